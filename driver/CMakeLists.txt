@@ -1,0 +1,13 @@
+pkg_check_modules(GLIB REQUIRED IMPORTED_TARGET gio-unix-2.0>=2.74)
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+
+# Everything but main, so that unit tests link the same code.
+file(GLOB sources CONFIGURE_DEPENDS */*.c)
+add_library(bmoa-driver STATIC ${sources})
+target_include_directories(bmoa-driver PUBLIC . ../runtime)
+target_compile_definitions(bmoa-driver PUBLIC _GNU_SOURCE BMOA_VERSION="${PROJECT_VERSION}")
+target_link_libraries(bmoa-driver PUBLIC PkgConfig::GLIB PkgConfig::JANSSON PkgConfig::MPFR m)
+
+add_executable(bmoa main.c)
+target_link_libraries(bmoa PRIVATE bmoa-driver)
+set_target_properties(bmoa PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${BMOA_BIN_DIR})

@@ -1,0 +1,56 @@
+/* A build as BMOA replays it: what is compiled, and how the objects become programs. */
+#pragma once
+
+#include "capture/compiler.h"
+
+typedef enum { LANGUAGE_C, LANGUAGE_CXX, LANGUAGE_FORTRAN } Language;
+
+/* One source file compiled once. Assembly and ready-made objects are no units: they stay plain
+ * arguments of their products. */
+typedef struct {
+  const Compiler *compiler;
+  char *directory;
+  char *source; /* as the command spelled it, so that __FILE__ stays the same */
+  Language language;
+  /* Final flags, response files expanded. They hold no source, -c, -o, link-only flag, or flag
+   * that writes a file beside the object (-MD, -save-temps, -J...), so that
+   * `compiler FLAGS -c source -o X` in `directory` writes only to X's folder. */
+  GStrv flags;
+  char *object; /* absolute path of the object that the build left, or NULL if it left none */
+} Unit;
+
+typedef enum { PRODUCT_ARCHIVE, PRODUCT_SHARED, PRODUCT_EXECUTABLE } ProductKind;
+typedef struct Product Product;
+
+/* Exactly one field is set. -lfoo that finds one of the build's own libraries is a `product`. */
+typedef struct {
+  char *text;
+  const Unit *unit;
+  const Product *product;
+} Argument;
+
+struct Product {
+  ProductKind kind;
+  char *path; /* absolute, where the build put it */
+  char *directory;
+  const Compiler *linker; /* the compiler that links it; NULL for an archive */
+  char *archiver;         /* `archiver rcs X ARGUMENTS` makes an archive; NULL otherwise */
+  GArray *arguments;      /* of Argument: without -o, or flags that write other files */
+};
+
+typedef struct {
+  char *root;          /* the folder that the build command ran in */
+  GPtrArray *units;    /* of Unit, in an order that does not depend on the build's scheduling */
+  GPtrArray *products; /* of Product, each after those that it uses */
+} Build;
+
+void build_free(Build *build);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Build, build_free)
+
+/* Reads one compiler call without running it. `linker -o X` is a product if it links. */
+Build *build_from_compiler_call(char *const *argv, const char *directory, GError **error);
+
+/* The build that `argv` makes in the current folder. One compiler call is only read. Any other
+ * command is run and watched, and what it did is merged with what `state_directory` remembers of
+ * earlier calls, so that an incremental build yields the whole. Configure probes are left out. */
+Build *build_capture(char *const *argv, const char *state_directory, GError **error);

@@ -1,0 +1,71 @@
+/* Compares runs output by output, and judges the differences against references. */
+#pragma once
+
+#include "compare/observation.h"
+#include "compare/outcome.h"
+
+/* A difference within any one of these is tolerated. All zero: exact bits. */
+typedef struct {
+  double absolute, relative;
+  guint64 ulps;
+} Tolerance;
+
+/* Which outputs count, and what counts as a difference. */
+typedef struct Comparator Comparator;
+
+/* `only` and `ignore` are globs of output ids, or NULL. */
+Comparator *comparator_new(Tolerance tolerance, char *const *only, char *const *ignore);
+void comparator_free(Comparator *comparator);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Comparator, comparator_free)
+
+/* Adds the `outputs` array of a unit's facts, which knows the source type and line of printed
+ * values. */
+void comparator_add_sites(Comparator *comparator, const json_t *sites);
+
+/* Leaves out of all later comparisons whatever differs between two runs of one program. Returns
+ * those outputs as a capped array of {"id", "first", "second"}. */
+json_t *comparator_exclude_unstable(Comparator *comparator, const Observation *first,
+                                    const Observation *second);
+
+/* The functions below only read the comparator, and are safe to call from several threads. */
+
+/* Whether no output differs by more than the tolerance. */
+bool comparator_same(const Comparator *comparator, const Observation *a, const Observation *b);
+
+typedef enum { REFERENCE_MPFR, REFERENCE_WIDE, REFERENCE_STABLE } ReferenceKind;
+
+typedef struct {
+  ReferenceKind kind;
+  int bits; /* for MPFR */
+  const Observation *run;
+} Reference;
+
+enum { MAX_LISTED_OUTPUTS = 1000 };
+
+/* Compares `changed` with `base`. `references` are in order of rising precision, with any stable
+ * one first; the last decides, and needs the one before to agree. With none, outcomes are unknown.
+ *
+ * {"compared": N, "deviating": N, "tolerated": N, "largest_relative": X,
+ *  "outcome": over all deviating outputs,
+ *  "counts": {"improvement": N, "degradation": N, "neutral": N, "unknown": N},
+ *  "settled": false if a higher precision could change a verdict,
+ *  "outputs": the first MAX_LISTED_OUTPUTS that deviate, in program order, each
+ *     {"id", "kind": "value" | "text" | "bytes" | "status", "type", "file", "line",
+ *      "strict", "candidate" (hex floats, of base and changed), "strict_bits", "candidate_bits",
+ *      "strict_decimal", "candidate_decimal", "absolute", "relative", "ulps",
+ *      "mismatch": null | "nan" | "infinity" | "signed-zero" | "missing",
+ *      "reference", "reference_kind", "reference_bits", "strict_error", "candidate_error",
+ *      "outcome", "reason" (why unknown), "sensitivity": {"<reference>": outcome} if they
+ * disagree}, "tolerated_outputs": the same, for the first differences within the tolerance,
+ *  "arrays": for each deviating output with several elements
+ *     {"id", "elements", "deviating", "counts", "strict_error": {"max", "rms"},
+ *      "candidate_error": {"max", "rms"}, "worst": a few entries as in "outputs"},
+ *  "shadow": {"unhandled": [{"operation", "count", "file", "line"}],
+ *             "diverged": {"function", "file", "line"} | null}} */
+json_t *comparator_describe(const Comparator *comparator, const Observation *base,
+                            const Observation *changed, const Reference *references,
+                            size_t reference_count);
+
+/* For stored evidence: the comparator that made a claim, unstable outputs and sites included. */
+json_t *comparator_to_json(const Comparator *comparator);
+Comparator *comparator_from_json(const json_t *json, GError **error);

@@ -1,0 +1,19 @@
+/* Everything that one run put out: values, files, other text, and how it ended. */
+#pragma once
+
+#include "support/base.h"
+
+typedef struct Observation Observation;
+
+/* Opens a folder that runner_run filled. Values are mapped, not copied. */
+Observation *observation_open(const char *run_directory, GError **error);
+void observation_free(Observation *observation);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Observation, observation_free)
+
+/* The run's status.json; borrowed. */
+const json_t *observation_status(const Observation *observation);
+/* False if no program that links the runtime was started, so that no variant was really run. */
+bool observation_has_runtime(const Observation *observation);
+
+/* Appends what a link needs for its program or shared library to be observed. It goes last. */
+bool observation_add_link_flags(const char *processor, GStrvBuilder *flags, GError **error);

@@ -1,0 +1,28 @@
+#include "support/base.h"
+
+bool fail(GError **error, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  g_propagate_error(error,
+                    g_error_new_valist(g_quark_from_static_string("bmoa"), 0, format, arguments));
+  va_end(arguments);
+  return false;
+}
+
+json_t *json_text(const char *text) {
+  if (!text)
+    return json_null();
+  g_autofree char *valid = g_utf8_make_valid(text, -1);
+  return json_string(valid);
+}
+
+json_t *json_texts(char *const *texts) {
+  json_t *array = json_array();
+  for (; *texts; texts++)
+    json_array_append_new(array, json_text(*texts));
+  return array;
+}
+
+const char *json_get_text(const json_t *object, const char *key) {
+  return json_string_value(json_object_get(object, key));
+}

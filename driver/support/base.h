@@ -1,0 +1,20 @@
+/* What every part of the driver includes: GLib, Jansson and the error convention. */
+#pragma once
+
+#include <glib.h>
+#include <jansson.h>
+#include <stdbool.h>
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
+
+/* Exit statuses, as diff's. */
+enum { STATUS_SAME, STATUS_DIFFERENT, STATUS_TROUBLE };
+
+/* Sets `error` to a message for the user and returns false. */
+bool fail(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* A JSON string of any bytes (paths need not be UTF-8), or null for NULL. */
+json_t *json_text(const char *text);
+json_t *json_texts(char *const *texts);
+/* The string at `key`, or NULL. */
+const char *json_get_text(const json_t *object, const char *key);

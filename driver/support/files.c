@@ -1,0 +1,55 @@
+#include "support/files.h"
+
+#include <errno.h>
+#include <ftw.h>
+#include <stdio.h>
+
+enum { DIGEST_DIGITS = 32, OPEN_DIRECTORIES = 16 };
+
+char *digest_of_texts(char *const *texts) {
+  g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
+  for (; *texts; texts++)
+    g_checksum_update(sum, (const guchar *)*texts, (gssize)strlen(*texts) + 1);
+  return g_strndup(g_checksum_get_string(sum), DIGEST_DIGITS);
+}
+
+char *digest_of_file(const char *path, GError **error) {
+  g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, error);
+  if (!file)
+    return NULL;
+  g_autoptr(GBytes) bytes = g_mapped_file_get_bytes(file);
+  g_autofree char *digest = g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, bytes);
+  return g_strndup(digest, DIGEST_DIGITS);
+}
+
+bool make_directory(const char *path, GError **error) {
+  return g_mkdir_with_parents(path, 0777) == 0 ||
+         fail(error, "cannot create %s: %s", path, g_strerror(errno));
+}
+
+static int remove_entry(const char *path, const struct stat *status G_GNUC_UNUSED,
+                        int kind G_GNUC_UNUSED, struct FTW *walk G_GNUC_UNUSED) {
+  return remove(path);
+}
+
+bool remove_tree(const char *path, GError **error) {
+  return nftw(path, remove_entry, OPEN_DIRECTORIES, FTW_DEPTH | FTW_PHYS) == 0 || errno == ENOENT ||
+         fail(error, "cannot remove %s: %s", path, g_strerror(errno));
+}
+
+bool write_text(const char *path, const char *text, GError **error) {
+  return g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_CONSISTENT, 0666, error);
+}
+
+bool write_json(const char *path, const json_t *value, GError **error) {
+  g_autofree char *text = json_dumps(value, JSON_COMPACT);
+  return write_text(path, text, error);
+}
+
+json_t *read_json(const char *path, GError **error) {
+  json_error_t problem;
+  json_t *value = json_load_file(path, 0, &problem);
+  if (!value)
+    fail(error, "cannot read %s: %s", path, problem.text);
+  return value;
+}

@@ -1,0 +1,17 @@
+/* Files and their digests. */
+#pragma once
+
+#include "support/base.h"
+
+/* Digests are 32 hex digits of SHA-256. */
+char *digest_of_texts(char *const *texts);
+char *digest_of_file(const char *path, GError **error);
+
+bool make_directory(const char *path, GError **error);
+/* Follows no links. A path that does not exist is no error. */
+bool remove_tree(const char *path, GError **error);
+
+/* Writes replace the file at once or not at all. */
+bool write_text(const char *path, const char *text, GError **error);
+bool write_json(const char *path, const json_t *value, GError **error);
+json_t *read_json(const char *path, GError **error);

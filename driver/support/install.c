@@ -1,0 +1,36 @@
+#include "support/install.h"
+
+char *install_path(const char *relative) {
+  g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
+  g_autofree char *path = g_build_filename(self, "..", "..", relative, NULL);
+  return g_canonicalize_filename(path, NULL);
+}
+
+static char *installed_majors(const char *plugins) {
+  GString *majors = g_string_new(NULL);
+  g_autoptr(GDir) directory = g_dir_open(plugins, 0, NULL);
+  for (const char *name; directory && (name = g_dir_read_name(directory));)
+    if (g_str_has_prefix(name, "llvm-"))
+      g_string_append_printf(majors, "%s%s", majors->len ? ", " : "", name + strlen("llvm-"));
+  return g_string_free(majors, FALSE);
+}
+
+char *install_plugin(int llvm_major, GError **error) {
+  g_autofree char *plugins = install_path("lib/bmoa");
+  g_autofree char *plugin = g_strdup_printf("%s/llvm-%d/libBMOA.so", plugins, llvm_major);
+  if (g_file_test(plugin, G_FILE_TEST_EXISTS))
+    return g_steal_pointer(&plugin);
+  g_autofree char *majors = installed_majors(plugins);
+  fail(error, "the plugin was not built for LLVM %d (this installation has: %s)", llvm_major,
+       *majors ? majors : "none");
+  return NULL;
+}
+
+char *install_runtime(const char *processor, const char *name, GError **error) {
+  g_autofree char *runtimes = install_path("lib/bmoa");
+  g_autofree char *path = g_build_filename(runtimes, processor, name, NULL);
+  if (g_file_test(path, G_FILE_TEST_EXISTS))
+    return g_steal_pointer(&path);
+  fail(error, "the runtime was not built for %s: %s is missing", processor, path);
+  return NULL;
+}

@@ -1,0 +1,11 @@
+/* Finds BMOA's own files, relative to the running driver. */
+#pragma once
+
+#include "support/base.h"
+
+/* `relative` is below the prefix that holds bin/, lib/, include/ and share/. */
+char *install_path(const char *relative);
+/* Fails, naming the majors that it has, if this installation has no plugin for `llvm_major`. */
+char *install_plugin(int llvm_major, GError **error);
+/* A file of the runtime for `processor`, such as "x86_64". */
+char *install_runtime(const char *processor, const char *name, GError **error);

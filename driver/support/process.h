@@ -1,0 +1,13 @@
+/* Child processes. Safe to call from several threads. */
+#pragma once
+
+#include "support/base.h"
+
+/* Runs a tool such as a compiler to its end, in `directory` (NULL: ours). If it fails, the error
+ * quotes the command and its messages. `output` and `messages` (both optional) receive its stdout
+ * and stderr. */
+bool run_tool(char *const *argv, const char *directory, char **output, char **messages,
+              GError **error);
+
+/* The words as one line that a shell splits back into the same words. */
+char *shell_join(char *const *words);

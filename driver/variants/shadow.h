@@ -1,0 +1,9 @@
+/* What a shadow build needs beyond the plugin and observation. `kind` is "mpfr" or "wide". */
+#pragma once
+
+#include "support/base.h"
+
+/* They follow the strict flags and those that load the plugin. */
+void shadow_add_compile_flags(const char *kind, GStrvBuilder *flags);
+bool shadow_add_link_flags(const char *kind, const char *processor, GStrvBuilder *flags,
+                           GError **error);

@@ -1,0 +1,73 @@
+/* What the plugin, the runtime and the driver agree on. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* The folder that an observed program writes its values to. Unset, it writes none. */
+#define BMOA_ENV_OUTPUT_DIR "BMOA_OUTPUT_DIR"
+/* Counts the repeats of one program from 0. */
+#define BMOA_ENV_REPEAT "BMOA_REPEAT"
+/* The bits of precision of an MPFR shadow. */
+#define BMOA_ENV_PRECISION "BMOA_PRECISION"
+
+/* Each shadowed process leaves PREFIX<pid> in the output folder, with tab-separated lines:
+ *   unhandled COUNT OPERATION FILE LINE    an operation that ran and has no shadow rule
+ *   diverged  FUNCTION FILE LINE           the first branch on which the shadow overruled the
+ * program `diverged` is written at once, since the run may never end. */
+#define BMOA_SHADOW_REPORT_PREFIX "shadow-"
+
+typedef enum {
+  BMOA_TYPE_NONE,
+  BMOA_TYPE_HALF,
+  BMOA_TYPE_FLOAT,
+  BMOA_TYPE_DOUBLE,
+  BMOA_TYPE_X87,
+  BMOA_TYPE_QUAD,
+  BMOA_TYPE_SIGNED,
+  BMOA_TYPE_UNSIGNED
+} BmoaType;
+
+typedef enum { BMOA_ZERO, BMOA_FINITE, BMOA_INFINITE, BMOA_NAN } BmoaClass;
+
+/* Why a reference may be wrong. */
+enum {
+  BMOA_SPOILED_BY_UNHANDLED = 1, /* an operation without a shadow rule may have fed it */
+  BMOA_SPOILED_BY_RANGE = 2      /* `wide` overflowed or underflowed on the way to it */
+};
+
+enum { BMOA_REFERENCE_LIMBS = 4 };
+
+/* The shadow of an output: 0.limbs * 2^exponent as in MPFR (least significant limb first, top bit
+ * set), rounded to odd so that a tie in 256 bits is a true tie. */
+typedef struct {
+  uint64_t limbs[BMOA_REFERENCE_LIMBS];
+  int32_t exponent;
+  uint8_t value_class; /* BmoaClass */
+  uint8_t negative;
+  uint8_t spoiled;
+} BmoaReference;
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Observation asks the shadow runtime, which only shadow builds link, through these. */
+
+/* The shadow of the next floating-point argument of the output call in progress, be it fixed,
+ * variadic or in a va_list. `native` points to the argument's value. */
+void bmoa_shadow_of_argument(BmoaType type, const void *native, BmoaReference *shadow);
+/* The shadow of the value stored at `address`. */
+void bmoa_shadow_of_memory(BmoaType type, const void *address, BmoaReference *shadow);
+/* The type of the floating-point value that instrumented code left at `address`, if it is intact.
+ */
+BmoaType bmoa_shadow_type_at(const void *address);
+/* BMOA_SPOILED_* flags that apply to integers now, which depend on shadows through branches. */
+unsigned bmoa_shadow_control_spoiled(void);
+
+/* The plugin calls this with each result of a function named by -bmoa-observe-return. */
+void bmoa_observe_return(const char *function, BmoaType type, const void *value);
+
+#ifdef __cplusplus
+}
+#endif

@@ -1,0 +1,1 @@
+/* Names values for BMOA to compare, beside those that the program prints. */

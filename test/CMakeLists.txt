@@ -1,0 +1,25 @@
+pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+
+file(GLOB unit_tests CONFIGURE_DEPENDS unit/*_test.c)
+foreach(source IN LISTS unit_tests)
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE bmoa-driver PkgConfig::CMOCKA)
+  # One folder below the prefix, like the driver, so that they find the plugin and the runtime.
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/unit)
+  add_test(NAME ${name} COMMAND ${name})
+endforeach()
+
+# lit runs the whole suite on the newest LLVM, and on older ones what depends on the version.
+list(GET BMOA_BUILT_MAJORS 0 newest)
+find_program(BMOA_LIT NAMES lit lit.py
+             HINTS /usr/lib/llvm-${newest}/bin /usr/lib/llvm-${newest}/build/utils/lit)
+foreach(major IN LISTS BMOA_BUILT_MAJORS)
+  set(suites ${CMAKE_CURRENT_SOURCE_DIR})
+  if(NOT major EQUAL newest)
+    set(suites pass shadow)
+    list(TRANSFORM suites PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
+  endif()
+  add_test(NAME lit-${major}
+           COMMAND ${BMOA_LIT} -sv -Dbuild=${PROJECT_BINARY_DIR} -Dllvm=${major} ${suites})
+endforeach()

@@ -1,0 +1,38 @@
+"""lit -Dbuild=BUILD_DIR [-Dllvm=MAJOR] test/..."""
+
+# ruff: noqa: F821
+import os
+import shutil
+import subprocess
+import sys
+
+import lit.formats
+
+build = os.path.abspath(lit_config.params.get("build", "build"))
+major = lit_config.params.get("llvm", "22")
+llvm_bin = subprocess.check_output([f"llvm-config-{major}", "--bindir"], text=True).strip()
+
+config.name = f"bmoa-llvm-{major}"
+config.test_format = lit.formats.ShTest(execute_external=True)
+config.suffixes = [".c", ".cpp", ".f90", ".ll", ".test"]
+config.excludes = ["Inputs", "unit"]
+config.test_source_root = os.path.dirname(__file__)
+config.test_exec_root = os.path.join(build, "lit", major)
+
+# bmoa, opt, llc, FileCheck, not and split-file are called by name.
+config.environment["PATH"] = os.pathsep.join([f"{build}/bin", llvm_bin, os.environ["PATH"]])
+config.substitutions += [
+    ("%clangxx", f"clang++-{major}"),
+    ("%clang", f"clang-{major}"),
+    ("%flang", f"flang-{major}"),
+    ("%plugin", f"{build}/lib/bmoa/llvm-{major}/libBMOA.so"),
+    ("%python", sys.executable),
+    ("%build", build),
+    ("%root", os.path.dirname(config.test_source_root)),
+    # `%status 1 COMMAND` passes only if COMMAND exits with exactly 1.
+    ("%status", """sh -c '"$@"; test $? = "$0"'"""),
+]
+
+config.available_features.add(f"llvm-{major}")
+if shutil.which(f"flang-{major}"):
+    config.available_features.add("flang")

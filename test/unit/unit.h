@@ -1,0 +1,11 @@
+/* cmocka, after the headers that it needs first. */
+#pragma once
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+/* The driver has a function of this name. */
+#undef fail
