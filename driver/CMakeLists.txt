@@ -6,6 +6,9 @@ file(GLOB sources CONFIGURE_DEPENDS */*.c)
 add_library(bmoa-driver STATIC ${sources})
 target_include_directories(bmoa-driver PUBLIC . ../runtime)
 target_compile_definitions(bmoa-driver PUBLIC _GNU_SOURCE BMOA_VERSION="${PROJECT_VERSION}")
+# One disassembler reads the objects of every compiler and target.
+list(GET BMOA_BUILT_MAJORS 0 newest)
+target_compile_definitions(bmoa-driver PUBLIC BMOA_OBJDUMP="llvm-objdump-${newest}")
 target_link_libraries(bmoa-driver PUBLIC PkgConfig::GLIB PkgConfig::JANSSON PkgConfig::MPFR m)
 
 add_executable(bmoa main.c)

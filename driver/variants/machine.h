@@ -1,9 +1,13 @@
 /* Evidence from machine code. */
 #pragma once
 
-#include "capture/compiler.h"
+#include "support/base.h"
 
-/* Disassembles an object that `compiler` made, or a linked program, for x86-64 or AArch64:
+/* Disassembles an object or a linked program, for x86-64 or AArch64:
  * {"<symbol>": {"fma": N, "vector": N, "reciprocal_estimate": N}} for each function. `vector`
- * counts packed floating-point arithmetic. */
-json_t *machine_counts(const Compiler *compiler, const char *object, GError **error);
+ * counts packed floating-point arithmetic. Functions of one name in a program are added up. */
+json_t *machine_counts(const char *object, GError **error);
+
+/* The same, and in each function "sites": [{"kind": "fma" | "reciprocal_estimate", "file", "line"}]
+ * with one entry for each such instruction that the object's line table covers. */
+json_t *machine_counts_with_sites(const char *object, GError **error);

@@ -1,0 +1,73 @@
+#include "unit.h"
+
+#include "support/files.h"
+#include "support/process.h"
+#include "variants/machine.h"
+
+static const char source[] =
+    "typedef float Four __attribute__((vector_size(16)));\n"
+    "double fused(double a, double b, double c) { return a * b - c; }\n"
+    "double alias(double, double, double) __attribute__((alias(\"fused\")));\n"
+    "Four packed(Four a, Four b, Four c) { return a * b + c; }\n"
+    "Four estimated(Four a, Four b) { return a / b; }\n"
+    "float lane(Four a, float b) { return a[1] * b; }\n"
+    "int whole(int a, int b, int c) { return a * b + c; }\n";
+
+static json_t *compile_and_count(char *target, char *processor) {
+  g_autofree char *folder = g_dir_make_tmp(NULL, NULL);
+  g_autofree char *file = g_build_filename(folder, "a.c", NULL);
+  g_autofree char *object = g_build_filename(folder, "a.o", NULL);
+  g_autofree char *clang = g_strconcat("clang", strrchr(BMOA_OBJDUMP, '-'), NULL);
+  char *argv[] = {clang, target, processor, "-O2", "-g", "-ffast-math", "-mrecip=vec-divf",
+                  "-c",  "a.c",  NULL};
+  assert_true(write_text(file, source, NULL));
+  assert_true(run_tool(argv, folder, NULL, NULL, NULL));
+  json_t *counts = machine_counts_with_sites(object, NULL);
+  assert_true(remove_tree(folder, NULL));
+  return counts;
+}
+
+static json_int_t count(const json_t *counts, const char *symbol, const char *kind) {
+  const json_t *number = json_object_get(json_object_get(counts, symbol), kind);
+  assert_non_null(number);
+  return json_integer_value(number);
+}
+
+static void check_counts(char *target, char *processor) {
+  g_autoptr(json_t) counts = compile_and_count(target, processor);
+  assert_int_equal(count(counts, "fused", "fma"), 1);
+  assert_int_equal(count(counts, "alias", "fma"), 1);
+  assert_int_equal(count(counts, "fused", "vector"), 0);
+  assert_int_equal(count(counts, "packed", "fma"), 1);
+  assert_int_equal(count(counts, "packed", "vector"), 1);
+  assert_int_equal(count(counts, "packed", "reciprocal_estimate"), 0);
+  assert_int_equal(count(counts, "estimated", "reciprocal_estimate"), 1);
+  assert_int_equal(count(counts, "lane", "vector"), 0);
+  assert_int_equal(count(counts, "whole", "fma"), 0);
+
+  const json_t *sites = json_object_get(json_object_get(counts, "packed"), "sites");
+  assert_int_equal(json_array_size(sites), 1);
+  assert_int_equal(json_integer_value(json_object_get(json_array_get(sites, 0), "line")), 4);
+  assert_true(g_str_has_suffix(json_get_text(json_array_get(sites, 0), "file"), "a.c"));
+}
+
+static void counts_x86_64(void **state G_GNUC_UNUSED) {
+  check_counts("--target=x86_64-linux-gnu", "-march=x86-64-v3");
+}
+
+static void counts_aarch64(void **state G_GNUC_UNUSED) {
+  check_counts("--target=aarch64-linux-gnu", "-march=armv8-a");
+}
+
+static void refuses_what_is_no_object(void **state G_GNUC_UNUSED) {
+  g_autoptr(GError) error = NULL;
+  assert_null(machine_counts(__FILE__, &error));
+  assert_non_null(strstr(error->message, "machine_test.c"));
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {cmocka_unit_test(counts_x86_64),
+                                     cmocka_unit_test(counts_aarch64),
+                                     cmocka_unit_test(refuses_what_is_no_object)};
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}
