@@ -1,0 +1,78 @@
+// Which instructions are floating-point operations.
+#include "Provenance.h"
+
+#include "llvm/ADT/StringSet.h"
+#include "llvm/IR/Instructions.h"
+#include "llvm/IR/IntrinsicInst.h"
+
+using namespace llvm;
+
+namespace bmoa {
+namespace {
+
+bool holdsFloatingPoint(const Type *T) {
+  return T->isFloatingPointTy() || any_of(T->subtypes(), holdsFloatingPoint);
+}
+
+/// The name of a libm function in double, or of the intrinsic that stands for it.
+bool isMathName(StringRef Name) {
+  static const StringSet<> Names = {
+      "acos",  "acosh",   "asin",   "asinh",     "atan",      "atan2",    "atanh",     "cabs",
+      "cacos", "cacosh",  "carg",   "casin",     "casinh",    "catan",    "catanh",    "cbrt",
+      "ccos",  "ccosh",   "ceil",   "cexp",      "clog",      "copysign", "cos",       "cosh",
+      "cpow",  "csin",    "csinh",  "csqrt",     "ctan",      "ctanh",    "erf",       "erfc",
+      "exp",   "exp10",   "exp2",   "expm1",     "fabs",      "fdim",     "floor",     "fma",
+      "fmax",  "fmin",    "fmod",   "frexp",     "hypot",     "ilogb",    "j0",        "j1",
+      "jn",    "ldexp",   "lgamma", "llrint",    "llround",   "log",      "log10",     "log1p",
+      "log2",  "logb",    "lrint",  "lround",    "maximum",   "maxnum",   "minimum",   "minnum",
+      "modf",  "pow",     "powi",   "nearbyint", "nextafter", "remquo",   "remainder", "rint",
+      "round", "scalbln", "scalbn", "roundeven", "sin",       "sincos",   "sinh",      "sqrt",
+      "tan",   "tanh",    "tgamma", "trunc",     "y0",        "y1",       "yn"};
+  return Names.contains(Name);
+}
+
+const Function *calleeOf(const Instruction &I) {
+  const auto *Call = dyn_cast<CallBase>(&I);
+  return Call ? Call->getCalledFunction() : nullptr;
+}
+
+bool onlyMovesValues(StringRef Intrinsic) {
+  return any_of(ArrayRef<StringRef>{"llvm.masked.", "llvm.arithmetic.fence", "llvm.vector.insert",
+                                    "llvm.vector.extract", "llvm.vector.reverse",
+                                    "llvm.vector.splice", "llvm.fake.use", "llvm.is.constant"},
+                [&](StringRef Prefix) { return Intrinsic.starts_with(Prefix); });
+}
+
+} // namespace
+
+bool touchesFloatingPoint(const Instruction &I) {
+  return holdsFloatingPoint(I.getType()) ||
+         any_of(I.operands(), [](const Use &U) { return holdsFloatingPoint(U->getType()); });
+}
+
+bool isMathCall(const Instruction &I) {
+  const Function *Callee = calleeOf(I);
+  if (!Callee || Callee->hasLocalLinkage() || !touchesFloatingPoint(I))
+    return false;
+  StringRef Name = Callee->getName();
+  if (Name.consume_front("llvm.")) {
+    Name.consume_front("experimental.constrained.");
+    return isMathName(Name.split('.').first);
+  }
+  return isMathName(Name) ||
+         ((Name.ends_with("f") || Name.ends_with("l")) && isMathName(Name.drop_back()));
+}
+
+bool isFloatingPointOperation(const Instruction &I) {
+  if (!touchesFloatingPoint(I))
+    return false;
+  if (isa<BinaryOperator, UnaryOperator, FCmpInst, AtomicRMWInst>(I))
+    return true;
+  if (isa<CastInst>(I))
+    return !isa<BitCastInst>(I);
+  if (isa<IntrinsicInst>(I))
+    return !onlyMovesValues(calleeOf(I)->getName());
+  return isMathCall(I);
+}
+
+} // namespace bmoa

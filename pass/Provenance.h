@@ -1,0 +1,59 @@
+// Where an instruction was written, and what a person calls that place.
+#pragma once
+
+#include "llvm/ADT/SmallVector.h"
+#include "llvm/ADT/StringRef.h"
+
+#include <string>
+
+namespace llvm {
+class DIFile;
+class DILocation;
+class Function;
+class Instruction;
+class Module;
+} // namespace llvm
+
+namespace bmoa {
+
+/// A place in the source. Without source locations it has only a symbol.
+struct Site {
+  llvm::StringRef Symbol;
+  const llvm::DIFile *File = nullptr;
+  unsigned Line = 0;
+  unsigned Column = 0;
+
+  /// The absolute, normalized path of the file; empty if unknown.
+  std::string path() const;
+};
+
+/// Makes every instruction's location name its function's symbol, so that siteOf() still knows
+/// it after inlining. Functions without locations get stand-ins on line 0, which emit no debug
+/// information. Call it before the first inliner; a second call changes nothing.
+void trackOrigins(llvm::Module &M);
+
+/// Where the instruction was written. An OpenMP-outlined body counts as the function around it,
+/// and an inlined intrinsic wrapper as the line that called it.
+Site siteOf(const llvm::Instruction &I);
+Site siteOf(const llvm::DILocation &Location);
+/// The line that defines the function.
+Site siteOf(const llvm::Function &F);
+/// The calls through which the instruction was inlined, innermost first.
+llvm::SmallVector<Site, 2> inliningChain(const llvm::Instruction &I);
+
+/// An always-inline function of a compiler header, such as _mm256_mul_ps.
+bool isIntrinsicWrapper(const llvm::Function &F);
+/// The function whose source holds this one's code: itself, unless OpenMP outlined it.
+const llvm::Function &sourceFunction(const llvm::Function &F);
+
+/// Demangled and qualified, without return type and parameters; Fortran's source name.
+std::string displayName(llvm::StringRef Symbol);
+
+/// Computes with floating-point values, as opposed to moving them.
+bool isFloatingPointOperation(const llvm::Instruction &I);
+/// Produces or uses a floating-point value, or a vector or aggregate that holds one.
+bool touchesFloatingPoint(const llvm::Instruction &I);
+/// Calls libm or a math intrinsic.
+bool isMathCall(const llvm::Instruction &I);
+
+} // namespace bmoa
