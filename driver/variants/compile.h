@@ -1,0 +1,30 @@
+/* Compiles a unit, unless the store has the result. Safe to call from several threads. */
+#pragma once
+
+#include "capture/build.h"
+#include "variants/store.h"
+
+/* In a flag, stands for the folder that receives the object. */
+#define OBJECT_FOLDER "@OBJECT_FOLDER@"
+
+/* The store owns objects. */
+typedef struct {
+  char *path;
+  char *folder; /* holds the files that flags named with OBJECT_FOLDER */
+  char *digest; /* of the content */
+  const Unit *unit;
+  GStrv command;
+} Object;
+
+/* Compiles the unit's source with `flags` after its own. */
+const Object *compile_source(Store *store, const Unit *unit, char *const *flags, GError **error);
+
+/* Finishes `bitcode`, a file in the store that the front end made of the unit. */
+const Object *compile_bitcode(Store *store, const Unit *unit, const char *bitcode,
+                              char *const *flags, GError **error);
+
+/* The object that the user's build left, or a plain compile if it left none. */
+const Object *compile_as_built(Store *store, const Unit *unit, GError **error);
+
+/* The JSON file `name` beside an object. The store owns it. */
+json_t *object_json(Store *store, const Object *object, const char *name, GError **error);

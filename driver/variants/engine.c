@@ -1,0 +1,172 @@
+#include "variants/engine.h"
+
+#include "abi/abi.h"
+#include "support/files.h"
+#include "support/parallel.h"
+
+/* A run that timed out on less than this share of a core was starved or asleep, not looping. */
+static const double busy_share = 0.25;
+enum { SECOND_CHANCE_FACTOR = 3 };
+
+static bool adopt_object(unsigned index, void *data, GError **error) {
+  Engine *engine = data;
+  engine->candidate[index] =
+      compile_as_built(engine->store, engine->build->units->pdata[index], error);
+  return engine->candidate[index] != NULL;
+}
+
+/* A fresh link of the candidate shows any change in the linker, the runtime or a library. */
+static bool find_link_salt(Engine *engine, GError **error) {
+  g_autofree char *unique = g_uuid_string_random();
+  g_autoptr(Linked) linked =
+      link_products(engine->store, engine->build, engine->candidate, NULL, unique, error);
+  if (linked)
+    engine->link_salt = g_strdup(linked->digest);
+  return linked != NULL;
+}
+
+static char *run_salt_path(const Engine *engine) {
+  g_autofree char *name = g_strconcat("runs-of-", engine->input_digest, NULL);
+  return store_path(engine->store, name, NULL);
+}
+
+static bool find_run_salt(Engine *engine, GError **error) {
+  g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+  for (guint i = 0; i < engine->build->products->len; i++)
+    g_strv_builder_add(builder, ((Product *)engine->build->products->pdata[i])->path);
+  for (guint i = 0; i < engine->build->units->len; i++) {
+    const Unit *unit = engine->build->units->pdata[i];
+    if (unit->object)
+      g_strv_builder_add(builder, unit->object);
+  }
+  g_auto(GStrv) products = g_strv_builder_end(builder);
+  engine->input_digest = runner_input_digest(engine->runner, products, error);
+  if (!engine->input_digest)
+    return false;
+  g_autofree char *path = run_salt_path(engine);
+  return g_file_get_contents(path, &engine->run_salt, NULL, NULL) ||
+         engine_forget_runs(engine, error);
+}
+
+bool engine_forget_runs(Engine *engine, GError **error) {
+  g_autofree char *path = run_salt_path(engine);
+  g_free(engine->run_salt);
+  engine->run_salt = g_uuid_string_random();
+  return write_text(path, engine->run_salt, error);
+}
+
+Engine *engine_new(Store *store, const Build *build, Runner *runner, double timeout,
+                   GError **error) {
+  g_autoptr(Engine) engine = g_new(Engine, 1);
+  *engine = (Engine){.store = store, .build = build, .runner = runner, .timeout = timeout};
+  engine->candidate = g_new0(const Object *, build->units->len);
+  if (!parallel_for(build->units->len, adopt_object, engine, error) ||
+      !find_link_salt(engine, error) || !find_run_salt(engine, error))
+    return NULL;
+  return g_steal_pointer(&engine);
+}
+
+void engine_free(Engine *engine) {
+  g_free((gpointer)engine->candidate);
+  g_free(engine->link_salt);
+  g_free(engine->input_digest);
+  g_free(engine->run_salt);
+  g_free(engine);
+}
+
+const Object **engine_copy_candidate(const Engine *engine) {
+  return (const Object **)g_memdup2((gconstpointer)engine->candidate,
+                                    engine->build->units->len * sizeof(Object *));
+}
+
+typedef struct {
+  const Engine *engine;
+  RunRequest request;
+  bool ran;
+} Run;
+
+static bool run_program(const char *folder, void *data, GError **error) {
+  Run *run = data;
+  run->ran = true;
+  store_count(run->engine->store, COST_RUNS);
+  return runner_run(run->engine->runner, &run->request, folder, error);
+}
+
+/* A run that timed out says nothing about a longer limit, so such limits get runs of their own. */
+static bool observe(Trial *trial, Run *run, const char *variant, bool keyed_by_timeout,
+                    GError **error) {
+  g_autofree char *limit = g_strdup_printf("%.0f", keyed_by_timeout ? run->request.timeout : 0);
+  char *key[] = {run->engine->run_salt, (char *)variant, limit, NULL};
+  g_clear_pointer(&trial->observation, observation_free);
+  g_free(trial->folder);
+  trial->folder = store_folder(run->engine->store, "runs", key, run_program, run, error);
+  trial->stored = !run->ran;
+  trial->observation = trial->folder ? observation_open(trial->folder, error) : NULL;
+  return trial->observation != NULL;
+}
+
+static bool deserves_more_time(const Trial *trial, double timeout) {
+  double seconds = trial_status(trial, "seconds");
+  return trial_ended_by(trial, "timeout") &&
+         (seconds < timeout / 2 || trial_status(trial, "cpu_seconds") < busy_share * seconds);
+}
+
+static json_t *recipe_of(const Engine *engine, const Trial *trial, char *const *environment) {
+  json_t *compiles = json_array();
+  for (guint i = 0; i < trial->objects->len; i++) {
+    const Object *object = trial->objects->pdata[i];
+    if (object != engine->candidate[i])
+      json_array_append_new(
+          compiles, json_pack("{so so ss}", "directory", json_text(object->unit->directory),
+                              "command", json_texts(object->command), "object", object->digest));
+  }
+  return json_pack("{ss so sO so}", "program", trial->linked->digest, "compiles", compiles, "links",
+                   trial->linked->commands, "environment", json_texts(environment));
+}
+
+Trial *engine_try(const Engine *engine, const TrialRequest *request, GError **error) {
+  g_autoptr(Trial) trial = g_new0(Trial, 1);
+  trial->objects = g_ptr_array_new();
+  for (guint i = 0; i < engine->build->units->len; i++)
+    g_ptr_array_add(trial->objects, (gpointer)request->objects[i]);
+  trial->linked = link_products(engine->store, engine->build, request->objects, request->link,
+                                engine->link_salt, error);
+  if (!trial->linked)
+    return NULL;
+
+  g_autofree char *repeat = g_strdup_printf("%u", request->repeat);
+  g_auto(GStrv) environment =
+      g_environ_setenv(g_strdupv((char **)request->environment), BMOA_ENV_REPEAT, repeat, TRUE);
+  trial->recipe = recipe_of(engine, trial, environment);
+  g_autofree char *settings = digest_of_texts(environment);
+  g_autofree char *unique = request->fresh ? g_uuid_string_random() : NULL;
+  g_autofree char *variant = g_strconcat(trial->linked->digest, settings, unique, NULL);
+
+  double timeout = request->timeout > 0 ? request->timeout : engine->timeout;
+  Run run = {engine, {trial->linked->replacements, environment, timeout}, false};
+  if (!observe(trial, &run, variant, false, error))
+    return NULL;
+  if (deserves_more_time(trial, timeout)) {
+    run.request.timeout *= trial->stored ? 1 : SECOND_CHANCE_FACTOR;
+    if (!observe(trial, &run, variant, true, error))
+      return NULL;
+  }
+  return g_steal_pointer(&trial);
+}
+
+void trial_free(Trial *trial) {
+  g_free(trial->folder);
+  g_clear_pointer(&trial->linked, linked_free);
+  g_ptr_array_unref(trial->objects);
+  json_decref(trial->recipe);
+  g_clear_pointer(&trial->observation, observation_free);
+  g_free(trial);
+}
+
+double trial_status(const Trial *trial, const char *key) {
+  return json_number_value(json_object_get(observation_status(trial->observation), key));
+}
+
+bool trial_ended_by(const Trial *trial, const char *end) {
+  return g_strcmp0(json_get_text(observation_status(trial->observation), "end"), end) == 0;
+}

@@ -1,0 +1,58 @@
+/* Turns a choice of objects into a run, doing only what the store has not seen. */
+#pragma once
+
+#include "compare/observation.h"
+#include "runs/run.h"
+#include "variants/link.h"
+
+typedef struct {
+  Store *store;
+  const Build *build;
+  Runner *runner;
+  const Object **candidate; /* the build's own objects, one for each unit */
+  char *link_salt;
+  char *input_digest;
+  char *run_salt; /* changes with the input, and when stored runs are found to be stale */
+  double timeout; /* seconds, for runs that ask for no other */
+} Engine;
+
+/* Borrows the first three arguments. */
+Engine *engine_new(Store *store, const Build *build, Runner *runner, double timeout,
+                   GError **error);
+void engine_free(Engine *engine);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Engine, engine_free)
+
+/* No run stored so far will be used again. */
+bool engine_forget_runs(Engine *engine, GError **error);
+
+/* A copy of `candidate`, to edit and to g_free. */
+const Object **engine_copy_candidate(const Engine *engine);
+
+typedef struct {
+  const Object *const *objects; /* one for each unit */
+  const LinkEdit *link;         /* or NULL */
+  unsigned repeat;              /* each repeat is a run of its own */
+  bool fresh;                   /* run even if the store has this run */
+  char *const *environment;     /* NAME=VALUE, or NULL */
+  double timeout;               /* 0: the engine's */
+} TrialRequest;
+
+/* One run of one variant. */
+typedef struct {
+  char *folder; /* as runner_run filled it */
+  bool stored;  /* an earlier analysis made it */
+  Linked *linked;
+  GPtrArray *objects; /* of Object, one for each unit */
+  json_t *recipe;     /* {"program", "compiles", "links", "environment"} */
+  Observation *observation;
+} Trial;
+
+/* Safe to call from several threads. */
+Trial *engine_try(const Engine *engine, const TrialRequest *request, GError **error);
+void trial_free(Trial *trial);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trial, trial_free)
+
+/* A number of the run's status.json. */
+double trial_status(const Trial *trial, const char *key);
+/* `end` is "exit", "signal" or "timeout". */
+bool trial_ended_by(const Trial *trial, const char *end);

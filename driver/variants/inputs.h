@@ -1,0 +1,13 @@
+/* The files that a compile read, to tell later whether it would read the same again. */
+#pragma once
+
+#include "capture/build.h"
+#include "variants/store.h"
+
+/* From the make rule that -MD wrote to `rule_file`, with the target "object". */
+json_t *inputs_record(Store *store, const Unit *unit, const char *rule_file, GError **error);
+
+bool inputs_unchanged(Store *store, const Unit *unit, const json_t *inputs);
+
+/* Size and times of a regular file: they change when it does. NULL for anything else. */
+char *file_stamp(const char *path);

@@ -1,0 +1,137 @@
+#include "variants/link.h"
+
+#include "compare/observation.h"
+#include "support/files.h"
+#include "support/process.h"
+
+/* Longer commands go through a response file. */
+enum { MAX_DIRECT_ARGUMENTS = 1000 };
+
+typedef struct {
+  Store *store;
+  const LinkEdit *edit;
+  const char *salt;
+  GHashTable *paths;   /* Unit or Product -> its file in this variant */
+  GHashTable *digests; /* Unit or Product -> the digest of that file */
+} Linker;
+
+typedef struct {
+  const Linker *linker;
+  const Product *product;
+} Job;
+
+GStrv product_flags(const Product *product) {
+  g_autoptr(GStrvBuilder) flags = g_strv_builder_new();
+  for (guint i = 0; i < product->arguments->len; i++) {
+    const Argument *argument = &g_array_index(product->arguments, Argument, i);
+    if (argument->text)
+      g_strv_builder_add(flags, argument->text);
+  }
+  return g_strv_builder_end(flags);
+}
+
+static char *output_path(const Product *product, const char *folder) {
+  g_autofree char *name = g_path_get_basename(product->path);
+  return g_build_filename(folder, name, NULL);
+}
+
+/* `names` says what to write for the build's own objects and libraries. */
+static GStrv command_of(const Job *job, GHashTable *names, const char *output, GError **error) {
+  const Product *product = job->product;
+  const LinkEdit *edit = job->linker->edit;
+  const Compiler *compiler = product->linker && edit->choose_linker
+                                 ? edit->choose_linker(product->linker, edit->data)
+                                 : product->linker;
+  g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+  if (compiler)
+    g_strv_builder_add_many(words, compiler->path, "-w", "-o", output, NULL);
+  else
+    g_strv_builder_add_many(words, product->archiver, "qcsD", output, NULL);
+
+  for (guint i = 0; i < product->arguments->len; i++) {
+    const Argument *argument = &g_array_index(product->arguments, Argument, i);
+    gconstpointer input = argument->unit ? (gconstpointer)argument->unit : argument->product;
+    g_strv_builder_add(words, input ? g_hash_table_lookup(names, input) : argument->text);
+  }
+  if (compiler) {
+    if (edit->flags)
+      g_strv_builder_addv(words, (const char **)edit->flags);
+    g_auto(GStrv) flags = product_flags(product);
+    g_autofree char *processor = compiler_target_processor(compiler, flags);
+    if (!observation_add_link_flags(processor, words, error))
+      return NULL;
+  }
+  return g_strv_builder_end(words);
+}
+
+static bool run_linker(const char *folder, void *data, GError **error) {
+  const Job *job = data;
+  g_autofree char *output = output_path(job->product, folder);
+  g_auto(GStrv) command = command_of(job, job->linker->paths, output, error);
+  if (!command)
+    return false;
+  store_count(job->linker->store, COST_LINKS);
+  if (g_strv_length(command) <= MAX_DIRECT_ARGUMENTS)
+    return run_tool(command, job->product->directory, NULL, NULL, error);
+
+  g_autofree char *arguments = shell_join(command + 1);
+  g_autofree char *response = g_strconcat("@", output, ".arguments", NULL);
+  char *short_command[] = {command[0], response, NULL};
+  return write_text(response + 1, arguments, error) &&
+         run_tool(short_command, job->product->directory, NULL, NULL, error);
+}
+
+static bool link_product(Linker *linker, const Product *product, Linked *linked, GError **error) {
+  Job job = {linker, product};
+  g_autofree char *place = g_strjoin(" ", linker->salt, product->directory, product->path, NULL);
+  g_auto(GStrv) key = command_of(&job, linker->digests, place, error);
+  g_autofree char *folder =
+      key ? store_folder(linker->store, "products", key, run_linker, &job, error) : NULL;
+  if (!folder)
+    return false;
+  char *path = output_path(product, folder);
+  g_hash_table_insert(linker->paths, (gpointer)product, path);
+  const char *digest = store_file_digest(linker->store, path, error);
+  g_auto(GStrv) command = digest ? command_of(&job, linker->paths, path, error) : NULL;
+  if (!command)
+    return false;
+  g_hash_table_insert(linker->digests, (gpointer)product, (gpointer)digest);
+
+  json_array_append_new(linked->commands,
+                        json_pack("{so so}", "directory", json_text(product->directory), "command",
+                                  json_texts(command)));
+  if (product->kind != PRODUCT_ARCHIVE) {
+    g_hash_table_insert(linked->replacements, g_strdup(product->path), g_strdup(path));
+    g_autofree char *so_far = linked->digest;
+    linked->digest = digest_of_texts((char *[]){so_far, (char *)digest, NULL});
+  }
+  return true;
+}
+
+Linked *link_products(Store *store, const Build *build, const Object *const *objects,
+                      const LinkEdit *edit, const char *salt, GError **error) {
+  g_autoptr(GHashTable) paths = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+  g_autoptr(GHashTable) digests = g_hash_table_new(NULL, NULL);
+  for (guint i = 0; i < build->units->len; i++) {
+    g_hash_table_insert(paths, build->units->pdata[i], g_strdup(objects[i]->path));
+    g_hash_table_insert(digests, build->units->pdata[i], objects[i]->digest);
+  }
+
+  g_autoptr(Linked) linked = g_new0(Linked, 1);
+  linked->replacements = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+  linked->digest = g_strdup("");
+  linked->commands = json_array();
+  const LinkEdit unchanged = {0};
+  Linker linker = {store, edit ? edit : &unchanged, salt, paths, digests};
+  for (guint i = 0; i < build->products->len; i++)
+    if (!link_product(&linker, build->products->pdata[i], linked, error))
+      return NULL;
+  return g_steal_pointer(&linked);
+}
+
+void linked_free(Linked *linked) {
+  g_hash_table_unref(linked->replacements);
+  g_free(linked->digest);
+  json_decref(linked->commands);
+  g_free(linked);
+}
