@@ -44,6 +44,9 @@ typedef struct {
   GPtrArray *products; /* of Product, each after those that it uses */
 } Build;
 
+Build *build_new(const char *root);
+/* Appends a product without tool and arguments. */
+Product *build_add_product(Build *build, ProductKind kind, const char *path, const char *directory);
 void build_free(Build *build);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Build, build_free)
 

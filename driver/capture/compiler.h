@@ -14,6 +14,10 @@ typedef struct {
   char *identity;  /* a digest that changes when the compiler does */
 } Compiler;
 
+/* The absolute path that a shell in `directory` (NULL: ours) would run for `name`, passing over
+ * links to ccache and its kind. NULL if there is none. */
+char *compiler_locate(const char *name, const char *directory);
+
 /* Looks `name` up as a shell in `directory` (NULL: ours) would, and asks it who it is, once in a
  * process. The result lives as long as the process. Safe to call from several threads. */
 const Compiler *compiler_find(const char *name, const char *directory, GError **error);
