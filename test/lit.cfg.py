@@ -36,3 +36,6 @@ config.substitutions += [
 config.available_features.add(f"llvm-{major}")
 if shutil.which(f"flang-{major}"):
     config.available_features.add("flang")
+# `%clang --target=aarch64-linux-gnu` links programs with the runtime, and `qemu-aarch64` runs them.
+if os.path.isdir(f"{build}/lib/bmoa/aarch64") and shutil.which("qemu-aarch64"):
+    config.available_features.add("aarch64")
