@@ -14,3 +14,6 @@ target_link_libraries(bmoa-driver PUBLIC PkgConfig::GLIB PkgConfig::JANSSON PkgC
 add_executable(bmoa main.c)
 target_link_libraries(bmoa PRIVATE bmoa-driver)
 set_target_properties(bmoa PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${BMOA_BIN_DIR})
+
+add_subdirectory(capture/shim)
+add_dependencies(bmoa-driver bmoa-capture)

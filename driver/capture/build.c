@@ -13,8 +13,7 @@ static void unit_free(void *data) {
   g_free(unit);
 }
 
-static void product_free(void *data) {
-  Product *product = data;
+void product_free(Product *product) {
   g_free(product->path);
   g_free(product->directory);
   g_free(product->archiver);
@@ -30,7 +29,7 @@ Build *build_new(const char *root) {
   Build *build = g_new0(Build, 1);
   build->root = g_strdup(root);
   build->units = g_ptr_array_new_with_free_func(unit_free);
-  build->products = g_ptr_array_new_with_free_func(product_free);
+  build->products = g_ptr_array_new_with_free_func((GDestroyNotify)product_free);
   return build;
 }
 
@@ -41,33 +40,39 @@ void build_free(Build *build) {
   g_free(build);
 }
 
-Product *build_add_product(Build *build, ProductKind kind, const char *path,
-                           const char *directory) {
+Product *product_new(ProductKind kind, const char *path, const char *directory) {
   Product *product = g_new0(Product, 1);
   product->kind = kind;
   product->path = g_strdup(path);
   product->directory = g_strdup(directory);
   product->arguments = g_array_new(FALSE, FALSE, sizeof(Argument));
   g_array_set_clear_func(product->arguments, clear_argument);
-  g_ptr_array_add(build->products, product);
   return product;
 }
 
-static Unit *add_unit(Build *build, const Call *call, const Word *source) {
+Unit *build_add_unit(Build *build, const Compiler *compiler, const char *directory,
+                     const char *source, Language language) {
   Unit *unit = g_new0(Unit, 1);
-  unit->compiler = call->compiler;
-  unit->directory = g_strdup(call->directory);
-  unit->source = g_strdup(source->text);
-  unit->language = source->language;
-  unit->flags = call_unit_flags(call, source);
+  unit->compiler = compiler;
+  unit->directory = g_strdup(directory);
+  unit->source = g_strdup(source);
+  unit->language = language;
   g_ptr_array_add(build->units, unit);
+  return unit;
+}
+
+static Unit *add_unit(Build *build, const Call *call, const Word *source) {
+  Unit *unit =
+      build_add_unit(build, call->compiler, call->directory, source->text, source->language);
+  unit->flags = call_unit_flags(call, source);
   return unit;
 }
 
 static void add_link(Build *build, const Call *call) {
   g_autofree char *path = call_output(call, NULL);
   ProductKind kind = call->kind == CALL_LINK_SHARED ? PRODUCT_SHARED : PRODUCT_EXECUTABLE;
-  Product *product = build_add_product(build, kind, path, call->directory);
+  Product *product = product_new(kind, path, call->directory);
+  g_ptr_array_add(build->products, product);
   product->linker = call->compiler;
   FOR_EACH_WORD (word, call) {
     if (word->role == WORD_SOURCE) {

@@ -38,6 +38,11 @@ struct Product {
   GArray *arguments;      /* of Argument: without -o, or flags that write other files */
 };
 
+/* Without tool and arguments. */
+Product *product_new(ProductKind kind, const char *path, const char *directory);
+void product_free(Product *product);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Product, product_free)
+
 typedef struct {
   char *root;          /* the folder that the build command ran in */
   GPtrArray *units;    /* of Unit, in an order that does not depend on the build's scheduling */
@@ -45,8 +50,9 @@ typedef struct {
 } Build;
 
 Build *build_new(const char *root);
-/* Appends a product without tool and arguments. */
-Product *build_add_product(Build *build, ProductKind kind, const char *path, const char *directory);
+/* Appends a unit without flags. */
+Unit *build_add_unit(Build *build, const Compiler *compiler, const char *directory,
+                     const char *source, Language language);
 void build_free(Build *build);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Build, build_free)
 

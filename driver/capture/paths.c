@@ -1,6 +1,7 @@
 #include "capture/paths.h"
 
 #include <stdlib.h>
+#include <sys/stat.h>
 
 static char *join(const char *path, const char *directory) {
   return g_path_is_absolute(path) ? g_strdup(path)
@@ -25,4 +26,11 @@ char *path_resolve(const char *path, const char *directory) {
 bool path_is_below(const char *path, const char *directory) {
   size_t length = strlen(directory);
   return strncmp(path, directory, length) == 0 && (path[length] == '/' || length == 1);
+}
+
+gint64 path_change_time(const char *path) {
+  struct stat status;
+  if (stat(path, &status) != 0)
+    return 0;
+  return (status.st_ctim.tv_sec * G_GINT64_CONSTANT(1000000000)) + status.st_ctim.tv_nsec;
 }

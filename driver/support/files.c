@@ -13,13 +13,17 @@ char *digest_of_texts(char *const *texts) {
   return g_strndup(g_checksum_get_string(sum), DIGEST_DIGITS);
 }
 
+char *digest_of_bytes(GBytes *bytes) {
+  g_autofree char *digest = g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, bytes);
+  return g_strndup(digest, DIGEST_DIGITS);
+}
+
 char *digest_of_file(const char *path, GError **error) {
   g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, error);
   if (!file)
     return NULL;
   g_autoptr(GBytes) bytes = g_mapped_file_get_bytes(file);
-  g_autofree char *digest = g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, bytes);
-  return g_strndup(digest, DIGEST_DIGITS);
+  return digest_of_bytes(bytes);
 }
 
 bool make_directory(const char *path, GError **error) {

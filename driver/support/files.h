@@ -5,6 +5,7 @@
 
 /* Digests are 32 hex digits of SHA-256. */
 char *digest_of_texts(char *const *texts);
+char *digest_of_bytes(GBytes *bytes);
 char *digest_of_file(const char *path, GError **error);
 
 bool make_directory(const char *path, GError **error);

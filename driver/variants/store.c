@@ -55,8 +55,10 @@ Store *store_open(const char *directory, GError **error) {
   store->memos = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, memo_free);
   g_autofree char *unfinished = store_path(store, "unfinished", NULL);
   g_autofree char *ignore = store_path(store, ".gitignore", NULL);
+  g_autofree char *tag = store_path(store, "CACHEDIR.TAG", NULL);
   if (!make_directory(directory, error) || !take_lock(store, error) ||
-      !remove_tree(unfinished, error) || !write_text(ignore, "*\n", error))
+      !remove_tree(unfinished, error) || !write_text(ignore, "*\n", error) ||
+      !write_text(tag, "Signature: 8a477f597d28d172789f06886806bc55\n", error))
     return NULL;
   return g_steal_pointer(&store);
 }

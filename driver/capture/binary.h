@@ -1,0 +1,21 @@
+/* As much of the formats of objects and archives as it takes to tell where they come from. */
+#pragma once
+
+#include "support/base.h"
+
+typedef enum { BINARY_NONE, BINARY_OBJECT, BINARY_ARCHIVE, BINARY_PROGRAM } BinaryKind;
+
+/* LLVM bitcode is an object, and a shared library a program. */
+BinaryKind binary_kind(const char *path);
+GBytes *binary_read(const char *path, GError **error);
+/* Whether clang, flang or gcc has signed it. Assemblers and objcopy do not. */
+bool binary_is_compiled(GBytes *content);
+
+typedef struct {
+  char *path;      /* as if it lay beside the archive */
+  bool is_outside; /* it does lie there, as the archive is thin */
+  GBytes *content;
+} Member;
+
+/* Of Member, in order. */
+GArray *archive_members(const char *path, GError **error);

@@ -1,0 +1,83 @@
+/* What watched builds have made, remembered from one call of BMOA to the next.
+ *
+ * A file is recognized by its content, so it may be moved, copied, archived or overwritten between
+ * the step that makes it and the step that uses it. */
+#pragma once
+
+#include "capture/build.h"
+
+typedef enum {
+  STEP_UNIT,
+  STEP_RELOCATABLE, /* objects linked into one with -r */
+  STEP_ARCHIVE,
+  STEP_SHARED,
+  STEP_EXECUTABLE,
+  STEP_ASSEMBLED,  /* an object that was made from no C, C++ or Fortran */
+  STEP_READY_MADE, /* a file that the build uses and never makes */
+  STEP_LEFTOVER,   /* a file that the build may have made while nobody watched */
+  STEP_ALTERED,    /* compiled code that a tool which we cannot replay has rewritten */
+} StepKind;
+
+/* The first character of each argument of an archive or a link says what follows. */
+enum {
+  ARGUMENT_TEXT = 't',
+  ARGUMENT_STEP = 's',  /* the id of the step whose output stands here */
+  ARGUMENT_ORIGIN = 'o' /* the id of a step that says where a text's file comes from */
+};
+
+/* Texts that do not apply are empty. */
+typedef struct {
+  const char *id; /* a digest of the rest */
+  StepKind kind;
+  const char *output; /* absolute; ARCHIVE(MEMBER) for a member of unknown origin */
+  const char *digest; /* of the output */
+  const char *compiler;
+  const char *directory;
+  const char *settings; /* the variables that the build command was given */
+  const char *source; /* of a unit as it was spelled; for a leftover, the product that needed it */
+  const char *source_digest;
+  Language language;
+  const char *const *words; /* a unit's flags, or arguments */
+  bool fresh;               /* seen by this process */
+} Step;
+
+typedef struct Ledger Ledger;
+
+Ledger *ledger_open(const char *directory, GError **error);
+void ledger_free(Ledger *ledger);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Ledger, ledger_free)
+
+/* Stores a copy of `step`, in which NULL texts are empty, on disk at once. */
+const Step *ledger_add(Ledger *ledger, const Step *step, GError **error);
+/* Of Step, oldest first. */
+const GPtrArray *ledger_steps(const Ledger *ledger);
+const Step *ledger_step(const Ledger *ledger, const char *id);
+/* The step that made a file with this content. Among several, the latest of those whose output is
+ * most like `path`. */
+const Step *ledger_maker(const Ledger *ledger, const char *digest, const char *path);
+/* Sets `step` to the one whose output is the program or shared library at `path`, or to NULL. If
+ * the file was moved or copied there, or stripped since this process saw its link, adds one. */
+bool ledger_program_at(Ledger *ledger, const char *path, const Step **step, GError **error);
+bool ledger_has_output(const Ledger *ledger, const char *path);
+
+/* The digest of a file, read once for each state of it. NULL if it cannot be read. */
+const char *ledger_digest(Ledger *ledger, const char *path);
+/* Reads it in any case: timestamps may be too coarse to show that it was just rewritten. */
+const char *ledger_renew_digest(Ledger *ledger, const char *path);
+/* Whether the file at `path` has this digest. */
+bool ledger_holds(Ledger *ledger, const char *path, const char *digest);
+
+/* The name of the copies of objects. */
+#define READY_OBJECT_NAME "ready-made.o"
+
+/* Where the copy is of a file that the build may remove before we replay it. */
+char *ledger_copy_path(const Ledger *ledger, const char *digest, const char *path);
+bool ledger_keep_copy(const Ledger *ledger, const char *digest, const char *path, GBytes *content,
+                      GError **error);
+
+/* Forgets all but the set `steps`, and the copies whose digests are not in the set `copies`. */
+bool ledger_prune(Ledger *ledger, GHashTable *steps, GHashTable *copies, GError **error);
+
+bool step_is_program(const Step *step);
+/* The step's output, or the archive around it. */
+char *step_file(const Step *step);

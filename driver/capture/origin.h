@@ -1,0 +1,20 @@
+/* Tells which step made each file that a link uses. */
+#pragma once
+
+#include "capture/ledger.h"
+
+typedef struct {
+  Ledger *ledger;
+  const char *root;
+  const char *settings;
+  gint64 start;         /* when the build began, as path_change_time tells it */
+  GHashTable *archives; /* a regular archive's digest and path -> its Step */
+} Recording;
+
+/* Appends to the `arguments` of a link step what stands for `file`, which the link that made
+ * `product` in `directory` has found by the word `text`. */
+bool origin_add_argument(Recording *recording, GStrvBuilder *arguments, const char *text,
+                         const char *file, const char *product, const char *directory,
+                         GError **error);
+
+void arguments_add(GStrvBuilder *arguments, char tag, const char *text);

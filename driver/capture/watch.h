@@ -1,0 +1,19 @@
+/* Runs a build command and follows the compilers that it starts. */
+#pragma once
+
+#include "support/base.h"
+
+/* The compiler stands still during each of these. A failure ends the build. */
+typedef struct {
+  /* Leaves in `job` what `ended` needs, or NULL to hear no more of this compiler. */
+  bool (*started)(char *const *argv, const char *directory, char *const *environment, void **job,
+                  void *data, GError **error);
+  /* Owns `job`. `status` is one of those below. */
+  bool (*ended)(void *job, int status, void *data, GError **error);
+  void *data;
+} Watcher;
+
+enum { WATCH_SUCCEEDED, WATCH_FAILED, WATCH_KILLED };
+
+/* The command's output goes to the file `log`, whose end the error quotes if the command fails. */
+bool watch_build(char *const *argv, const char *log, const Watcher *watcher, GError **error);
