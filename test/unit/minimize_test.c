@@ -1,0 +1,138 @@
+#include "search/minimize.h"
+#include "support/parallel.h"
+
+#include "unit.h"
+
+#include <math.h>
+
+enum { MAX_SWITCHES = 2000, MAX_CAUSES = 6 };
+
+/* A cause acts while both of its switches, which may be one, are released. */
+typedef struct {
+  unsigned first, second;
+  double effect;
+} Cause;
+
+typedef struct {
+  unsigned count;
+  Cause causes[MAX_CAUSES];
+  GMutex mutex;
+  GHashTable *probed; /* distinct choices */
+  GArray *announced;
+  SwitchState states[MAX_SWITCHES];
+} World;
+
+static double effect_in(const World *world, const bool *chosen) {
+  double sum = 0;
+  for (const Cause *cause = world->causes; cause < world->causes + MAX_CAUSES; cause++)
+    sum += chosen[cause->first] || chosen[cause->second] ? 0 : cause->effect;
+  return fabs(sum);
+}
+
+static bool probe(const bool *chosen, double *effect, void *data, GError **error G_GNUC_UNUSED) {
+  World *world = data;
+  g_mutex_lock(&world->mutex);
+  g_hash_table_add(world->probed, g_bytes_new(chosen, world->count));
+  g_mutex_unlock(&world->mutex);
+  *effect = effect_in(world, chosen);
+  return true;
+}
+
+static void found(unsigned index, void *data) {
+  g_array_append_val(((World *)data)->announced, index);
+}
+
+/* Returns the number of distinct probes, and gives the first announcement. */
+static unsigned solve(World *world, gint64 deadline, unsigned *first) {
+  world->probed =
+      g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
+  world->announced = g_array_new(TRUE, TRUE, sizeof(unsigned));
+  assert_true(
+      search_minimize(&(Search){world->count, probe, found, world, deadline}, world->states, NULL));
+  unsigned probes = g_hash_table_size(world->probed);
+  if (first)
+    *first = g_array_index(world->announced, unsigned, 0);
+  g_hash_table_unref(world->probed);
+  g_array_unref(world->announced);
+  return probes;
+}
+
+static unsigned count_of(const World *world, SwitchState state) {
+  unsigned count = 0;
+  for (unsigned i = 0; i < world->count; i++)
+    count += world->states[i] == state;
+  return count;
+}
+
+static void one_culprit_costs_a_logarithm(void **state G_GNUC_UNUSED) {
+  for (unsigned culprit = 0; culprit < MAX_SWITCHES; culprit += 133) {
+    World world = {.count = MAX_SWITCHES, .causes = {{culprit, culprit, 1}}};
+    assert_in_range(solve(&world, 0, NULL), 1, 13);
+    assert_int_equal(world.states[culprit], SWITCH_NEEDED);
+    assert_int_equal(count_of(&world, SWITCH_NEEDED), 1);
+  }
+}
+
+static void the_largest_effect_is_announced_first(void **state G_GNUC_UNUSED) {
+  World world = {.count = 64, .causes = {{3, 3, 1}, {40, 40, 100}, {60, 60, 10}}};
+  unsigned first = 0;
+  solve(&world, 0, &first);
+  assert_int_equal(first, 40);
+  assert_int_equal(count_of(&world, SWITCH_NEEDED), 3);
+}
+
+static void of_two_that_act_together_one_is_kept(void **state G_GNUC_UNUSED) {
+  World world = {.count = 16, .causes = {{2, 11, 1}}};
+  solve(&world, 0, NULL);
+  assert_int_equal(count_of(&world, SWITCH_NEEDED), 1);
+  assert_true(world.states[2] == SWITCH_NEEDED || world.states[11] == SWITCH_NEEDED);
+}
+
+static void effects_that_cancel_are_not_blamed(void **state G_GNUC_UNUSED) {
+  World world = {.count = 16, .causes = {{1, 1, 5}, {14, 14, -5}, {8, 8, 1}}};
+  solve(&world, 0, NULL);
+  assert_int_equal(count_of(&world, SWITCH_NEEDED), 1);
+  assert_int_equal(world.states[8], SWITCH_NEEDED);
+}
+
+static void without_time_nothing_is_claimed(void **state G_GNUC_UNUSED) {
+  World world = {.count = 16, .causes = {{1, 1, 5}}};
+  assert_int_equal(solve(&world, 1, NULL), 0);
+  assert_int_equal(count_of(&world, SWITCH_UNDECIDED), 16);
+}
+
+static void every_answer_suffices_and_is_minimal(void **state G_GNUC_UNUSED) {
+  g_autoptr(GRand) random = g_rand_new_with_seed(1);
+  for (int round = 0; round < 2000; round++) {
+    parallel_set_jobs(round % 50 ? 1 : 3);
+    World world = {.count = (unsigned)g_rand_int_range(random, 1, 40)};
+    for (int i = g_rand_int_range(random, 0, MAX_CAUSES + 1); i-- > 0;) {
+      unsigned first = g_rand_int(random) % world.count;
+      unsigned second = g_rand_boolean(random) ? first : g_rand_int(random) % world.count;
+      world.causes[i] = (Cause){first, second, g_rand_int_range(random, -2, 4)};
+    }
+    solve(&world, 0, NULL);
+    bool chosen[MAX_SWITCHES] = {false};
+    for (unsigned i = 0; i < world.count; i++)
+      chosen[i] = world.states[i] == SWITCH_NEEDED;
+    assert_true(effect_in(&world, chosen) == 0);
+    for (unsigned i = 0; i < world.count; i++) {
+      bool was_chosen = chosen[i];
+      chosen[i] = false;
+      assert_true(!was_chosen || effect_in(&world, chosen) != 0);
+      chosen[i] = was_chosen;
+    }
+  }
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(one_culprit_costs_a_logarithm),
+      cmocka_unit_test(the_largest_effect_is_announced_first),
+      cmocka_unit_test(of_two_that_act_together_one_is_kept),
+      cmocka_unit_test(effects_that_cancel_are_not_blamed),
+      cmocka_unit_test(without_time_nothing_is_claimed),
+      cmocka_unit_test(every_answer_suffices_and_is_minimal),
+  };
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}
