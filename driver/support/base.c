@@ -26,3 +26,11 @@ json_t *json_texts(char *const *texts) {
 const char *json_get_text(const json_t *object, const char *key) {
   return json_string_value(json_object_get(object, key));
 }
+
+int json_get_int(const json_t *object, const char *key) {
+  return (int)json_integer_value(json_object_get(object, key));
+}
+
+void json_release(gpointer json) {
+  json_decref(json);
+}

@@ -18,3 +18,7 @@ json_t *json_text(const char *text);
 json_t *json_texts(char *const *texts);
 /* The string at `key`, or NULL. */
 const char *json_get_text(const json_t *object, const char *key);
+/* json_decref as a GDestroyNotify. */
+void json_release(gpointer json);
+/* The integer at `key`, or 0. */
+int json_get_int(const json_t *object, const char *key);

@@ -17,6 +17,7 @@ static void object_free(gpointer data) {
   g_free(object->path);
   g_free(object->folder);
   g_free(object->digest);
+  g_free(object->directory);
   g_strfreev(object->command);
   g_free(object);
 }
@@ -111,7 +112,8 @@ static Object *object_new(const Job *job, const char *folder, const char *path, 
   char *digest = digest_of_file(path, error);
   if (!digest)
     return NULL;
-  Object object = {g_strdup(path), g_strdup(folder), digest, job->unit, command_of(job, folder)};
+  Object object = {g_strdup(path), g_strdup(folder), digest, g_strdup(job->unit->directory),
+                   command_of(job, folder)};
   return g_memdup2(&object, sizeof object);
 }
 
@@ -156,11 +158,12 @@ static void *load_json(void *path, GError **error) {
   return read_json(path, error);
 }
 
-static void free_json(gpointer json) {
-  json_decref(json);
-}
-
 json_t *object_json(Store *store, const Object *object, const char *name, GError **error) {
   g_autofree char *path = g_build_filename(object->folder, name, NULL);
-  return store_remember(store, path, load_json, path, free_json, error);
+  return store_remember(store, path, load_json, path, json_release, error);
+}
+
+json_t *object_to_json(const Object *object) {
+  return json_pack("{so so ss}", "directory", json_text(object->directory), "command",
+                   json_texts(object->command), "object", object->digest);
 }

@@ -10,9 +10,9 @@
 /* The store owns objects. */
 typedef struct {
   char *path;
-  char *folder; /* holds the files that flags named with OBJECT_FOLDER */
-  char *digest; /* of the content */
-  const Unit *unit;
+  char *folder;    /* holds the files that flags named with OBJECT_FOLDER */
+  char *digest;    /* of the content */
+  char *directory; /* where the command ran */
   GStrv command;
 } Object;
 
@@ -28,3 +28,6 @@ const Object *compile_as_built(Store *store, const Unit *unit, GError **error);
 
 /* The JSON file `name` beside an object. The store owns it. */
 json_t *object_json(Store *store, const Object *object, const char *name, GError **error);
+
+/* {"directory", "command", "object": the digest} */
+json_t *object_to_json(const Object *object);

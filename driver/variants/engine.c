@@ -3,6 +3,7 @@
 #include "abi/abi.h"
 #include "support/files.h"
 #include "support/parallel.h"
+#include "support/progress.h"
 
 /* A run that timed out on less than this share of a core was starved or asleep, not looping. */
 static const double busy_share = 0.25;
@@ -89,6 +90,7 @@ static bool run_program(const char *folder, void *data, GError **error) {
   Run *run = data;
   run->ran = true;
   store_count(run->engine->store, COST_RUNS);
+  progress_tick();
   return runner_run(run->engine->runner, &run->request, folder, error);
 }
 
@@ -105,10 +107,13 @@ static bool observe(Trial *trial, Run *run, const char *variant, bool keyed_by_t
   return trial->observation != NULL;
 }
 
-static bool deserves_more_time(const Trial *trial, double timeout) {
+static bool deserves_more_time(const Trial *trial, const TrialRequest *request, double timeout) {
+  if (!trial_ended_by(trial, "timeout"))
+    return false;
+  if (request->patient)
+    return trial->stored;
   double seconds = trial_status(trial, "seconds");
-  return trial_ended_by(trial, "timeout") &&
-         (seconds < timeout / 2 || trial_status(trial, "cpu_seconds") < busy_share * seconds);
+  return seconds < timeout / 2 || trial_status(trial, "cpu_seconds") < busy_share * seconds;
 }
 
 static json_t *recipe_of(const Engine *engine, const Trial *trial, char *const *environment) {
@@ -116,16 +121,14 @@ static json_t *recipe_of(const Engine *engine, const Trial *trial, char *const *
   for (guint i = 0; i < trial->objects->len; i++) {
     const Object *object = trial->objects->pdata[i];
     if (object != engine->candidate[i])
-      json_array_append_new(
-          compiles, json_pack("{so so ss}", "directory", json_text(object->unit->directory),
-                              "command", json_texts(object->command), "object", object->digest));
+      json_array_append_new(compiles, object_to_json(object));
   }
   return json_pack("{ss so sO so}", "program", trial->linked->digest, "compiles", compiles, "links",
                    trial->linked->commands, "environment", json_texts(environment));
 }
 
 Trial *engine_try(const Engine *engine, const TrialRequest *request, GError **error) {
-  g_autoptr(Trial) trial = g_new0(Trial, 1);
+  g_autoptr(Trial) trial = g_atomic_rc_box_new0(Trial);
   trial->objects = g_ptr_array_new();
   for (guint i = 0; i < engine->build->units->len; i++)
     g_ptr_array_add(trial->objects, (gpointer)request->objects[i]);
@@ -146,21 +149,29 @@ Trial *engine_try(const Engine *engine, const TrialRequest *request, GError **er
   Run run = {engine, {trial->linked->replacements, environment, timeout}, false};
   if (!observe(trial, &run, variant, false, error))
     return NULL;
-  if (deserves_more_time(trial, timeout)) {
-    run.request.timeout *= trial->stored ? 1 : SECOND_CHANCE_FACTOR;
+  if (deserves_more_time(trial, request, timeout)) {
+    run.request.timeout *= request->patient ? 1 : SECOND_CHANCE_FACTOR;
     if (!observe(trial, &run, variant, true, error))
       return NULL;
   }
   return g_steal_pointer(&trial);
 }
 
-void trial_free(Trial *trial) {
+static void trial_clear(gpointer data) {
+  Trial *trial = data;
   g_free(trial->folder);
   g_clear_pointer(&trial->linked, linked_free);
   g_ptr_array_unref(trial->objects);
   json_decref(trial->recipe);
   g_clear_pointer(&trial->observation, observation_free);
-  g_free(trial);
+}
+
+Trial *trial_ref(Trial *trial) {
+  return g_atomic_rc_box_acquire(trial);
+}
+
+void trial_unref(Trial *trial) {
+  g_atomic_rc_box_release_full(trial, trial_clear);
 }
 
 double trial_status(const Trial *trial, const char *key) {

@@ -33,6 +33,7 @@ typedef struct {
   const LinkEdit *link;         /* or NULL */
   unsigned repeat;              /* each repeat is a run of its own */
   bool fresh;                   /* run even if the store has this run */
+  bool patient;                 /* the time limit is the user's own, so it is final */
   char *const *environment;     /* NAME=VALUE, or NULL */
   double timeout;               /* 0: the engine's */
 } TrialRequest;
@@ -49,8 +50,9 @@ typedef struct {
 
 /* Safe to call from several threads. */
 Trial *engine_try(const Engine *engine, const TrialRequest *request, GError **error);
-void trial_free(Trial *trial);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trial, trial_free)
+Trial *trial_ref(Trial *trial);
+void trial_unref(Trial *trial);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trial, trial_unref)
 
 /* A number of the run's status.json. */
 double trial_status(const Trial *trial, const char *key);

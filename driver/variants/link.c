@@ -3,6 +3,7 @@
 #include "compare/observation.h"
 #include "support/files.h"
 #include "support/process.h"
+#include "variants/flags.h"
 
 /* Longer commands go through a response file. */
 enum { MAX_DIRECT_ARGUMENTS = 1000 };
@@ -30,6 +31,21 @@ GStrv product_flags(const Product *product) {
   return g_strv_builder_end(flags);
 }
 
+const Compiler *product_linker(const Product *product, const LinkEdit *edit) {
+  return edit->linkers ? g_hash_table_lookup(edit->linkers, product->linker) : product->linker;
+}
+
+const Product *build_only_program(const Build *build) {
+  const Product *program = NULL;
+  for (guint i = 0; i < build->products->len; i++) {
+    const Product *product = build->products->pdata[i];
+    if (product->kind == PRODUCT_EXECUTABLE && program)
+      return NULL;
+    program = product->kind == PRODUCT_EXECUTABLE ? product : program;
+  }
+  return program;
+}
+
 static char *output_path(const Product *product, const char *folder) {
   g_autofree char *name = g_path_get_basename(product->path);
   return g_build_filename(folder, name, NULL);
@@ -39,9 +55,7 @@ static char *output_path(const Product *product, const char *folder) {
 static GStrv command_of(const Job *job, GHashTable *names, const char *output, GError **error) {
   const Product *product = job->product;
   const LinkEdit *edit = job->linker->edit;
-  const Compiler *compiler = product->linker && edit->choose_linker
-                                 ? edit->choose_linker(product->linker, edit->data)
-                                 : product->linker;
+  const Compiler *compiler = product_linker(product, edit);
   g_autoptr(GStrvBuilder) words = g_strv_builder_new();
   if (compiler)
     g_strv_builder_add_many(words, compiler->path, "-w", "-o", output, NULL);
@@ -56,6 +70,8 @@ static GStrv command_of(const Job *job, GHashTable *names, const char *output, G
   if (compiler) {
     if (edit->flags)
       g_strv_builder_addv(words, (const char **)edit->flags);
+    if (edit->keep_subnormals)
+      flags_add_off(compiler, BMOA_ONLY(BMOA_FLUSH_TO_ZERO), words);
     g_auto(GStrv) flags = product_flags(product);
     g_autofree char *processor = compiler_target_processor(compiler, flags);
     if (!observation_add_link_flags(processor, words, error))

@@ -5,9 +5,9 @@
 
 /* What to change in each link of a program or shared library. */
 typedef struct {
-  const Compiler *(*choose_linker)(const Compiler *original, const void *data); /* or NULL */
-  const void *data;
-  char *const *flags; /* they follow the product's own; or NULL */
+  GHashTable *linkers;  /* Compiler -> the Compiler that links in its place; or NULL */
+  char *const *flags;   /* they follow the product's own; or NULL */
+  bool keep_subnormals; /* switches flush-to-zero off */
 } LinkEdit;
 
 /* The products of one variant. */
@@ -26,3 +26,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Linked, linked_free)
 
 /* The flags of a product, without its objects and libraries of the build. */
 GStrv product_flags(const Product *product);
+/* NULL for an archive. */
+const Compiler *product_linker(const Product *product, const LinkEdit *edit);
+/* NULL unless the build links exactly one program. */
+const Product *build_only_program(const Build *build);

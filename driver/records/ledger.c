@@ -1,0 +1,129 @@
+#include "records/ledger.h"
+
+Ledger *ledger_new(Results *results) {
+  Ledger *ledger = g_new0(Ledger, 1);
+  ledger->results = results;
+  ledger->records = json_array();
+  ledger->references = g_array_new(FALSE, FALSE, sizeof(Reference));
+  ledger->reference_trials = g_ptr_array_new_with_free_func((GDestroyNotify)trial_unref);
+  return ledger;
+}
+
+void ledger_free(Ledger *ledger) {
+  json_decref(ledger->records);
+  json_decref(ledger->comparator_file);
+  g_array_unref(ledger->references);
+  g_ptr_array_unref(ledger->reference_trials);
+  g_free(ledger);
+}
+
+bool ledger_use_comparator(Ledger *ledger, const Comparator *comparator, GError **error) {
+  g_autoptr(json_t) settings = comparator_to_json(comparator);
+  json_decref(ledger->comparator_file);
+  ledger->comparator = comparator;
+  ledger->comparator_file = results_cite_json(ledger->results, "comparator", settings, error);
+  g_array_set_size(ledger->references, 0);
+  g_ptr_array_set_size(ledger->reference_trials, 0);
+  return ledger->comparator_file != NULL;
+}
+
+void ledger_add_reference(Ledger *ledger, ReferenceKind kind, int bits, Trial *trial) {
+  g_array_append_vals(ledger->references, &(Reference){kind, bits, trial->observation}, 1);
+  g_ptr_array_add(ledger->reference_trials, trial_ref(trial));
+}
+
+json_t *ledger_describe(const Ledger *ledger, const Trial *base, const Trial *changed) {
+  return comparator_describe(ledger->comparator, base->observation, changed->observation,
+                             (const Reference *)ledger->references->data, ledger->references->len);
+}
+
+static json_t *cite_trial(Ledger *ledger, const Trial *trial, GError **error) {
+  g_autoptr(json_t) run = results_cite_run(ledger->results, trial->folder, error);
+  g_autoptr(json_t) variant =
+      run ? results_cite_json(ledger->results, "variant", trial->recipe, error) : NULL;
+  return variant ? json_pack("{sO sO ss}", "run", run, "variant", variant, "program",
+                             trial->linked->digest)
+                 : NULL;
+}
+
+static json_t *cite_references(Ledger *ledger, GError **error) {
+  g_autoptr(json_t) cited = json_array();
+  for (guint i = 0; i < ledger->references->len; i++) {
+    const Reference *reference = &g_array_index(ledger->references, Reference, i);
+    json_t *entry = cite_trial(ledger, ledger->reference_trials->pdata[i], error);
+    if (!entry)
+      return NULL;
+    json_object_set_new(entry, "kind", json_string(reference_kind_names[reference->kind]));
+    json_object_set_new(entry, "bits", json_integer(reference->bits));
+    json_array_append_new(cited, entry);
+  }
+  return g_steal_pointer(&cited);
+}
+
+static json_t *evidence_of(Ledger *ledger, const Claim *claim, GError **error) {
+  g_autoptr(json_t) base = cite_trial(ledger, claim->base, error);
+  g_autoptr(json_t) changed = base ? cite_trial(ledger, claim->changed, error) : NULL;
+  g_autoptr(json_t) references = changed ? cite_references(ledger, error) : NULL;
+  return references ? json_pack("{sO sO sO sO}", "base", base, "changed", changed, "references",
+                                references, "comparator", ledger->comparator_file)
+                    : NULL;
+}
+
+static void add_output_records(Ledger *ledger, const json_t *parent, json_t *outputs,
+                               bool tolerated) {
+  const char *baselines[] = {json_get_text(parent, "baseline"), "numerical-reference"};
+  size_t baseline_count = ledger->references->len ? 2 : 1;
+  for (size_t i = 0; i < json_array_size(outputs); i++) {
+    json_t *output = json_array_get(outputs, i);
+    for (size_t b = 0; b < baseline_count; b++) {
+      json_t *record = record_append(ledger->records, baselines[b], "output",
+                                     tolerated ? "none" : json_get_text(parent, "mechanism"),
+                                     json_get_text(output, "outcome"), json_incref(output));
+      record_set_context(record, "tolerated", json_boolean(tolerated));
+      record_set_context(record, "part_of", json_incref(json_object_get(parent, "id")));
+      json_object_update(json_object_get(record, "evidence"), json_object_get(parent, "evidence"));
+    }
+  }
+}
+
+json_t *ledger_add(Ledger *ledger, const Claim *claim, GError **error) {
+  json_t *evidence = evidence_of(ledger, claim, error);
+  if (!evidence)
+    return NULL;
+  g_autoptr(json_t) description = ledger_describe(ledger, claim->base, claim->changed);
+  bool deviates = json_integer_value(json_object_get(description, "deviating")) > 0;
+  json_t *record = record_append(ledger->records, claim->baseline, claim->subject,
+                                 deviates ? claim->mechanism : "none",
+                                 record_outcome_of(description), record_numerics_of(description));
+  json_object_set_new(record, "evidence", evidence);
+  if (claim->with_outputs) {
+    add_output_records(ledger, record, json_object_get(description, "outputs"), false);
+    add_output_records(ledger, record, json_object_get(description, "tolerated_outputs"), true);
+  }
+  return record;
+}
+
+void ledger_set_mechanism(Ledger *ledger, json_t *record, const char *mechanism) {
+  for (size_t i = 0; i < json_array_size(ledger->records); i++) {
+    json_t *other = json_array_get(ledger->records, i);
+    if (other == record ||
+        (json_equal(record_context(other, "part_of"), json_object_get(record, "id")) &&
+         !json_is_true(record_context(other, "tolerated"))))
+      json_object_set_new(other, "mechanism", json_string(mechanism));
+  }
+}
+
+json_t *ledger_add_repeats(Ledger *ledger, Trial *const *repeats, size_t count, json_t *unstable,
+                           GError **error) {
+  g_autoptr(json_t) cited = json_array();
+  for (size_t i = 0; i < count; i++)
+    if (json_array_append_new(cited, cite_trial(ledger, repeats[i], error)) != 0)
+      return NULL;
+  bool varies = json_array_size(unstable) > 0;
+  json_t *record = record_append(ledger->records, "reproducibility", "repeats",
+                                 varies ? "nondeterminism" : "none", varies ? "unknown" : "neutral",
+                                 json_pack("{si sO}", "runs", (int)count, "unstable", unstable));
+  record_set_evidence(record, "repeats", g_steal_pointer(&cited));
+  record_set_evidence(record, "comparator", json_incref(ledger->comparator_file));
+  return record;
+}

@@ -1,0 +1,48 @@
+/* Collects records. Each is a comparison of two trials, with the evidence to repeat it. */
+#pragma once
+
+#include "compare/comparison.h"
+#include "records/record.h"
+#include "records/results.h"
+#include "variants/engine.h"
+
+typedef struct {
+  Results *results;
+  json_t *records;
+  /* What the next comparisons use. */
+  const Comparator *comparator;
+  json_t *comparator_file;
+  GArray *references;          /* of Reference */
+  GPtrArray *reference_trials; /* of Trial, one for each reference */
+} Ledger;
+
+Ledger *ledger_new(Results *results);
+void ledger_free(Ledger *ledger);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Ledger, ledger_free)
+
+/* Borrows `comparator`, which must not change any more, and forgets the references. */
+bool ledger_use_comparator(Ledger *ledger, const Comparator *comparator, GError **error);
+/* References are added in the order that comparator_describe asks for. */
+void ledger_add_reference(Ledger *ledger, ReferenceKind kind, int bits, Trial *trial);
+
+json_t *ledger_describe(const Ledger *ledger, const Trial *base, const Trial *changed);
+
+typedef struct {
+  const char *baseline;
+  const char *subject;   /* what the record is about: its context.subject */
+  const char *mechanism; /* if the two differ */
+  const Trial *base, *changed;
+  /* Adds two records for each output that deviates or is tolerated: one against `baseline`, and
+   * one against the reference. */
+  bool with_outputs;
+} Claim;
+
+/* Returns the new record, borrowed, for the caller to add its context and evidence to. */
+json_t *ledger_add(Ledger *ledger, const Claim *claim, GError **error);
+
+/* Labels a record that deviates, and those on its outputs. */
+void ledger_set_mechanism(Ledger *ledger, json_t *record, const char *mechanism);
+
+/* A reproducibility record on repeats of one program, and on the outputs that varied in them. */
+json_t *ledger_add_repeats(Ledger *ledger, Trial *const *repeats, size_t count, json_t *unstable,
+                           GError **error);

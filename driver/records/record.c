@@ -1,0 +1,61 @@
+#include "records/record.h"
+
+#include "compare/comparison.h"
+
+const char *const reference_kind_names[] = {
+    [REFERENCE_MPFR] = "mpfr", [REFERENCE_WIDE] = "wide", [REFERENCE_STABLE] = "stable"};
+
+json_t *record_append(json_t *records, const char *baseline, const char *subject,
+                      const char *mechanism, const char *outcome, json_t *numerics) {
+  json_t *record = json_pack("{si so ss ss ss so s{ss} s{}}", "schema", RECORD_SCHEMA, "id",
+                             json_sprintf("r%zu", json_array_size(records) + 1), "baseline",
+                             baseline, "mechanism", mechanism, "outcome", outcome, "numerics",
+                             numerics, "context", "subject", subject, "evidence");
+  json_array_append_new(records, record);
+  return record;
+}
+
+void record_set_context(json_t *record, const char *key, json_t *value) {
+  json_object_set_new(json_object_get(record, "context"), key, value);
+}
+
+void record_set_evidence(json_t *record, const char *key, json_t *value) {
+  json_object_set_new(json_object_get(record, "evidence"), key, value);
+}
+
+json_t *record_context(const json_t *record, const char *key) {
+  return json_object_get(json_object_get(record, "context"), key);
+}
+
+json_t *record_numerics(const json_t *record, const char *key) {
+  return json_object_get(json_object_get(record, "numerics"), key);
+}
+
+json_t *record_evidence(const json_t *record, const char *key) {
+  return json_object_get(json_object_get(record, "evidence"), key);
+}
+
+json_t *records_about(const json_t *records, const char *subject) {
+  json_t *found = json_array();
+  for (size_t i = 0; i < json_array_size(records); i++) {
+    json_t *record = json_array_get(records, i);
+    if (g_strcmp0(json_string_value(record_context(record, "subject")), subject) == 0)
+      json_array_append(found, record);
+  }
+  return found;
+}
+
+json_t *record_numerics_of(const json_t *description) {
+  json_t *numerics = json_object();
+  json_object_update(numerics, json_array_get(json_object_get(description, "outputs"), 0));
+  json_object_update(numerics, (json_t *)description);
+  json_object_del(numerics, "outputs");
+  json_object_del(numerics, "tolerated_outputs");
+  json_object_del(numerics, "outcome");
+  return numerics;
+}
+
+const char *record_outcome_of(const json_t *description) {
+  bool deviates = json_integer_value(json_object_get(description, "deviating")) > 0;
+  return deviates ? json_get_text(description, "outcome") : "neutral";
+}

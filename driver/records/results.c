@@ -1,0 +1,133 @@
+#include "records/results.h"
+
+#include "records/record.h"
+#include "support/files.h"
+#include "support/process.h"
+
+#include <errno.h>
+#include <stdio.h>
+
+#define MARKER ".bmoa"
+
+static bool exists_in(const char *directory, const char *name) {
+  g_autofree char *path = g_build_filename(directory, name, NULL);
+  return g_file_test(path, G_FILE_TEST_EXISTS) || g_file_test(path, G_FILE_TEST_IS_SYMLINK);
+}
+
+static bool claim(const char *directory, GError **error) {
+  static const char *const ours[] = {"records.jsonl", "restore.policy", "evidence", "cache"};
+  for (size_t i = 0; i < G_N_ELEMENTS(ours); i++)
+    if (exists_in(directory, ours[i]) && !exists_in(directory, MARKER))
+      return fail(error, "%s already holds a '%s' that bmoa did not write; choose another --out",
+                  directory, ours[i]);
+  g_autofree char *marker = g_build_filename(directory, MARKER, NULL);
+  return exists_in(directory, MARKER) ||
+         (make_directory(directory, error) &&
+          write_text(marker, "This folder holds results of bmoa.\n", error));
+}
+
+Results *results_open(const char *directory, GError **error) {
+  g_autofree char *cache = g_build_filename(directory, "cache", NULL);
+  Store *store = claim(directory, error) ? store_open(cache, error) : NULL;
+  if (!store)
+    return NULL;
+  Results results = {g_canonicalize_filename(directory, NULL), store,
+                     g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+  return g_memdup2(&results, sizeof results);
+}
+
+void results_close(Results *results) {
+  store_close(results->store);
+  g_hash_table_unref(results->cited);
+  g_free(results->directory);
+  g_free(results);
+}
+
+/* A run is linked from the cache, so that it costs no space and outlives the cache. */
+json_t *results_cite_run(Results *results, const char *run_folder, GError **error) {
+  g_autofree char *key = g_path_get_basename(run_folder);
+  g_autofree char *name = g_strconcat("run-", key, NULL);
+  g_autofree char *folder = g_build_filename(results->directory, "evidence", NULL);
+  g_autofree char *path = g_build_filename(folder, name, NULL);
+  if (!g_hash_table_contains(results->cited, name) && !g_file_test(path, G_FILE_TEST_EXISTS)) {
+    g_autofree char *draft = g_strconcat(path, ".unfinished", NULL);
+    char *link[] = {"cp", "-alT", (char *)run_folder, draft, NULL};
+    if (!make_directory(folder, error) || !remove_tree(draft, error) ||
+        !run_tool(link, NULL, NULL, NULL, error))
+      return NULL;
+    if (rename(draft, path) != 0) {
+      fail(error, "cannot create %s: %s", path, g_strerror(errno));
+      return NULL;
+    }
+  }
+  g_hash_table_add(results->cited, g_strdup(name));
+  return json_sprintf("evidence/%s", name);
+}
+
+json_t *results_cite_json(Results *results, const char *kind, const json_t *value, GError **error) {
+  g_autofree char *text = json_dumps(value, JSON_INDENT(1));
+  g_autofree char *digest = digest_of_texts((char *[]){text, NULL});
+  g_autofree char *name = g_strdup_printf("%s-%s.json", kind, digest);
+  g_autofree char *folder = g_build_filename(results->directory, "evidence", NULL);
+  g_autofree char *path = g_build_filename(folder, name, NULL);
+  if (g_hash_table_add(results->cited, g_strdup(name)) &&
+      (!make_directory(folder, error) || !write_text(path, text, error)))
+    return NULL;
+  return json_sprintf("evidence/%s", name);
+}
+
+static bool prune_evidence(const Results *results, GError **error) {
+  g_autofree char *folder = g_build_filename(results->directory, "evidence", NULL);
+  g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
+  for (const char *name; entries && (name = g_dir_read_name(entries));) {
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    if (!g_hash_table_contains(results->cited, name) &&
+        g_regex_match_simple("^[a-z]+-[0-9a-f]{32}", name, 0, 0) && !remove_tree(path, error))
+      return false;
+  }
+  return true;
+}
+
+bool results_publish(Results *results, const json_t *records, GError **error) {
+  g_autoptr(GString) lines = g_string_new(NULL);
+  for (size_t i = 0; i < json_array_size(records); i++) {
+    g_autofree char *line = json_dumps(json_array_get(records, i), JSON_COMPACT);
+    g_string_append_printf(lines, "%s\n", line);
+  }
+  g_autofree char *path = g_build_filename(results->directory, "records.jsonl", NULL);
+  return write_text(path, lines->str, error) && prune_evidence(results, error);
+}
+
+static json_t *parse_record(const char *line, size_t length, GError **error) {
+  json_error_t problem;
+  g_autoptr(json_t) record = json_loadb(line, length, JSON_REJECT_DUPLICATES, &problem);
+  json_int_t schema = json_integer_value(json_object_get(record, "schema"));
+  if (!record)
+    fail(error, "%s", problem.text);
+  else if (schema < 1)
+    fail(error, "this is no record of bmoa");
+  else if (schema > RECORD_SCHEMA)
+    fail(error, "a newer bmoa wrote this record (schema %d)", (int)schema);
+  else
+    return g_steal_pointer(&record);
+  return NULL;
+}
+
+json_t *results_read(const char *directory, GError **error) {
+  g_autofree char *path = g_build_filename(directory, "records.jsonl", NULL);
+  g_autofree char *text = NULL;
+  if (!g_file_get_contents(path, &text, NULL, error))
+    return NULL;
+  g_autoptr(json_t) records = json_array();
+  const char *line = g_str_has_prefix(text, "\xef\xbb\xbf") ? text + 3 : text;
+  for (int number = 1; *line; number++) {
+    size_t length = strcspn(line, "\n");
+    if (strspn(line, " \t\r") < length &&
+        json_array_append_new(records, parse_record(line, length, error)) != 0) {
+      g_prefix_error(error, "%s:%d: ", path, number);
+      return NULL;
+    }
+    line += length + (line[length] != '\0');
+  }
+  return g_steal_pointer(&records);
+}

@@ -1,0 +1,15 @@
+/* Tells on stderr what a long analysis is doing. A quick one stays silent. */
+#pragma once
+
+#include "support/base.h"
+
+/* Until this is called, nothing is shown. */
+void progress_start(void);
+/* The step that begins now. */
+void progress_step(const char *format, ...) G_GNUC_PRINTF(1, 2);
+/* Something that has been confirmed. */
+void progress_finding(const char *format, ...) G_GNUC_PRINTF(1, 2);
+/* One more variant has run. */
+void progress_tick(void);
+/* Clears the terminal's status line. */
+void progress_end(void);

@@ -1,0 +1,46 @@
+/* The ways in which a unit is rebuilt. All need a compiler that takes the plugin. */
+#pragma once
+
+#include "variants/flags.h"
+
+/* A policy that switches every mechanism of the plugin off everywhere. */
+#define POLICY_ALL_OFF "[*]\nsrc:*\n"
+
+/* A unit, and what all of its variants have in common. */
+typedef struct {
+  Store *store;
+  const Unit *unit;
+  char *const *returns; /* functions whose results are observed, or NULL */
+} Workpiece;
+
+/* What differs from the candidate. */
+typedef struct {
+  BmoaMechanisms flags_off; /* of the front end and the back end */
+  const char *policy;       /* its text, or NULL */
+  char *const *spliced;     /* symbols taken from a front end without `donor_off`, or NULL */
+  BmoaMechanisms donor_off;
+} Edit;
+
+/* The candidate itself. It loads the plugin only to observe returns. */
+const Object *edit_nothing(const Workpiece *piece, GError **error);
+
+/* Runs the front end once for each choice of its mechanisms, and finishes edits from there. */
+const Object *edit_unit(const Workpiece *piece, const Edit *edit, GError **error);
+
+/* From source, as the user's build would with these flags and this policy (either may be NULL). */
+const Object *edit_from_source(const Workpiece *piece, char *const *flags, const char *policy,
+                               GError **error);
+
+/* Built with strict flags, and with a policy against what the source's pragmas switch on. */
+const Object *edit_strict(const Workpiece *piece, GError **error);
+
+/* The strict unit with shadows of `kind`. */
+const Object *edit_shadow(const Workpiece *piece, const char *kind, GError **error);
+
+/* What the plugin saw in the strict unit, or in the candidate without the front end's `off`. The
+ * store owns the results. */
+json_t *edit_strict_facts(const Workpiece *piece, GError **error);
+json_t *edit_facts(const Workpiece *piece, BmoaMechanisms off, GError **error);
+
+/* The rewrites that passes make in the candidate's `symbols`. The store owns the result. */
+json_t *edit_trail(const Workpiece *piece, char *const *symbols, GError **error);
