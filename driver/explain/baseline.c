@@ -1,0 +1,155 @@
+/* Runs both builds repeatedly, to learn what is stable and whether it deviates. */
+#include "explain/plan.h"
+#include "explain/sides.h"
+#include "support/parallel.h"
+#include "support/progress.h"
+
+#include <math.h>
+
+/* A variant that takes this much longer than the baseline is taken to loop. */
+static const double slack_seconds = 2, slack_factor = 20;
+/* A shell reports with these that it could not start a command, or that a signal ended it. */
+enum { SHELL_CANNOT_RUN = 126, SHELL_SIGNAL = 128, MAX_SIGNAL = 64, QUOTED_BYTES = 1000 };
+
+static bool choose_side(const Subject *subject, const void *side, const Object **object,
+                        GError **error G_GNUC_UNUSED) {
+  *object = subject->objects[*(const Side *)side];
+  return true;
+}
+
+static Trial *run_side(const Analysis *analysis, Side side, TrialRequest request, GError **error) {
+  request.link = side == SIDE_BASELINE ? &analysis->baseline_link : NULL;
+  return try_objects(analysis, choose_side, &side, request, error);
+}
+
+static char *last_words_of(const Trial *trial) {
+  g_autofree char *path = g_build_filename(trial->folder, "stderr", NULL);
+  g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, NULL);
+  gsize size = file ? g_mapped_file_get_length(file) : 0;
+  if (size == 0)
+    return g_strdup("");
+  gsize quoted = MIN(size, QUOTED_BYTES);
+  g_autofree char *text =
+      g_utf8_make_valid(g_mapped_file_get_contents(file) + size - quoted, (gssize)quoted);
+  return g_strconcat("\n", g_strchomp(text), NULL);
+}
+
+/* A baseline that does not run leaves nothing to compare with. */
+static bool check_baseline(const Analysis *analysis, const Trial *trial, GError **error) {
+  const char *who = analysis_is_across(analysis) ? "baseline" : "strict";
+  int code = (int)trial_status(trial, "code");
+  int signal = trial_ended_by(trial, "signal") ? code : code - SHELL_SIGNAL;
+  g_autofree char *words = last_words_of(trial);
+  if (trial_ended_by(trial, "timeout"))
+    return fail(error,
+                "the program did not end within %g s, even in the %s build; if it does not hang, "
+                "allow more with --timeout SECONDS",
+                analysis->engine->timeout, who);
+  if (signal > 0 && signal <= MAX_SIGNAL)
+    return fail(error, "the program crashes even in the %s build: %s (signal %d)%s", who,
+                g_strsignal(signal), signal, words);
+  if (code == SHELL_CANNOT_RUN || code == SHELL_CANNOT_RUN + 1)
+    return fail(error, "the run command could not start the program (exit status %d)%s", code,
+                words);
+  if (!observation_has_runtime(trial->observation))
+    return fail(error, "the run command started no program that the build links; check --run%s",
+                words);
+  return true;
+}
+
+typedef struct {
+  const Analysis *analysis;
+  Trial **trials; /* the candidate's repeats, then the baseline's */
+} Repeats;
+
+static bool run_repeat(unsigned index, void *data, GError **error) {
+  const Repeats *repeats = data;
+  unsigned count = repeats->analysis->repeats;
+  if (!repeats->trials[index])
+    repeats->trials[index] =
+        run_side(repeats->analysis, index / count, (TrialRequest){.repeat = index % count}, error);
+  return repeats->trials[index] != NULL;
+}
+
+static void unref_if_any(gpointer trial) {
+  if (trial)
+    trial_unref(trial);
+}
+
+/* The baseline runs first, with the user's time limit, and sets the limit for all other runs. */
+static GPtrArray *run_repeats(Analysis *analysis, GError **error) {
+  g_autoptr(GPtrArray) trials = g_ptr_array_new_with_free_func(unref_if_any);
+  g_ptr_array_set_size(trials, (gint)(SIDE_COUNT * analysis->repeats));
+  analysis->engine->timeout = analysis->options->timeout;
+  Trial *first = run_side(analysis, SIDE_BASELINE, (TrialRequest){.patient = true}, error);
+  trials->pdata[analysis->repeats] = first;
+  if (!first || !check_baseline(analysis, first, error))
+    return NULL;
+  analysis->engine->timeout = slack_seconds + slack_factor * trial_status(first, "seconds");
+  if (!parallel_for(trials->len, run_repeat, &(Repeats){analysis, (Trial **)trials->pdata}, error))
+    return NULL;
+  return g_steal_pointer(&trials);
+}
+
+static void exclude_unstable(Analysis *analysis, Trial *const *trials, json_t *unstable) {
+  for (unsigned i = 1; i < analysis->repeats; i++) {
+    g_autoptr(json_t) more = comparator_exclude_unstable(
+        analysis->comparator, trials[0]->observation, trials[i]->observation);
+    json_array_extend(unstable, more);
+  }
+}
+
+/* The input digest cannot see all that a run reads, so stored runs must pass one fresh run. */
+static bool check_stored_runs(Analysis *analysis, const Trial *stored, bool *stale,
+                              GError **error) {
+  g_autoptr(Trial) fresh = run_side(analysis, SIDE_BASELINE, (TrialRequest){.fresh = true}, error);
+  *stale = fresh && !comparator_same(analysis->comparator, stored->observation, fresh->observation);
+  return fresh && (!*stale || engine_forget_runs(analysis->engine, error));
+}
+
+static bool record_repeats(Analysis *analysis, Trial *const *trials, json_t *const *unstable,
+                           GError **error) {
+  for (Side side = 0; side < SIDE_COUNT; side++) {
+    json_t *record = ledger_add_repeats(analysis->ledger, trials + (size_t)side * analysis->repeats,
+                                        analysis->repeats, unstable[side], error);
+    if (!record)
+      return false;
+    record_set_context(record, "build",
+                       json_string(side == SIDE_CANDIDATE ? "candidate" : "baseline"));
+  }
+  return true;
+}
+
+bool establish_baseline(Analysis *analysis, Finding *finding, GError **error) {
+  progress_step("building the baseline");
+  if (!sides_build(analysis, error))
+    return false;
+  progress_step("repeating both builds");
+  g_autoptr(GPtrArray) array = run_repeats(analysis, error);
+  if (!array)
+    return false;
+  Trial **trials = (Trial **)array->pdata;
+  g_autoptr(json_t) in_candidate = json_array();
+  g_autoptr(json_t) in_baseline = json_array();
+  json_t *unstable[] = {in_candidate, in_baseline};
+  for (Side side = 0; side < SIDE_COUNT; side++) {
+    analysis->trials[side] = trial_ref(trials[(size_t)side * analysis->repeats]);
+    exclude_unstable(analysis, trials + (size_t)side * analysis->repeats, unstable[side]);
+  }
+  analysis->target = trial_ref(analysis->trials[SIDE_BASELINE]);
+  analysis->candidate_seconds = INFINITY;
+  for (unsigned i = 0; i < analysis->repeats; i++)
+    analysis->candidate_seconds =
+        fmin(analysis->candidate_seconds, analysis_work_seconds(analysis, trials[i]));
+
+  bool stale = false;
+  if (analysis->target->stored && !check_stored_runs(analysis, analysis->target, &stale, error))
+    return false;
+  bool same = comparator_same(analysis->comparator, analysis->target->observation,
+                              analysis->trials[SIDE_CANDIDATE]->observation);
+  *finding = same ? FOUND_NOTHING : FOUND_DEVIATION;
+  if (stale)
+    *finding = FOUND_STALE_RUNS;
+  return ledger_use_comparator(analysis->ledger, analysis->comparator, error) &&
+         record_repeats(analysis, trials, unstable, error);
+}

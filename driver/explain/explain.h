@@ -1,0 +1,38 @@
+/* Attributes a build's deviation: the whole analysis behind `bmoa explain`. */
+#pragma once
+
+#include "records/ledger.h"
+
+typedef enum { DEPTH_MECHANISM, DEPTH_FUNCTION, DEPTH_LINE } Depth;
+extern const char *const depth_names[];
+
+typedef enum { USE_AUTO, USE_MPFR, USE_WIDE, USE_STABLE, USE_NONE } ReferenceChoice;
+
+typedef struct {
+  Depth depth;
+  ReferenceChoice reference;
+  int reference_bits;
+  char *stable;   /* a compiler call that builds the alternative algorithm, or NULL */
+  char *baseline; /* a compiler, flags or both to compare with; NULL: the strict build */
+  Tolerance tolerance;
+  GStrv only, ignore, returns;
+  bool detect_only; /* attributes nothing */
+  bool launched;    /* runs go through a launcher */
+  double timeout;   /* seconds, for the baseline's first run */
+  gint64 deadline;  /* of the search, in g_get_monotonic_time's units; 0 for none */
+} ExplainOptions;
+
+typedef struct {
+  json_t *records;
+  json_t *program; /* the one among them on the whole program */
+  char *policy;    /* the text of restore.policy, or NULL if nothing is to be restored */
+} Explanation;
+
+/* Fails early, naming the compiler, if the analysis needs a plugin that it cannot load. */
+bool explain_check_compilers(const Build *build, const ExplainOptions *options, GError **error);
+
+/* Publishes nothing. */
+Explanation *explain(Engine *engine, Results *results, const ExplainOptions *options,
+                     GError **error);
+void explanation_free(Explanation *explanation);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Explanation, explanation_free)

@@ -1,0 +1,131 @@
+/* Narrows the plan from whole files to functions, to each function's mechanisms, and to lines. */
+#include "explain/catalog.h"
+#include "explain/plan.h"
+#include "support/progress.h"
+
+/* Replaces the analysis's plan if `fixed` and `choices` give the target. */
+static bool refine(Analysis *analysis, const Plan *fixed, Plan *choices, bool *refined,
+                   GError **error) {
+  if (!plan_narrow(analysis, fixed, choices, refined, error))
+    return false;
+  if (*refined) {
+    g_array_set_size(analysis->plan, 0);
+    plan_add_all(analysis->plan, fixed);
+    plan_add_all(analysis->plan, choices);
+  }
+  return true;
+}
+
+static bool learn_donors(Analysis *analysis, BmoaMechanisms front_end, GError **error) {
+  for (unsigned i = 0; i < analysis->subject_count; i++) {
+    Subject *subject = &analysis->subjects[i];
+    if (!(subject->present & front_end))
+      continue;
+    const json_t *donor =
+        edit_facts(&subject->pieces[SIDE_CANDIDATE], subject->present & front_end, error);
+    if (!donor)
+      return false;
+    catalog_add_donor(analysis->catalog, subject, donor);
+  }
+  return true;
+}
+
+/* The front end's mechanisms in `spliced` go off in a function by giving it its other body. */
+static bool try_functions(Analysis *analysis, BmoaMechanisms spliced, bool *refined,
+                          GError **error) {
+  BmoaMechanisms plugin = analysis->needed & mechanisms_of_stage(BMOA_STAGE_PLUGIN);
+  g_autoptr(Plan) fixed = plan_everywhere(analysis->needed & ~plugin & ~spliced);
+  g_autoptr(Plan) choices = plan_new();
+  const GPtrArray *functions = catalog_functions(analysis->catalog);
+  for (guint i = 0; i < functions->len; i++) {
+    const Function *function = functions->pdata[i];
+    const BmoaMechanisms ways[] = {function->donor_facts ? spliced : 0, function->present & plugin};
+    for (size_t way = 0; way < G_N_ELEMENTS(ways); way++)
+      if (ways[way])
+        plan_add(choices, (Toggle){SCOPE_FUNCTION, ways[way], .function = function});
+  }
+  return refine(analysis, fixed, choices, refined, error);
+}
+
+typedef void (*Divider)(const Toggle *toggle, Plan *parts);
+
+/* Cuts the policy's function toggles into parts, and keeps the parts that are needed. */
+static bool divide(Analysis *analysis, Divider divider, bool only_if_more, GError **error) {
+  g_autoptr(Plan) fixed = plan_new();
+  g_autoptr(Plan) choices = plan_new();
+  for (guint i = 0; i < analysis->plan->len; i++) {
+    const Toggle *toggle = plan_at(analysis->plan, i);
+    if (toggle->function && (toggle->mechanisms & mechanisms_of_stage(BMOA_STAGE_PLUGIN)))
+      divider(toggle, choices);
+    else
+      plan_add(fixed, *toggle);
+  }
+  bool refined = false;
+  return (only_if_more && fixed->len + choices->len == analysis->plan->len) ||
+         analysis_out_of_time(analysis) || refine(analysis, fixed, choices, &refined, error);
+}
+
+static void into_mechanisms(const Toggle *toggle, Plan *parts) {
+  g_autoptr(Plan) each = plan_of_each(*toggle, toggle->mechanisms);
+  plan_add_all(parts, each);
+}
+
+static bool has_line(const Plan *parts, const Toggle *line) {
+  for (guint i = 0; i < parts->len; i++) {
+    const Toggle *other = plan_at(parts, i);
+    if (other->line == line->line && other->mechanisms == line->mechanisms &&
+        strcmp(other->file, line->file) == 0)
+      return true;
+  }
+  return false;
+}
+
+static void add_lines(const Toggle *toggle, const json_t *facts, Plan *parts) {
+  const json_t *lines = json_object_get(facts, "lines");
+  for (size_t i = 0; i < json_array_size(lines); i++) {
+    const json_t *line = json_array_get(lines, i);
+    Toggle part = {SCOPE_LINE,
+                   toggle->mechanisms & mechanisms_from_json(json_object_get(line, "mechanisms")),
+                   .function = toggle->function, .file = json_get_text(line, "file"),
+                   .line = json_get_int(line, "line")};
+    if (part.mechanisms && part.line > 0 && !has_line(parts, &part))
+      plan_add(parts, part);
+  }
+}
+
+static void into_lines(const Toggle *toggle, Plan *parts) {
+  add_lines(toggle, toggle->function->facts, parts);
+  add_lines(toggle, toggle->function->donor_facts, parts);
+}
+
+bool find_functions(Analysis *analysis, GError **error) {
+  progress_step("finding the functions");
+  BmoaMechanisms front_end = analysis_is_across(analysis)
+                                 ? 0
+                                 : analysis->needed & mechanisms_of_stage(BMOA_STAGE_FRONT_END);
+  bool refined = false;
+  if (!learn_donors(analysis, front_end, error) ||
+      !try_functions(analysis, front_end, &refined, error) ||
+      (!refined && front_end && !try_functions(analysis, 0, &refined, error)))
+    return false;
+  if (!refined)
+    return true;
+
+  analysis->culprit_plan = g_array_copy(analysis->plan);
+  if (analysis->options->depth < DEPTH_LINE && analysis->plan->len > FEW_CULPRITS)
+    return true;
+  progress_step("finding each function's mechanisms");
+  if (!divide(analysis, into_mechanisms, true, error))
+    return false;
+  /* A search that was cut short says less than the one before it. */
+  if (!analysis->unfinished) {
+    g_array_unref(analysis->culprit_plan);
+    analysis->culprit_plan = g_array_copy(analysis->plan);
+  }
+  return true;
+}
+
+bool find_lines(Analysis *analysis, GError **error) {
+  progress_step("finding the lines");
+  return divide(analysis, into_lines, false, error);
+}

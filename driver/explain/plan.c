@@ -1,0 +1,231 @@
+#include "explain/plan.h"
+
+#include "explain/catalog.h"
+#include "search/minimize.h"
+#include "support/parallel.h"
+#include "support/progress.h"
+
+#include <float.h>
+#include <math.h>
+
+Plan *plan_new(void) {
+  return g_array_new(FALSE, FALSE, sizeof(Toggle));
+}
+
+void plan_add(Plan *plan, Toggle toggle) {
+  g_array_append_val(plan, toggle);
+}
+
+void plan_add_all(Plan *plan, const Plan *more) {
+  if (more)
+    g_array_append_vals(plan, more->data, more->len);
+}
+
+const Toggle *plan_at(const Plan *plan, unsigned index) {
+  return &g_array_index(plan, Toggle, index);
+}
+
+/* A flag reaches further than a policy, an enabler says less than a cause, and vectors give speed.
+ * So of several ways to restore the bits, the one with the highest rank is kept. */
+static int rank_of(BmoaMechanism mechanism) {
+  if (mechanism_table[mechanism].stage != BMOA_STAGE_PLUGIN)
+    return mechanism_table[mechanism].enabler ? 0 : 1;
+  if (mechanism_table[mechanism].enabler)
+    return 2;
+  return mechanism == BMOA_VECTORIZATION ? 3 : 4;
+}
+
+Plan *plan_of_each(Toggle model, BmoaMechanisms mechanisms) {
+  Plan *plan = plan_new();
+  for (int rank = 0; mechanisms; rank++) {
+    FOR_EACH_MECHANISM (mechanism, mechanisms) {
+      if (rank_of(mechanism) != rank)
+        continue;
+      model.mechanisms = BMOA_ONLY(mechanism);
+      mechanisms &= ~model.mechanisms;
+      plan_add(plan, model);
+    }
+  }
+  return plan;
+}
+
+Plan *plan_everywhere(BmoaMechanisms mechanisms) {
+  return plan_of_each((Toggle){.scope = SCOPE_EVERYWHERE}, mechanisms);
+}
+
+BmoaMechanisms plan_mechanisms(const Plan *plan, Scope scope) {
+  BmoaMechanisms mechanisms = 0;
+  for (guint i = 0; i < plan->len; i++)
+    if (plan_at(plan, i)->scope == scope)
+      mechanisms |= plan_at(plan, i)->mechanisms;
+  return mechanisms;
+}
+
+typedef struct {
+  const Analysis *analysis;
+  ObjectChooser choose;
+  const void *data;
+  const Object **objects;
+} Assembly;
+
+static bool assemble(unsigned index, void *data, GError **error) {
+  const Assembly *assembly = data;
+  const Subject *subject = &assembly->analysis->subjects[index];
+  assembly->objects[index] = subject->objects[SIDE_CANDIDATE];
+  return assembly->choose(subject, assembly->data, &assembly->objects[index], error);
+}
+
+Trial *try_objects(const Analysis *analysis, ObjectChooser choose, const void *data,
+                   TrialRequest request, GError **error) {
+  g_autofree const Object **objects = engine_copy_candidate(analysis->engine);
+  if (!parallel_for(analysis->subject_count, assemble, &(Assembly){analysis, choose, data, objects},
+                    error))
+    return NULL;
+  request.objects = objects;
+  return engine_try(analysis->engine, &request, error);
+}
+
+static bool has_toggle(const Plan *plan, Scope scope, const Subject *subject) {
+  for (guint i = 0; i < plan->len; i++)
+    if (plan_at(plan, i)->scope == scope && plan_at(plan, i)->subject == subject)
+      return true;
+  return false;
+}
+
+typedef struct {
+  const Analysis *analysis;
+  const Plan *plan;
+  Side side;
+} Variant;
+
+static GStrv spliced_symbols(const Plan *plan, const Subject *subject) {
+  g_autoptr(GStrvBuilder) symbols = g_strv_builder_new();
+  for (guint i = 0; i < plan->len; i++) {
+    const Toggle *toggle = plan_at(plan, i);
+    if (toggle->function && (toggle->mechanisms & mechanisms_of_stage(BMOA_STAGE_FRONT_END)) &&
+        subject_has_function(subject, toggle->function))
+      g_strv_builder_add(symbols, toggle->function->symbol);
+  }
+  return g_strv_builder_end(symbols);
+}
+
+static bool choose_by_plan(const Subject *subject, const void *data, const Object **object,
+                           GError **error) {
+  const Variant *variant = data;
+  if (has_toggle(variant->plan, SCOPE_UNIT, subject))
+    *object = subject->objects[SIDE_BASELINE];
+  if (!subject->suspect)
+    return true;
+
+  BmoaMechanisms front_end = mechanisms_of_stage(BMOA_STAGE_FRONT_END);
+  BmoaMechanisms off = plan_mechanisms(variant->plan, SCOPE_EVERYWHERE) & subject->present;
+  g_autofree char *policy = plan_policy(variant->analysis, variant->plan, off, subject);
+  g_auto(GStrv) spliced = spliced_symbols(variant->plan, subject);
+  Edit edit = {.flags_off = off & (front_end | mechanisms_of_stage(BMOA_STAGE_BACK_END)),
+               .policy = policy,
+               .spliced = spliced,
+               .donor_off = variant->analysis->needed & front_end & subject->present};
+  *object = edit.flags_off || policy || *spliced
+                ? edit_unit(&subject->pieces[variant->side], &edit, error)
+                : subject->objects[variant->side];
+  return *object != NULL;
+}
+
+LinkEdit link_of_side(const Analysis *analysis, Side side, BmoaMechanisms off) {
+  LinkEdit link = {0};
+  if (side == SIDE_BASELINE && analysis->link_suspect)
+    link = analysis->baseline_link;
+  link.keep_subnormals |= (off & BMOA_ONLY(BMOA_FLUSH_TO_ZERO)) != 0;
+  return link;
+}
+
+Trial *plan_try(const Analysis *analysis, const Plan *plan, Side side, GError **error) {
+  LinkEdit link = has_toggle(plan, SCOPE_LINK, NULL)
+                      ? analysis->baseline_link
+                      : link_of_side(analysis, side, plan_mechanisms(plan, SCOPE_EVERYWHERE));
+  return try_objects(analysis, choose_by_plan, &(Variant){analysis, plan, side},
+                     (TrialRequest){.link = &link}, error);
+}
+
+Trial *plan_target(const Analysis *analysis, const Plan *plan, GError **error) {
+  return analysis->target ? trial_ref(analysis->target)
+                          : plan_try(analysis, plan, SIDE_BASELINE, error);
+}
+
+/* Without `sized`, any deviation has the effect 1. */
+static bool effect_of(const Analysis *analysis, const Plan *plan, bool sized, double *effect,
+                      GError **error) {
+  g_autoptr(Trial) trial = plan_try(analysis, plan, SIDE_CANDIDATE, error);
+  g_autoptr(Trial) target = trial ? plan_target(analysis, plan, error) : NULL;
+  if (!target)
+    return false;
+  *effect = comparator_same(analysis->comparator, target->observation, trial->observation) ? 0 : 1;
+  if (*effect != 0 && sized) {
+    g_autoptr(json_t) description =
+        comparator_describe(analysis->comparator, target->observation, trial->observation, NULL, 0);
+    const json_t *largest = json_object_get(description, "largest_relative");
+    *effect = json_is_number(largest) ? fmax(json_number_value(largest), DBL_MIN) : INFINITY;
+  }
+  return true;
+}
+
+bool plan_restores(const Analysis *analysis, const Plan *plan, bool *restores, GError **error) {
+  double effect = 1;
+  bool measured = effect_of(analysis, plan, false, &effect, error);
+  *restores = effect == 0;
+  return measured;
+}
+
+typedef struct {
+  const Analysis *analysis;
+  const Plan *fixed, *choices;
+} Narrowing;
+
+static bool probe(const bool *chosen, double *effect, void *data, GError **error) {
+  const Narrowing *narrowing = data;
+  g_autoptr(Plan) plan = plan_new();
+  plan_add_all(plan, narrowing->fixed);
+  for (guint i = 0; i < narrowing->choices->len; i++)
+    if (chosen[i])
+      plan_add(plan, *plan_at(narrowing->choices, i));
+  return effect_of(narrowing->analysis, plan, true, effect, error);
+}
+
+static void announce(unsigned index, void *data) {
+  const Narrowing *narrowing = data;
+  const Analysis *analysis = narrowing->analysis;
+  const Toggle *toggle = plan_at(narrowing->choices, index);
+  if (toggle->scope == SCOPE_UNIT)
+    progress_finding("file %s", analysis_short_path(analysis, toggle->subject->path));
+  else if (toggle->scope == SCOPE_FUNCTION && !analysis->culprit_plan)
+    progress_finding("function %s", toggle->function->name);
+  else if (toggle->scope == SCOPE_LINE)
+    progress_finding("line %s:%d", analysis_short_path(analysis, toggle->file), toggle->line);
+}
+
+bool plan_narrow(Analysis *analysis, const Plan *fixed, Plan *choices, bool *restores,
+                 GError **error) {
+  g_autoptr(Plan) whole = plan_new();
+  plan_add_all(whole, fixed);
+  plan_add_all(whole, choices);
+  if (!plan_restores(analysis, whole, restores, error))
+    return false;
+  if (!*restores)
+    return true;
+
+  g_autofree SwitchState *states = g_new(SwitchState, choices->len);
+  Narrowing narrowing = {analysis, fixed, choices};
+  Search search = {choices->len, probe, announce, &narrowing, analysis->options->deadline};
+  if (!search_minimize(&search, states, error))
+    return false;
+  guint kept = 0;
+  for (guint i = 0; i < choices->len; i++) {
+    Toggle toggle = *plan_at(choices, i);
+    toggle.undecided = states[i] == SWITCH_UNDECIDED;
+    if (states[i] != SWITCH_DROPPED)
+      g_array_index(choices, Toggle, kept++) = toggle;
+  }
+  g_array_set_size(choices, kept);
+  analysis_out_of_time(analysis);
+  return true;
+}

@@ -1,0 +1,125 @@
+#include "reports/summary.h"
+
+#include "records/record.h"
+
+#include <math.h>
+
+static double effect_of(const json_t *record) {
+  const json_t *largest = record_numerics(record, "largest_relative");
+  return json_is_number(largest) ? json_number_value(largest) : INFINITY;
+}
+
+json_t *culprit_records(const json_t *records) {
+  g_autoptr(json_t) culprits = records_about(records, "culprit");
+  json_t *sorted = json_array();
+  for (size_t i = 0; i < json_array_size(culprits); i++) {
+    json_t *culprit = json_array_get(culprits, i);
+    size_t place = i;
+    while (place > 0 && effect_of(json_array_get(sorted, place - 1)) < effect_of(culprit))
+      place--;
+    json_array_insert(sorted, place, culprit);
+  }
+  return sorted;
+}
+
+/* Copies the keys that `from` has. The list ends with NULL. */
+static G_GNUC_NULL_TERMINATED json_t *pick(json_t *to, const json_t *from, ...) {
+  va_list keys;
+  va_start(keys, from);
+  for (const char *key; (key = va_arg(keys, const char *));)
+    if (json_object_get(from, key))
+      json_object_set(to, key, json_object_get(from, key));
+  va_end(keys);
+  return to;
+}
+
+static const json_t *context_of(const json_t *record) {
+  return json_object_get(record, "context");
+}
+
+static json_t *culprits_of(const json_t *records) {
+  g_autoptr(json_t) found = culprit_records(records);
+  json_t *culprits = json_array();
+  for (size_t i = 0; i < json_array_size(found); i++) {
+    const json_t *record = json_array_get(found, i);
+    json_t *culprit = pick(json_object(), context_of(record), "function", "file", "lines",
+                           "mechanisms", "symbol", "instantiated_from", NULL);
+    pick(culprit, record_evidence(record, "corroborating"), "passes", "rewrites", NULL);
+    pick(culprit, record, "outcome", "mechanism", NULL);
+    pick(culprit, json_object_get(record, "numerics"), "deviating", "largest_relative", NULL);
+    json_object_set(culprit, "record", json_object_get(record, "id"));
+    json_array_append_new(culprits, culprit);
+  }
+  return culprits;
+}
+
+static json_t *outputs_of(const json_t *records, const json_t *program, bool tolerated) {
+  g_autoptr(json_t) found = records_about(records, "output");
+  json_t *outputs = json_array();
+  for (size_t i = 0; i < json_array_size(found); i++) {
+    const json_t *record = json_array_get(found, i);
+    if (json_equal(json_object_get(record, "baseline"), json_object_get(program, "baseline")) &&
+        json_is_true(record_context(record, "tolerated")) == tolerated)
+      json_array_append(outputs, json_object_get(record, "numerics"));
+  }
+  return outputs;
+}
+
+static json_t *unstable_of(const json_t *records) {
+  g_autoptr(json_t) found = records_about(records, "repeats");
+  g_autoptr(json_t) seen = json_object();
+  json_t *unstable = json_array();
+  for (size_t r = 0; r < json_array_size(found); r++) {
+    const json_t *outputs = record_numerics(json_array_get(found, r), "unstable");
+    for (size_t i = 0; i < json_array_size(outputs); i++) {
+      const char *id = json_get_text(json_array_get(outputs, i), "id");
+      if (id && !json_object_get(seen, id) && json_object_set_new(seen, id, json_true()) == 0)
+        json_array_append(unstable, json_array_get(outputs, i));
+    }
+  }
+  return unstable;
+}
+
+static json_t *roles_of(const json_t *records) {
+  g_autoptr(json_t) pairs = records_about(records, "mechanism");
+  json_t *roles = json_object();
+  for (size_t i = 0; i < json_array_size(pairs); i++) {
+    const json_t *context = context_of(json_array_get(pairs, i));
+    if (g_strcmp0(json_get_text(context, "role"), "none") != 0)
+      json_object_set(roles, json_get_text(context, "tested"), json_object_get(context, "role"));
+  }
+  return roles;
+}
+
+static json_t *remedies_of(const json_t *records, const char *subject) {
+  g_autoptr(json_t) found = records_about(records, subject);
+  json_t *remedies = json_array();
+  for (size_t i = 0; i < json_array_size(found); i++)
+    json_array_append_new(remedies, pick(json_object(), context_of(json_array_get(found, i)),
+                                         "compile_flags", "link_flags", "only_files", "policy",
+                                         "reach", "speed", "edits", NULL));
+  return remedies;
+}
+
+json_t *summary_of(const json_t *records) {
+  g_autoptr(json_t) programs = records_about(records, "program");
+  g_autoptr(json_t) leftovers = records_about(records, "leftover");
+  g_autoptr(json_t) fixes = remedies_of(records, "fix");
+  const json_t *program = json_array_get(programs, 0);
+  if (!program)
+    return NULL;
+  const json_t *numerics = json_object_get(program, "numerics");
+  json_t *summary = json_pack("{si sb}", "schema", RECORD_SCHEMA, "deviates",
+                              json_get_int(numerics, "deviating"));
+  pick(summary, program, "baseline", "mechanism", "outcome", NULL);
+  pick(summary, context_of(program), "mechanisms", "files", "complete", "undecided", "cost", NULL);
+  pick(summary, numerics, "compared", "deviating", "counts", "arrays", "shadow", NULL);
+  json_object_update_new(
+      summary,
+      json_pack("{so so so so so sb sO? so}", "roles", roles_of(records), "culprits",
+                culprits_of(records), "outputs", outputs_of(records, program, false), "tolerated",
+                outputs_of(records, program, true), "unstable", unstable_of(records), "leftover",
+                json_array_size(leftovers) > 0, "fix", json_array_get(fixes, 0), "alternatives",
+                remedies_of(records, "alternative")));
+  return summary;
+}

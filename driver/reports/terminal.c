@@ -1,0 +1,223 @@
+#include "reports/terminal.h"
+
+#include "records/record.h"
+#include "reports/summary.h"
+#include "support/mechanisms.h"
+
+enum { SHOWN_NAMES = 3, REFERENCE_DIGITS = 21 };
+
+const char *shown_text(const json_t *object, const char *key) {
+  const char *text = json_get_text(object, key);
+  return text ? text : "";
+}
+
+static bool is_across(const json_t *summary) {
+  return strcmp(shown_text(summary, "baseline"), "across-compiler") == 0;
+}
+
+static const char *baseline_word(const json_t *summary) {
+  return is_across(summary) ? "baseline" : "strict";
+}
+
+static void print_note(FILE *stream, const char *label, const char *text) {
+  styled(stream, STYLE_BOLD, "%s: ", label);
+  styled(stream, STYLE_PLAIN, "%s\n", text);
+}
+
+static G_GNUC_PRINTF(2, 3) void note(FILE *stream, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  g_autofree char *text = g_strdup_vprintf(format, arguments);
+  va_end(arguments);
+  print_note(stream, "note", text);
+}
+
+/* A NaN or an infinity matters more than any rounding, so it goes first. */
+static const json_t *leading_output(const json_t *summary) {
+  const json_t *outputs = json_object_get(summary, "outputs");
+  for (size_t i = 0; i < json_array_size(outputs); i++) {
+    const json_t *output = json_array_get(outputs, i);
+    const char *mismatch = shown_text(output, "mismatch");
+    if (!strcmp(mismatch, "nan") || !strcmp(mismatch, "infinity") ||
+        !strcmp(shown_text(output, "kind"), "status"))
+      return output;
+  }
+  return json_array_get(outputs, 0);
+}
+
+static void print_headline(FILE *stream, const json_t *summary, const char *against) {
+  static const char *const words[][2] = {{"degradation", "less accurate"},
+                                         {"improvement", "more accurate"},
+                                         {"neutral", "equally accurate"},
+                                         {"unknown", "without a verdict"}};
+  int deviating = json_get_int(summary, "deviating");
+  styled(stream, STYLE_BOLD, "%d of %d outputs %s from %s", deviating,
+         json_get_int(summary, "compared"), deviating == 1 ? "differs" : "differ", against);
+  const char *separator = ": ";
+  for (size_t i = 0; i < G_N_ELEMENTS(words); i++) {
+    int count = json_get_int(json_object_get(summary, "counts"), words[i][0]);
+    if (count == 0)
+      continue;
+    styled(stream, STYLE_PLAIN, "%s", separator);
+    styled(stream, style_of_outcome(words[i][0]), "%d %s", count, words[i][1]);
+    separator = ", ";
+  }
+  styled(stream, STYLE_PLAIN, "\n");
+}
+
+static void print_value(FILE *stream, const char *label, const json_t *output, const char *key) {
+  g_autofree char *decimal = g_strconcat(key, "_decimal", NULL);
+  const char *value =
+      json_get_text(output, decimal) ? json_get_text(output, decimal) : json_get_text(output, key);
+  styled(stream, STYLE_PLAIN, "    %-10s%.80s", label, value ? value : "(none)");
+}
+
+static char *rounded_reference(const char *reference) {
+  const char *exponent = strchr(reference, 'e');
+  size_t digits = exponent ? (size_t)(exponent - reference) : strlen(reference);
+  return g_strdup_printf("%.*s%s", (int)(exponent ? MIN(digits, REFERENCE_DIGITS) : digits),
+                         reference, exponent ? exponent : "");
+}
+
+static void print_output(FILE *stream, const json_t *summary, const json_t *output) {
+  const char *outcome = shown_text(output, "outcome");
+  styled(stream, STYLE_PLAIN, "  %.80s: ", shown_text(output, "id"));
+  if (json_get_text(output, "mismatch"))
+    styled(stream, STYLE_BAD, "%s mismatch, ", json_get_text(output, "mismatch"));
+  styled(stream, style_of_outcome(outcome), "%s", outcome);
+  if (json_get_text(output, "reason"))
+    styled(stream, STYLE_PLAIN, " (%s)", json_get_text(output, "reason"));
+  styled(stream, STYLE_PLAIN, "\n");
+  print_value(stream, baseline_word(summary), output, "strict");
+  styled(stream, STYLE_PLAIN, "\n");
+  print_value(stream, "candidate", output, "candidate");
+  double ulps = json_number_value(json_object_get(output, "ulps"));
+  styled(stream, STYLE_FAINT, ulps > 0 ? "  (%.4g ulp away)\n" : "\n", ulps);
+  if (!json_get_text(output, "reference"))
+    return;
+  g_autofree char *reference = rounded_reference(json_get_text(output, "reference"));
+  styled(stream, STYLE_PLAIN, "    %-10s%s", "reference", reference);
+  int bits = json_get_int(output, "reference_bits");
+  styled(stream, STYLE_FAINT, bits ? "  (%s, %d bits)\n" : "  (%s)\n",
+         shown_text(output, "reference_kind"), bits);
+}
+
+static void print_mechanisms(FILE *stream, const json_t *summary) {
+  static const char *const roles[][2] = {{"cause", "cause"},
+                                         {"redundant", "sufficient alone"},
+                                         {"joint", "joint cause"},
+                                         {"enabler", "only an enabler"}};
+  const json_t *role_of = json_object_get(summary, "roles");
+  for (size_t role = 0; role < G_N_ELEMENTS(roles); role++) {
+    FOR_EACH_MECHANISM (mechanism, BMOA_ALL_MECHANISMS) {
+      const MechanismInfo *info = &mechanism_table[mechanism];
+      if (strcmp(shown_text(role_of, info->name), roles[role][0]) != 0)
+        continue;
+      styled(stream, STYLE_BOLD, "%s: ", roles[role][1]);
+      styled(stream, STYLE_PLAIN, "%s (%s)\n", info->name, info->meaning);
+    }
+  }
+  g_autofree char *files = list_in_words(json_object_get(summary, "files"), NULL, SHOWN_NAMES);
+  if (json_object_size(role_of) == 0)
+    print_note(stream, "cause",
+               strcmp(shown_text(summary, "mechanism"), "ambiguous") == 0
+                   ? "ambiguous (several mechanisms act, but no single one makes a difference)"
+                   : "unknown (no controlled pair supports a mechanism)");
+  if (*files && json_array_size(json_object_get(summary, "culprits")) == 0)
+    print_note(stream, "in", files);
+}
+
+static void print_flags(FILE *stream, const json_t *remedy) {
+  const json_t *entries = json_object_get(remedy, "compile_flags");
+  for (size_t i = 0; i < json_array_size(entries); i++) {
+    const json_t *entry = json_array_get(entries, i);
+    styled(stream, STYLE_PLAIN, "  compile: %s", shown_text(entry, "flags"));
+    styled(stream, STYLE_FAINT, json_array_size(entries) > 1 ? "  # %s\n" : "\n",
+           shown_text(entry, "compiler"));
+  }
+  if (json_get_text(remedy, "link_flags"))
+    styled(stream, STYLE_PLAIN, "  link: %s\n", json_get_text(remedy, "link_flags"));
+}
+
+static void print_alternative(FILE *stream, const json_t *remedy) {
+  const json_t *edits = json_object_get(remedy, "edits");
+  const json_t *pragmas = json_object_get(json_array_get(edits, 0), "pragmas");
+  g_autofree char *files = list_in_words(json_object_get(remedy, "only_files"), NULL, SHOWN_NAMES);
+  g_autofree char *functions = list_in_words(edits, "function", SHOWN_NAMES);
+  styled(stream, STYLE_BOLD, "or, verified too: ");
+  if (json_array_size(edits) > 1)
+    styled(stream, STYLE_PLAIN, "pragmas in %s (--json lists them)\n", functions);
+  else if (edits)
+    styled(stream, STYLE_PLAIN, "start the body of '%s' with\n", functions);
+  else
+    styled(stream, STYLE_PLAIN, "without the plugin%s%s\n", *files ? ", for " : "", files);
+  for (size_t i = 0; json_array_size(edits) == 1 && i < json_array_size(pragmas); i++)
+    styled(stream, STYLE_PLAIN, "  #pragma %s\n", json_string_value(json_array_get(pragmas, i)));
+  print_flags(stream, remedy);
+}
+
+static void print_fix(FILE *stream, const json_t *summary) {
+  const json_t *fix = json_object_get(summary, "fix");
+  if (!json_is_object(fix))
+    return;
+  styled(stream, STYLE_BOLD, "\nfix, verified by a rebuild: ");
+  styled(stream, STYLE_PLAIN, "%s",
+         is_across(summary) ? "both sides agree with these flags added last"
+                            : "strict's outputs return with these flags added last");
+  const json_t *kept = json_object_get(json_object_get(fix, "speed"), "kept");
+  styled(stream, STYLE_PLAIN, kept ? ", at %.0f%% of the candidate's speed\n" : "\n",
+         100 * json_number_value(kept));
+  print_flags(stream, fix);
+  const json_t *alternatives = json_object_get(summary, "alternatives");
+  for (size_t i = 0; i < json_array_size(alternatives); i++)
+    print_alternative(stream, json_array_get(alternatives, i));
+}
+
+static void print_notes(FILE *stream, const json_t *summary, const json_t *program) {
+  g_autofree char *unstable =
+      list_in_words(json_object_get(summary, "unstable"), "id", SHOWN_NAMES);
+  g_autofree char *undecided =
+      list_in_words(json_object_get(summary, "undecided"), NULL, SHOWN_NAMES);
+  g_autofree char *unhandled = list_in_words(
+      json_object_get(json_object_get(summary, "shadow"), "unhandled"), "operation", SHOWN_NAMES);
+  int tolerated = (int)json_integer_value(record_numerics(program, "tolerated"));
+  int status = (int)json_integer_value(record_context(program, "baseline_exit_status"));
+  if (json_is_true(json_object_get(summary, "leftover")))
+    note(stream, "a difference of unknown cause remains with every mechanism off");
+  if (record_context(program, "not_localized"))
+    note(stream, "not narrowed to a file: the two sides' objects could not be mixed");
+  if (json_is_false(json_object_get(summary, "complete")))
+    note(stream, "the time budget ended the search%s%s; run again to resume it",
+         *undecided ? " before it could judge " : "", undecided);
+  if (*unhandled)
+    note(stream, "the reference has no rule for %s", unhandled);
+  if (tolerated)
+    note(stream, "differences within the tolerance: %d", tolerated);
+  if (*unstable)
+    note(stream, "left out, as they vary from run to run: %s", unstable);
+  if (status)
+    note(stream, "the %s run exits with status %d", baseline_word(summary), status);
+}
+
+void terminal_report(FILE *stream, const json_t *records, const char *directory) {
+  g_autoptr(json_t) summary = summary_of(records);
+  g_autoptr(json_t) programs = records_about(records, "program");
+  const json_t *program = json_array_get(programs, 0);
+  const char *other = json_string_value(record_context(program, "baseline"));
+  g_autofree char *against =
+      other ? g_strdup_printf("the baseline (%s)", other) : g_strdup("the strict build");
+  if (json_is_true(json_object_get(summary, "deviates"))) {
+    print_headline(stream, summary, against);
+    print_output(stream, summary, leading_output(summary));
+    styled(stream, STYLE_PLAIN, "\n");
+    terminal_culprits(stream, records);
+    print_mechanisms(stream, summary);
+    print_fix(stream, summary);
+  } else {
+    styled(stream, STYLE_GOOD, "no deviation: ");
+    styled(stream, STYLE_PLAIN, "%d outputs compared with %s\n", json_get_int(summary, "compared"),
+           against);
+  }
+  print_notes(stream, summary, program);
+  styled(stream, STYLE_FAINT, "records: %s/records.jsonl\n", directory);
+}

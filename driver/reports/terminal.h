@@ -1,0 +1,13 @@
+/* An explanation as a diagnostic of one screen, made from its records alone. */
+#pragma once
+
+#include "reports/style.h"
+
+/* `directory` is the result folder, as the reader should see it. */
+void terminal_report(FILE *stream, const json_t *records, const char *directory);
+
+/* The part on culprits. */
+void terminal_culprits(FILE *stream, const json_t *records);
+
+/* The string at `key`, or "" for the records of a damaged folder. */
+const char *shown_text(const json_t *object, const char *key);
