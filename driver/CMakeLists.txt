@@ -18,3 +18,4 @@ set_target_properties(bmoa PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${BMOA_BIN_DIR})
 
 add_subdirectory(capture/shim)
 add_dependencies(bmoa-driver bmoa-capture)
+add_subdirectory(runs/supervisor)

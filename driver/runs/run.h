@@ -5,8 +5,8 @@
 
 typedef struct {
   const char *command;  /* a shell command line, run in `root` */
-  const char *root;     /* what the command writes below here stays private to the run */
-  const char *scratch;  /* a folder of ours for the runner's own use; it may be below `root` */
+  const char *root;     /* what the command writes, here or elsewhere, stays private to the run */
+  const char *scratch;  /* the runner's own, kept as long as stored runs; it may be below `root` */
   const char *input;    /* the file that every run gets as stdin, or NULL for none */
   const char *launcher; /* such as "mpirun -n 4" or "srun -n 4", or NULL */
 } RunSetup;
@@ -17,21 +17,26 @@ Runner *runner_new(const RunSetup *setup, GError **error);
 void runner_free(Runner *runner);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Runner, runner_free)
 
-/* A digest of the command, its stdin, the environment that it gets and the files that it may
- * read, leaving out `products` (absolute paths): with it, a stored run stands for a new one. */
-char *runner_input_digest(Runner *runner, char *const *products, GError **error);
+/* A digest that stays the same while the command, its stdin, its environment and every file that
+ * its runs have read do: with it, a stored run stands for a new one. */
+char *runner_input_digest(Runner *runner);
 
 typedef struct {
   GHashTable *replacements; /* absolute path of a product (it need not exist) -> its variant */
   char *const *environment; /* NAME=VALUE additions, or NULL */
-  double timeout;           /* seconds */
+  double timeout;           /* seconds, not counting a launcher's queue; 0 for none */
 } RunRequest;
+
+#define RUN_OUTSIDE_FOLDER "(outside)"
 
 /* Runs once and fills the existing, empty folder `result` with
  *   stdout, stderr
  *   status.json  {"end": "exit" | "signal" | "timeout", "code": N, "seconds": S, "cpu_seconds": S}
  *   values/      the runtime's BMOA_OUTPUT_DIR
- *   files/       what the run wrote, by its path below the root
+ *   files/       what the run wrote, by its path below the root, or by its absolute path below
+ *                RUN_OUTSIDE_FOLDER
+ * Too much output ends a run as a timeout, with "limit": "output". Of a run that timed out, only
+ * the first MiB of each file is kept.
  * A crash or a timeout is a result. A lost or cancelled job is an error. No process outlives the
  * call, or the driver. Safe to call from several threads. */
 bool runner_run(Runner *runner, const RunRequest *request, const char *result, GError **error);

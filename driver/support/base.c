@@ -34,3 +34,7 @@ int json_get_int(const json_t *object, const char *key) {
 void json_release(gpointer json) {
   json_decref(json);
 }
+
+int compare_texts(gconstpointer left, gconstpointer right) {
+  return strcmp(*(char *const *)left, *(char *const *)right);
+}

@@ -22,3 +22,7 @@ const char *json_get_text(const json_t *object, const char *key);
 void json_release(gpointer json);
 /* The integer at `key`, or 0. */
 int json_get_int(const json_t *object, const char *key);
+
+
+/* For qsort and g_ptr_array_sort on strings. */
+int compare_texts(gconstpointer left, gconstpointer right);

@@ -26,6 +26,20 @@ char *digest_of_file(const char *path, GError **error) {
   return digest_of_bytes(bytes);
 }
 
+char *file_stamp(const char *path) {
+  struct stat status;
+  if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+    return NULL;
+  return g_strdup_printf("%ld %ld.%ld %ld.%ld", (long)status.st_size, (long)status.st_mtim.tv_sec,
+                         status.st_mtim.tv_nsec, (long)status.st_ctim.tv_sec,
+                         status.st_ctim.tv_nsec);
+}
+
+bool path_is_within(const char *path, const char *folder) {
+  size_t length = strcmp(folder, "/") == 0 ? 0 : strlen(folder);
+  return strncmp(path, folder, length) == 0 && (!path[length] || path[length] == '/');
+}
+
 bool make_directory(const char *path, GError **error) {
   return g_mkdir_with_parents(path, 0777) == 0 ||
          fail(error, "cannot create %s: %s", path, g_strerror(errno));

@@ -7,6 +7,11 @@
 char *digest_of_texts(char *const *texts);
 char *digest_of_bytes(GBytes *bytes);
 char *digest_of_file(const char *path, GError **error);
+/* Size and times of a regular file: they change when it does. NULL for anything else. */
+char *file_stamp(const char *path);
+
+/* Whether `path` is `folder` or below it. Both are absolute and normalized. */
+bool path_is_within(const char *path, const char *folder);
 
 bool make_directory(const char *path, GError **error);
 /* Follows no links. A path that does not exist is no error. */

@@ -32,18 +32,7 @@ static char *run_salt_path(const Engine *engine) {
 }
 
 static bool find_run_salt(Engine *engine, GError **error) {
-  g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-  for (guint i = 0; i < engine->build->products->len; i++)
-    g_strv_builder_add(builder, ((Product *)engine->build->products->pdata[i])->path);
-  for (guint i = 0; i < engine->build->units->len; i++) {
-    const Unit *unit = engine->build->units->pdata[i];
-    if (unit->object)
-      g_strv_builder_add(builder, unit->object);
-  }
-  g_auto(GStrv) products = g_strv_builder_end(builder);
-  engine->input_digest = runner_input_digest(engine->runner, products, error);
-  if (!engine->input_digest)
-    return false;
+  engine->input_digest = runner_input_digest(engine->runner);
   g_autofree char *path = run_salt_path(engine);
   return g_file_get_contents(path, &engine->run_salt, NULL, NULL) ||
          engine_forget_runs(engine, error);

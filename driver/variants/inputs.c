@@ -4,15 +4,6 @@
 
 #include <sys/stat.h>
 
-char *file_stamp(const char *path) {
-  struct stat status;
-  if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
-    return NULL;
-  return g_strdup_printf("%ld %ld.%ld %ld.%ld", (long)status.st_size, (long)status.st_mtim.tv_sec,
-                         status.st_mtim.tv_nsec, (long)status.st_ctim.tv_sec,
-                         status.st_ctim.tv_nsec);
-}
-
 /* Make's quoting: a backslash guards a space or a #, $$ is a $, and lines end in a backslash. */
 static GStrv prerequisites_of(const char *rule) {
   g_autoptr(GStrvBuilder) words = g_strv_builder_new();

@@ -8,6 +8,3 @@
 json_t *inputs_record(Store *store, const Unit *unit, const char *rule_file, GError **error);
 
 bool inputs_unchanged(Store *store, const Unit *unit, const json_t *inputs);
-
-/* Size and times of a regular file: they change when it does. NULL for anything else. */
-char *file_stamp(const char *path);

@@ -1,0 +1,117 @@
+#include "runs/ending.h"
+
+#include <signal.h>
+
+enum { QUOTED_BYTES = 2000 };
+
+GStrv run_tasks(const char *folder) {
+  g_autofree char *parent = g_build_filename(folder, RUN_TASKS, NULL);
+  GPtrArray *tasks = g_ptr_array_new_null_terminated(1, NULL, TRUE);
+  g_autoptr(GDir) directory = g_dir_open(parent, 0, NULL);
+  for (const char *name; directory && (name = g_dir_read_name(directory));)
+    g_ptr_array_add(tasks, g_build_filename(parent, name, NULL));
+  g_ptr_array_sort(tasks, compare_texts);
+  return (GStrv)g_ptr_array_free(tasks, FALSE);
+}
+
+/* The end of a file that may be huge or missing. */
+static void append_tail(GString *text, const char *folder, const char *name) {
+  g_autofree char *path = g_build_filename(folder, name, NULL);
+  g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, NULL);
+  gsize size = file ? g_mapped_file_get_length(file) : 0;
+  gsize taken = MIN(size, QUOTED_BYTES);
+  if (taken)
+    g_string_append_len(text, g_mapped_file_get_contents(file) + size - taken, (gssize)taken);
+}
+
+/* A task that left no report was killed with its supervisor. */
+static Ending read_report(const char *task) {
+  g_autofree char *path = g_build_filename(task, TASK_REPORT, NULL);
+  g_autofree char *text = NULL;
+  if (!g_file_get_contents(path, &text, NULL, NULL))
+    return (Ending){.end = END_STOPPED};
+  Ending ending;
+  char *at = text;
+  ending.end = (TaskEnd)g_ascii_strtoll(at, &at, 10);
+  ending.code = (int)g_ascii_strtoll(at, &at, 10);
+  ending.seconds = g_ascii_strtod(at, &at);
+  ending.cpu_seconds = g_ascii_strtod(at, &at);
+  ending.message = g_strdup(g_strchug(at));
+  return ending;
+}
+
+static void merge(Ending *whole, Ending task) {
+  double seconds = MAX(whole->seconds, task.seconds);
+  double cpu_seconds = whole->cpu_seconds + task.cpu_seconds;
+  if (task.end > whole->end || (task.end == whole->end && !whole->code && !whole->message)) {
+    g_free(whole->message);
+    *whole = task;
+    if (task.message && !*task.message)
+      g_clear_pointer(&whole->message, g_free);
+  } else {
+    g_free(task.message);
+  }
+  whole->seconds = seconds;
+  whole->cpu_seconds = cpu_seconds;
+}
+
+/* MPI_Abort has the launcher kill every rank, so only its notice tells that from a cancellation. */
+static bool was_aborted(char *const *tasks, const char *messages) {
+  g_autoptr(GString) text = g_string_new(messages);
+  for (; *tasks; tasks++)
+    append_tail(text, *tasks, "stderr");
+  return strcasestr(text->str, "MPI_Abort") != NULL;
+}
+
+static bool heed_launcher(const char *folder, char *const *tasks, const char *launcher,
+                          Ending *ending, GError **error) {
+  g_autofree char *own = g_build_filename(folder, RUN_LAUNCHER, NULL);
+  g_autoptr(GString) messages = g_string_new(NULL);
+  append_tail(messages, own, "stdout");
+  append_tail(messages, own, "stderr");
+  append_tail(messages, own, "batch-output");
+  Ending report = read_report(own);
+  g_autofree char *message = report.message;
+  if (report.end == END_ERROR)
+    return fail(error, "%s", message);
+  if (ending->end > END_STOPPED)
+    return true;
+  if (report.end == END_RUNAWAY ||
+      (ending->end == END_STOPPED && report.end == END_EXIT && was_aborted(tasks, messages->str))) {
+    ending->end = report.end;
+    ending->code = report.code;
+    return true;
+  }
+  bool launcher_succeeded = report.end == END_EXIT && report.code == 0;
+  bool a_task_failed = ending->end > END_EXIT || (ending->end == END_EXIT && ending->code != 0);
+  if (ending->end != END_STOPPED && (a_task_failed || (launcher_succeeded && *tasks)))
+    return true;
+  return fail(error, "the job of `%s` %s%s%s", launcher,
+              *tasks ? "was cancelled or lost" : "did not start", messages->len ? ":\n" : "",
+              g_strchomp(messages->str));
+}
+
+bool ending_read(const char *folder, char *const *tasks, const char *launcher, Ending *ending,
+                 GError **error) {
+  *ending = (Ending){.end = END_FOLLOWER};
+  for (char *const *task = tasks; *task; task++)
+    merge(ending, read_report(*task));
+  if (launcher && !heed_launcher(folder, tasks, launcher, ending, error))
+    return false;
+  if (ending->end == END_ERROR)
+    return fail(error, "%s", ending->message);
+  if (ending->end == END_STOPPED || ending->end == END_FOLLOWER)
+    return fail(error, "a run was killed from outside%s",
+                ending->code % 128 == SIGKILL ? ", perhaps for lack of memory" : "");
+  return true;
+}
+
+json_t *ending_to_json(const Ending *ending) {
+  const char *end = ending->end == END_EXIT     ? "exit"
+                    : ending->end == END_SIGNAL ? "signal"
+                                                : "timeout";
+  return json_pack("{ss si sf sf ss*}", "end", end, "code",
+                   ending->end < END_TIMEOUT ? ending->code : 0, "seconds", ending->seconds,
+                   "cpu_seconds", ending->cpu_seconds, "limit",
+                   ending->end == END_RUNAWAY ? "output" : NULL);
+}

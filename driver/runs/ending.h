@@ -1,0 +1,23 @@
+/* How a run ended, from the reports of its tasks and its launcher. */
+#pragma once
+
+#include "runs/protocol.h"
+#include "support/base.h"
+
+typedef struct {
+  TaskEnd end;
+  int code;
+  double seconds, cpu_seconds;
+  char *message;
+} Ending;
+
+/* The folders of the run's tasks, by rank. */
+GStrv run_tasks(const char *folder);
+
+/* Fails if the run has no result: it was lost, cancelled or never started. END_UNTRACEABLE is left
+ * to the caller, who frees `ending->message` in any case. */
+bool ending_read(const char *folder, char *const *tasks, const char *launcher, Ending *ending,
+                 GError **error);
+
+/* As status.json has it. */
+json_t *ending_to_json(const Ending *ending);

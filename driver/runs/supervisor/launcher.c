@@ -1,0 +1,87 @@
+#include "runs/supervisor/launcher.h"
+
+#include "runs/supervisor/children.h"
+#include "runs/supervisor/paths.h"
+#include "runs/supervisor/space.h"
+
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+
+static const double tick_seconds = 0.1;
+/* sbatch asks for its job's state only every half minute. */
+static const double seconds_to_notice_failure = 90;
+static const double seconds_to_cancel = 5;
+
+/* A batch job outlives sbatch, which prints "Submitted batch job N", or "N" with --parsable. */
+static long batch_job(void) {
+  static const char announcement[] = "Submitted batch job ";
+  Path text;
+  FILE *file = fopen(path_join(text, task_folder, "stdout"), "re");
+  bool may_be_bare = strstr(plan.field[PLAN_LAUNCHER], "--parsable");
+  long job = 0;
+  while (file && !job && fgets(text, sizeof text, file))
+    if (strncmp(text, announcement, strlen(announcement)) == 0)
+      job = strtol(text + strlen(announcement), NULL, 10);
+    else if (may_be_bare)
+      job = strtol(text, NULL, 10);
+  if (file)
+    fclose(file);
+  return job;
+}
+
+static void wait_briefly(pid_t child) {
+  int status = 0;
+  while (children_await(child, seconds_to_cancel, &status) == AWAIT_STOP_REQUEST) {
+  }
+}
+
+static void cancel_batch_job(void) {
+  long job = batch_job();
+  char command[64];
+  snprintf(command, sizeof command, "scancel --quiet %ld", job);
+  if (job > 0)
+    wait_briefly(children_start(command, "/", "/dev/null", false));
+}
+
+/* srun, salloc and mpirun give their jobs back when asked to terminate. */
+static void cancel(pid_t launcher) {
+  task_announce_failure();
+  int status = 0;
+  /* Time for an sbatch that has only just started to name its job. */
+  if (task_seconds() > 1 || children_await(launcher, 1, &status) != AWAIT_ENDED) {
+    kill(-launcher, SIGTERM);
+    wait_briefly(launcher);
+  }
+}
+
+static TaskEnd watch(pid_t launcher, int *status) {
+  double all_well = 0;
+  for (Awaited awaited;
+       (awaited = children_await(launcher, tick_seconds, status)) != AWAIT_ENDED;) {
+    if (!task_failure_announced())
+      all_well = task_seconds();
+    TaskEnd end = awaited == AWAIT_STOP_REQUEST ? END_STOPPED
+                  : space_limit_passed()        ? END_RUNAWAY
+                                                : END_FOLLOWER;
+    if (end != END_FOLLOWER || task_seconds() > all_well + seconds_to_notice_failure) {
+      cancel(launcher);
+      return end;
+    }
+  }
+  return WIFEXITED(*status) ? END_EXIT : END_SIGNAL;
+}
+
+void launcher_supervise(void) {
+  pid_t launcher =
+      children_start(plan.field[PLAN_LAUNCHER], plan.field[PLAN_ROOT], "/dev/null", false);
+  int status = 0;
+  TaskEnd end = watch(launcher, &status);
+  if (end != END_EXIT || status != 0)
+    cancel_batch_job();
+  children_kill();
+  space_require_free();
+  task_report(end, end == END_SIGNAL ? WTERMSIG(status) : WEXITSTATUS(status), "");
+}

@@ -1,0 +1,83 @@
+#include "runs/supervisor/trace.h"
+
+#include "runs/supervisor/calls.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ptrace.h>
+#include <sys/wait.h>
+
+enum { END_OF_CALL = SIGTRAP | 0x80, EVENT_SHIFT = 16 };
+
+static bool began, cancelled;
+
+void trace_attach(pid_t child) {
+  long options = PTRACE_O_TRACESECCOMP | PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK |
+                 PTRACE_O_TRACECLONE | PTRACE_O_TRACEEXEC | PTRACE_O_TRACESYSGOOD |
+                 PTRACE_O_EXITKILL;
+  if (ptrace(PTRACE_SEIZE, child, NULL, options) != 0)
+    give_up(END_UNTRACEABLE, "ptrace is not allowed here: %s", strerror(errno));
+}
+
+bool trace_self(void) {
+  /* LeakSanitizer would want to trace the program too. */
+  setenv("LSAN_OPTIONS", "detect_leaks=0", 1);
+  return calls_install_filter();
+}
+
+bool trace_began(void) {
+  return began;
+}
+
+bool trace_saw_cancellation(void) {
+  return cancelled;
+}
+
+static unsigned long event_message(pid_t thread) {
+  unsigned long message = 0;
+  ptrace(PTRACE_GETEVENTMSG, thread, NULL, &message);
+  return message;
+}
+
+static void serve_call(pid_t thread) {
+  began = true;
+  if (event_message(thread) == FOREIGN_CALL)
+    give_up(END_UNTRACEABLE, "the command starts a 32-bit program");
+  Call call;
+  if (call_read(&call, thread)) {
+    calls_handle(&call);
+    call_resume(&call);
+  }
+}
+
+static void notice_cancellation(pid_t thread, int signal) {
+  siginfo_t sender = {0};
+  if ((signal != SIGTERM && signal != SIGINT && signal != SIGHUP) ||
+      ptrace(PTRACE_GETSIGINFO, thread, NULL, &sender) != 0 || sender.si_code != SI_USER)
+    return;
+  /* One can wait only for one's own children and tracees. */
+  siginfo_t state;
+  if (waitid(P_PID, (id_t)sender.si_pid, &state, WEXITED | WNOHANG | WNOWAIT | __WALL) != 0)
+    cancelled = true;
+}
+
+void trace_serve(pid_t thread, int status) {
+  int signal = WSTOPSIG(status);
+  int event = status >> EVENT_SHIFT;
+  if (event == PTRACE_EVENT_SECCOMP) {
+    serve_call(thread);
+  } else if (event == PTRACE_EVENT_STOP && signal != SIGTRAP) {
+    ptrace(PTRACE_LISTEN, thread, NULL, NULL); /* job control */
+  } else if (event == 0 && signal != END_OF_CALL) {
+    notice_cancellation(thread, signal);
+    ptrace(PTRACE_CONT, thread, NULL, (long)signal);
+  } else {
+    if (event == 0)
+      call_restore(thread);
+    else if (event == PTRACE_EVENT_EXEC)
+      call_forget((pid_t)event_message(thread));
+    ptrace(PTRACE_CONT, thread, NULL, NULL);
+  }
+}

@@ -1,0 +1,181 @@
+#include "run_fixture.h"
+
+#include "support/parallel.h"
+
+#include <signal.h>
+
+static void variants_stand_at_the_products_paths(void **state) {
+  Fixture *fixture = *state;
+  g_hash_table_insert(fixture->request.replacements, in_top(fixture, "not/yet/built"),
+                      in_top(fixture, "variant"));
+  shell(fixture, "ln -s $PWD/prog link; echo \"cd /; $PWD/prog\" > script");
+  const char *command =
+      g_strdup_printf("./prog; ./link; sh script; %s/not/yet/built", fixture->top);
+  assert_string_equal(run(fixture, keep(fixture, (char *)command)),
+                      "variant\nvariant\nvariant\nvariant\n");
+  assert_string_equal(shell(fixture, "./prog; ls .. | grep -c not || true"), "own\n0\n");
+  assert_null(result_text(fixture, "files/prog"));
+}
+
+static void every_run_gets_the_same_input(void **state) {
+  Fixture *fixture = *state;
+  fixture->setup.input = in_top(fixture, "outside");
+  shell(fixture, "mkdir data; echo 3 > data/gone");
+  g_autoptr(Runner) runner = runner_of(
+      fixture, "cat - input data/gone; echo 4 >> input; rm -r data; mkdir new; echo 5 > new/file");
+  for (int repeat = 0; repeat < 2; repeat++) {
+    assert_string_equal(run_again(fixture, runner), "2\n1\n3\n");
+    assert_string_equal(result_text(fixture, "files/input"), "1\n4\n");
+    assert_string_equal(result_text(fixture, "files/new/file"), "5\n");
+    assert_ended(fixture, "exit", 0);
+  }
+  assert_string_equal(shell(fixture, "cat input data/gone; ls"), "1\n3\ndata\ninput\nout\nprog\n");
+}
+
+static void a_file_only_opened_for_writing_is_no_output(void **state) {
+  run(*state, "cat <> input");
+  assert_null(result_text(*state, "files/input"));
+}
+
+static void writes_outside_the_root_are_private_outputs(void **state) {
+  Fixture *fixture = *state;
+  shell(fixture, "ln -s .. up");
+  assert_string_equal(
+      run(fixture, "echo 3 >> $TOP/outside; echo 4 > up/new; cat ../outside ../new"), "2\n3\n4\n");
+  assert_string_equal(shell(fixture, "cat ../outside; test ! -e ../new"), "2\n");
+  assert_string_equal(result_text(fixture, keep(fixture, g_strconcat("files/" RUN_OUTSIDE_FOLDER,
+                                                                     fixture->top, "/new", NULL))),
+                      "4\n");
+}
+
+static void the_root_may_be_the_whole_file_system(void **state) {
+  Fixture *fixture = *state;
+  fixture->setup.root = "/";
+  assert_string_equal(run(fixture, "$TOP/project/prog | tee $TOP/new"), "variant\n");
+  assert_string_equal(
+      result_text(fixture, keep(fixture, g_strconcat("files", fixture->top, "/new", NULL))),
+      "variant\n");
+}
+
+static void a_run_sees_the_users_paths(void **state) {
+  Fixture *fixture = *state;
+  const char *seen =
+      run(fixture, "mkdir new; cd new; /bin/pwd -P; readlink /proc/self/fd/3 3> out");
+  assert_string_equal(seen, shell(fixture, "echo $PWD/new; echo $PWD/new/out"));
+}
+
+typedef struct {
+  Fixture *fixture;
+  Runner *runner;
+} Crowd;
+
+static bool run_one_of_many(unsigned index, void *data, GError **error) {
+  const Crowd *crowd = data;
+  g_autofree char *setting = g_strdup_printf("MARK=%u", index);
+  g_autofree char *result = g_strdup_printf("%s/%u", crowd->fixture->top, index);
+  RunRequest request = crowd->fixture->request;
+  request.environment = (char *[]){setting, NULL};
+  return make_directory(result, error) && runner_run(crowd->runner, &request, result, error);
+}
+
+static void parallel_runs_keep_their_own_files(void **state) {
+  Fixture *fixture = *state;
+  g_autoptr(Runner) runner = runner_of(
+      fixture, "echo $MARK | tee mark > $TOP/mark; sleep 0.05; cat mark $TOP/mark; ./prog");
+  parallel_set_jobs(4);
+  assert_true(parallel_for(4, run_one_of_many, &(Crowd){fixture, runner}, NULL));
+  assert_string_equal(shell(fixture, "echo $(cat ../?/stdout)"),
+                      "0 0 variant 1 1 variant 2 2 variant 3 3 variant\n");
+}
+
+static void environments_have_one_size(void **state) {
+  assert_string_equal(run(*state, "env | wc -c"), run(*state, "env | wc -c"));
+}
+
+static void crashes_and_timeouts_are_results(void **state) {
+  Fixture *fixture = *state;
+  run(fixture, "exit 3");
+  assert_ended(fixture, "exit", 3);
+  shell(fixture, "echo 'kill -SEGV $$' >> ../variant");
+  assert_string_equal(run(fixture, "./prog an 'argument'"), "variant\n");
+  assert_ended(fixture, "signal", SIGSEGV);
+  fixture->request.timeout = 0.1;
+  run(fixture, "trap '' TERM; sleep 100");
+  assert_ended(fixture, "timeout", 0);
+}
+
+static void no_process_outlives_its_run(void **state) {
+  const char *output = run(*state, "setsid sh -c 'sleep 100 & echo $!'");
+  pid_t orphan = (pid_t)g_ascii_strtoll(output, NULL, 10);
+  assert_true(orphan > 0);
+  assert_int_equal(kill(orphan, 0), -1);
+}
+
+static void a_killed_run_is_an_error(void **state) {
+  assert_run_fails(*state, "kill -KILL $$", "killed from outside");
+  assert_run_fails(*state, "kill -TERM $PPID; sleep 100", "killed from outside");
+}
+
+static void runaway_output_is_cut_short(void **state) {
+  Fixture *fixture = *state;
+  g_setenv("BMOA_OUTPUT_LIMIT", "2", TRUE);
+  run(fixture, "while :; do head -c 500000 /dev/zero; sleep 0.01; done > endless");
+  assert_ended(fixture, "timeout", 0);
+  assert_contains(result_text(fixture, "status.json"), "\"limit\":\"output\"");
+  assert_string_equal(shell(fixture, "wc -c < $(echo ../result-*/files/endless)"), "1048576\n");
+}
+
+static void a_command_that_rebuilds_the_program_is_refused(void **state) {
+  assert_run_fails(*state, "sleep 0.02; echo 'echo rebuilt' > prog; ./prog", "rebuilds");
+  assert_contains(shell(*state, "./prog; ../variant"), "own\nvariant\n");
+}
+
+static void a_copy_never_passes_the_users_program_off_as_a_variant(void **state) {
+  assert_run_fails(*state, "$TOP/project/prog", "your own program");
+}
+
+static void a_command_that_cannot_be_traced_runs_in_a_copy(void **state) {
+  Fixture *fixture = *state;
+  const char *seen = run(fixture, "chroot / true; ./prog; /bin/pwd");
+  assert_true(g_str_has_prefix(seen, "variant\n"));
+  assert_contains(seen, fixture->setup.scratch);
+}
+
+static void a_root_too_large_to_copy_is_refused(void **state) {
+  Fixture *fixture = *state;
+  shell(fixture, "truncate -s 2G huge");
+  fixture->setup.command = "./prog";
+  assert_null(runner_new(&fixture->setup, &fixture->error));
+  assert_contains(fixture->error->message, "1024 MiB");
+}
+
+int main(void) {
+  g_setenv("PATH", "/usr/sbin:/usr/bin:/sbin:/bin", TRUE);
+  const struct CMUnitTest tests[] = {TRACED(variants_stand_at_the_products_paths),
+                                     COPIED(variants_stand_at_the_products_paths),
+                                     TRACED(every_run_gets_the_same_input),
+                                     COPIED(every_run_gets_the_same_input),
+                                     TRACED(a_file_only_opened_for_writing_is_no_output),
+                                     COPIED(a_file_only_opened_for_writing_is_no_output),
+                                     TRACED(writes_outside_the_root_are_private_outputs),
+                                     TRACED(the_root_may_be_the_whole_file_system),
+                                     TRACED(a_run_sees_the_users_paths),
+                                     TRACED(parallel_runs_keep_their_own_files),
+                                     COPIED(parallel_runs_keep_their_own_files),
+                                     TRACED(environments_have_one_size),
+                                     COPIED(environments_have_one_size),
+                                     TRACED(crashes_and_timeouts_are_results),
+                                     COPIED(crashes_and_timeouts_are_results),
+                                     TRACED(no_process_outlives_its_run),
+                                     COPIED(no_process_outlives_its_run),
+                                     TRACED(a_killed_run_is_an_error),
+                                     COPIED(a_killed_run_is_an_error),
+                                     TRACED(runaway_output_is_cut_short),
+                                     COPIED(runaway_output_is_cut_short),
+                                     TRACED(a_command_that_rebuilds_the_program_is_refused),
+                                     COPIED(a_command_that_rebuilds_the_program_is_refused),
+                                     COPIED(a_copy_never_passes_the_users_program_off_as_a_variant),
+                                     TRACED(a_command_that_cannot_be_traced_runs_in_a_copy),
+                                     COPIED(a_root_too_large_to_copy_is_refused)};
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}
