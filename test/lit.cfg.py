@@ -39,3 +39,6 @@ if shutil.which(f"flang-{major}"):
 # `%clang --target=aarch64-linux-gnu` links programs with the runtime, and `qemu-aarch64` runs them.
 if os.path.isdir(f"{build}/lib/bmoa/aarch64") and shutil.which("qemu-aarch64"):
     config.available_features.add("aarch64")
+with open("/proc/cpuinfo") as cpuinfo:
+    if {"avx2", "fma", "bmi2"} <= set(cpuinfo.read().split()):
+        config.available_features.add("x86-64-v3")
