@@ -1,8 +1,16 @@
-/* Puts the steps behind a tree's programs together as a Build. */
+/* Puts the steps behind some programs together as a Build. */
 #pragma once
 
 #include "capture/survey.h"
 
-/* Fails, saying what to do, rather than leave out code that the build has compiled. On success the
- * ledger forgets the steps that no longer matter. */
-Build *assemble_build(Recording *recording, const Survey *survey, GError **error);
+/* `programs` holds Steps of `survey`. Fails, saying what to do, rather than leave out code that the
+ * build has compiled. Appends to `ready_made` the Steps of files that are used as they are. */
+Build *assemble_build(const Recording *recording, const Survey *survey, const GPtrArray *programs,
+                      GPtrArray *ready_made, GError **error);
+
+/* These fail with the advice to clean the build. */
+bool refuse_leftover(const char *path, GError **error);
+bool refuse_settings(const Recording *recording, const Step *step, GError **error);
+#define ADVICE_TO_CLEAN                                                                            \
+  "\nClean the build (`make clean`, `ninja clean` or `cmake --build DIR --target clean`) and run " \
+  "this command again."

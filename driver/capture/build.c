@@ -1,6 +1,8 @@
 #include "capture/build.h"
 
+#include "capture/binary.h"
 #include "capture/call.h"
+#include "capture/paths.h"
 #include "capture/words.h"
 #include "support/process.h"
 
@@ -102,4 +104,30 @@ Build *build_from_compiler_call(char *const *argv, const char *directory, GError
       if (word->role == WORD_SOURCE)
         add_unit(build, call, word);
   return build;
+}
+
+bool build_check_run(const Build *build, const char *run, GError **error) {
+  g_autoptr(GHashTable) executables = g_hash_table_new(g_str_hash, g_str_equal);
+  for (guint i = 0; i < build->products->len; i++) {
+    const Product *product = build->products->pdata[i];
+    if (product->kind == PRODUCT_EXECUTABLE)
+      g_hash_table_add(executables, product->path);
+  }
+  g_auto(GStrv) words = NULL;
+  g_autofree char *stranger = NULL;
+  g_shell_parse_argv(run, NULL, &words, NULL);
+  for (char **word = words; word && *word; word++) {
+    (*word)[strcspn(*word, ";&|<>")] = '\0';
+    g_autofree char *path = path_resolve(*word, build->root);
+    if (g_hash_table_contains(executables, path))
+      return true;
+    if (word == words && strchr(*word, '/') && path_is_below(path, build->root) &&
+        binary_kind(path) == BINARY_PROGRAM)
+      stranger = g_steal_pointer(&path);
+  }
+  return !stranger || !g_hash_table_size(executables) ||
+         fail(error,
+              "--run starts %s, which the build command did not make. If it should have, "
+              "remove that file or clean the build, and run this command again.",
+              stranger);
 }

@@ -56,6 +56,10 @@ Unit *build_add_unit(Build *build, const Compiler *compiler, const char *directo
 void build_free(Build *build);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Build, build_free)
 
+/* Fails if the shell command `run` starts a program of the tree that is no product, and none that
+ * is: no variant would then differ from the candidate. */
+bool build_check_run(const Build *build, const char *run, GError **error);
+
 /* Reads one compiler call without running it. `linker -o X` is a product if it links. */
 Build *build_from_compiler_call(char *const *argv, const char *directory, GError **error);
 

@@ -1,6 +1,6 @@
 /* build_capture: runs the user's build under watch, and resumes what an earlier call left. */
-#include "capture/assemble.h"
 #include "capture/binary.h"
+#include "capture/choose.h"
 #include "capture/paths.h"
 #include "capture/record.h"
 #include "capture/tools.h"
@@ -173,8 +173,8 @@ static bool accept_survivors(Ledger *ledger, GError **error) {
   return true;
 }
 
-static Build *watch_and_assemble(Capture *capture, char *const *argv, const char *state,
-                                 GError **error) {
+static Build *watch_and_choose(Capture *capture, char *const *argv, const char *state,
+                               GError **error) {
   Recording *recording = &capture->recording;
   if (!remove_unfinished_outputs(capture, error) || !accept_survivors(recording->ledger, error))
     return NULL;
@@ -183,7 +183,7 @@ static Build *watch_and_assemble(Capture *capture, char *const *argv, const char
   bool built = watch_build(argv, log, &(Watcher){on_start, on_end, capture}, error);
   /* A build that failed has also made programs, which the next one will not make again. */
   g_autoptr(Survey) survey = survey_tree(recording, built ? error : NULL);
-  return built && survey ? assemble_build(recording, survey, error) : NULL;
+  return built && survey ? choose_build(recording, survey, argv, error) : NULL;
 }
 
 Build *build_capture(char *const *argv, const char *state_directory, GError **error) {
@@ -195,10 +195,12 @@ Build *build_capture(char *const *argv, const char *state_directory, GError **er
   g_autofree char *state = path_resolve(state_directory, NULL);
   g_autofree char *root = path_resolve(".", NULL);
   g_autofree char *settings = settings_of(argv);
-  g_autofree char *unfinished = g_build_filename(state, "unfinished", NULL);
+  g_autofree char *tree = digest_of_texts((char *[]){root, NULL});
+  g_autofree char *memory = g_build_filename(state, tree, NULL);
+  g_autofree char *unfinished = g_build_filename(memory, "unfinished", NULL);
   g_autoptr(GHashTable) archives = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-  g_autoptr(Ledger) ledger = ledger_open(state, error);
+  g_autoptr(Ledger) ledger = make_directory(memory, error) ? ledger_open(memory, error) : NULL;
   Capture capture = {
       {.ledger = ledger, .root = root, .settings = settings, .archives = archives}, unfinished, 0};
-  return ledger ? watch_and_assemble(&capture, argv, state, error) : NULL;
+  return ledger ? watch_and_choose(&capture, argv, state, error) : NULL;
 }

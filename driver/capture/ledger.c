@@ -1,5 +1,6 @@
 #include "capture/ledger.h"
 
+#include "capture/paths.h"
 #include "support/files.h"
 
 #include <errno.h>
@@ -215,6 +216,16 @@ bool ledger_keep_copy(const Ledger *ledger, const char *digest, const char *path
           g_file_set_contents(copy, data ? data : "", (gssize)size, error));
 }
 
+bool ledger_source_is_intact(Ledger *ledger, const Step *unit) {
+  g_autofree char *path = path_resolve(unit->source, unit->directory);
+  return ledger_holds(ledger, path, unit->source_digest);
+}
+
+bool ledger_has_source(Ledger *ledger, const Step *unit) {
+  g_autofree char *copy = ledger_copy_path(ledger, unit->source_digest, unit->source);
+  return ledger_source_is_intact(ledger, unit) || g_file_test(copy, G_FILE_TEST_EXISTS);
+}
+
 static bool prune_copies(const Ledger *ledger, GHashTable *copies, GError **error) {
   g_autofree char *folder = g_build_filename(ledger->directory, "copies", NULL);
   g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
@@ -230,7 +241,7 @@ bool ledger_prune(Ledger *ledger, GHashTable *steps, GHashTable *copies, GError 
   g_autoptr(GString) text = g_string_new(NULL);
   for (guint i = 0; i < ledger->steps->len; i++) {
     const Entry *entry = ledger->steps->pdata[i];
-    if (g_hash_table_contains(steps, entry) && ledger_step(ledger, entry->step.id) == &entry->step)
+    if (g_hash_table_contains(steps, entry))
       g_string_append_printf(text, "\n%s", entry->line);
   }
   g_autofree char *path = g_build_filename(ledger->directory, STEPS_FILE, NULL);

@@ -75,6 +75,10 @@ char *ledger_copy_path(const Ledger *ledger, const char *digest, const char *pat
 bool ledger_keep_copy(const Ledger *ledger, const char *digest, const char *path, GBytes *content,
                       GError **error);
 
+/* Whether the unit's source is as it was compiled: in its place, or there or as a copy. */
+bool ledger_source_is_intact(Ledger *ledger, const Step *unit);
+bool ledger_has_source(Ledger *ledger, const Step *unit);
+
 /* Forgets all but the set `steps`, and the copies whose digests are not in the set `copies`. */
 bool ledger_prune(Ledger *ledger, GHashTable *steps, GHashTable *copies, GError **error);
 

@@ -63,6 +63,12 @@ Survey *survey_tree(Recording *recording, GError **error) {
   return g_steal_pointer(&survey);
 }
 
+const Step *survey_latest(const Survey *survey, const Step *step) {
+  bool is_shared = step && step->kind == STEP_SHARED;
+  const Step *latest = is_shared ? g_hash_table_lookup(survey->programs, step->output) : NULL;
+  return latest ? latest : step;
+}
+
 void survey_free(Survey *survey) {
   g_hash_table_unref(survey->programs);
   g_ptr_array_unref(survey->strangers);

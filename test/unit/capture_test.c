@@ -125,6 +125,29 @@ static void refuses_a_partly_built_configured_tree(void **state G_GNUC_UNUSED) {
   assert_build("make", MAKEFILE_BUILD);
 }
 
+static void keeps_the_builds_of_one_tree_apart(void **state G_GNUC_UNUSED) {
+  assert_build("make other OPT=1", "other: [main.c] [g.c]");
+  assert_build("make", MAKEFILE_BUILD);
+  assert_build("make other OPT=1", "other: [main.c] [g.c]");
+  shell("make clean; rm other; mkdir a b; touch a/CMakeCache.txt b/CMakeCache.txt;"
+        "echo 'x:; gcc ../main.c ../f.c -o x' | tee a/Makefile b/Makefile");
+  for (const char *folder = "aba"; *folder; folder++) {
+    char name[] = {*folder, '\0'};
+    g_autoptr(Build) build = build_capture((char *[]){"make", "-C", name, NULL}, ".state", NULL);
+    g_autofree char *text = describe(build);
+    assert_int_equal(*text, *folder);
+    assert_string_equal(text + 1, "/x: [main.c] [f.c]");
+  }
+}
+
+static void refuses_to_run_what_was_not_watched(void **state G_GNUC_UNUSED) {
+  shell("make other");
+  g_autoptr(Build) build = capture("make prog other", NULL);
+  assert_false(build_check_run(build, "./other 1 > out", NULL));
+  assert_true(build_check_run(build, "./other | ./prog; true", NULL));
+  assert_true(build_check_run(build, "sh script", NULL));
+}
+
 static void accepts_what_outlasts_cleaning(void **state G_GNUC_UNUSED) {
   shell("gcc -c f.c; ar rc libvendor.a f.o; rm f.o");
   assert_refused("gcc main.c -L. -lvendor", "*libvendor.a(f.o) was built before*");
@@ -223,7 +246,8 @@ static void resumes_after_a_kill(void **state G_GNUC_UNUSED) {
   int status = 0;
   assert_int_equal(waitpid(driver, &status, 0), driver);
   assert_true(WIFSIGNALED(status));
-  shell("test -f f.o; sed -i 's/$(OPT)/-O1/' Makefile; printf '\\n(0, b' >> .state/steps-1");
+  shell(
+      "test -f f.o; sed -i 's/$(OPT)/-O1/' Makefile; printf '\\n(0, b' >> $(ls .state/*/steps-1)");
   assert_build("make", "libf.a: [f.c -O1]; prog: [main.c] <libf.a>");
 }
 
@@ -257,6 +281,8 @@ int main(void) {
       IN_FOLDER(refuses_a_tree_built_unwatched),
       IN_FOLDER(refuses_settings_that_rebuilt_nothing),
       IN_FOLDER(refuses_a_partly_built_configured_tree),
+      IN_FOLDER(keeps_the_builds_of_one_tree_apart),
+      IN_FOLDER(refuses_to_run_what_was_not_watched),
       IN_FOLDER(accepts_what_outlasts_cleaning),
       IN_FOLDER(follows_files_that_move),
       IN_FOLDER(keeps_files_that_the_build_removes),

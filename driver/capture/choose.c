@@ -1,0 +1,180 @@
+#include "capture/choose.h"
+
+#include "capture/assemble.h"
+#include "capture/paths.h"
+
+#include <stdio.h>
+
+typedef struct {
+  const Recording *recording;
+  const Survey *survey;
+  GHashTable *current;  /* the set of steps that can still be replayed */
+  GHashTable *copies;   /* the set of the digests of the copies that those need */
+  GPtrArray *chosen;    /* of Step, like the next two */
+  GPtrArray *outdated;  /* a source has changed, and this command did not build them again */
+  GPtrArray *unsettled; /* made with other settings */
+} Choice;
+
+/* Adds `step` and all behind it to the current steps, unless a source among them has changed. */
+static bool is_current(Choice *choice, const Step *step) {
+  Ledger *ledger = choice->recording->ledger;
+  if (!step || !g_hash_table_add(choice->current, (void *)step))
+    return true;
+  bool current = step->kind != STEP_UNIT || ledger_has_source(ledger, step);
+  if (step->kind != STEP_UNIT)
+    g_hash_table_add(choice->copies, (char *)step->digest);
+  else if (!ledger_source_is_intact(ledger, step))
+    g_hash_table_add(choice->copies, (char *)step->source_digest);
+  for (const char *const *word = step->words; step->kind != STEP_UNIT && *word && current; word++)
+    current = **word == ARGUMENT_TEXT ||
+              is_current(choice, survey_latest(choice->survey, ledger_step(ledger, *word + 1)));
+  if (!current)
+    g_hash_table_remove(choice->current, step);
+  return current;
+}
+
+static bool is_configured(const char *folder) {
+  static const char *const markers[] = {"CMakeCache.txt", "meson-info", "config.status"};
+  for (size_t i = 0; i < G_N_ELEMENTS(markers); i++) {
+    g_autofree char *marker = g_build_filename(folder, markers[i], NULL);
+    if (g_file_test(marker, G_FILE_TEST_EXISTS))
+      return true;
+  }
+  return false;
+}
+
+/* The outermost folder around `path`, from the root down, that CMake, Meson or Autoconf has
+ * configured for a build. NULL if there is none. */
+static char *configured_folder(const char *path, const char *root) {
+  g_autofree char *folder = g_path_get_dirname(path);
+  bool is_last = g_str_equal(folder, root) || g_str_equal(folder, "/");
+  char *outer = is_last ? NULL : configured_folder(folder, root);
+  return outer || !is_configured(folder) ? outer : g_steal_pointer(&folder);
+}
+
+/* The configured folder that a command such as `cmake --build DIR` names, or NULL. */
+static char *folder_named_by(char *const *command) {
+  for (; *command; command++) {
+    g_autofree char *path = path_resolve(*command, NULL);
+    if (is_configured(path))
+      return g_steal_pointer(&path);
+  }
+  return NULL;
+}
+
+static bool is_of_another_build(const Step *program, const char *named, const char *root) {
+  g_autofree char *folder = named ? configured_folder(program->output, root) : NULL;
+  return folder && !path_is_below(program->output, named) && !path_is_below(named, folder);
+}
+
+static void sort_programs(Choice *choice, char *const *command) {
+  const Recording *recording = choice->recording;
+  g_autofree char *named = folder_named_by(command);
+  g_autoptr(GList) paths =
+      g_list_sort(g_hash_table_get_keys(choice->survey->programs), (GCompareFunc)strcmp);
+  for (const GList *path = paths; path; path = path->next) {
+    Step *step = g_hash_table_lookup(choice->survey->programs, path->data);
+    bool current = is_current(choice, step);
+    if (step->fresh)
+      g_ptr_array_add(choice->chosen, step);
+    else if (is_of_another_build(step, named, recording->root))
+      continue;
+    else if (!g_str_equal(step->settings, recording->settings))
+      g_ptr_array_add(choice->unsettled, step);
+    else
+      g_ptr_array_add(current ? choice->chosen : choice->outdated, step);
+  }
+}
+
+/* A program that nobody watched is part of this build if it lies where the build has put one
+ * before, or in the configured folder of a chosen one. */
+static bool check_stranger(const Choice *choice, const char *path, GError **error) {
+  Ledger *ledger = choice->recording->ledger;
+  g_autofree char *folder = configured_folder(path, choice->recording->root);
+  const Step *sibling = NULL;
+  for (guint i = 0; folder && i < choice->chosen->len && !sibling; i++)
+    if (path_is_below(((const Step *)choice->chosen->pdata[i])->output, folder))
+      sibling = choice->chosen->pdata[i];
+  Step step = {.kind = STEP_LEFTOVER, .output = path, .digest = ledger_digest(ledger, path)};
+  bool is_ready_made = !step.digest || ledger_maker(ledger, step.digest, path);
+  if (is_ready_made || (!sibling && !ledger_has_output(ledger, path)))
+    return true;
+  if (!sibling && choice->chosen->len)
+    sibling = choice->chosen->pdata[0];
+  step.source = sibling ? sibling->output : path;
+  return ledger_add(ledger, &step, error) && refuse_leftover(path, error);
+}
+
+static bool check_choice(const Choice *choice, GError **error) {
+  const GPtrArray *strangers = choice->survey->strangers;
+  for (guint i = 0; i < strangers->len; i++)
+    if (!check_stranger(choice, strangers->pdata[i], error))
+      return false;
+  if (choice->chosen->len)
+    return true;
+  if (choice->unsettled->len)
+    return refuse_settings(choice->recording, choice->unsettled->pdata[0], error);
+  if (choice->outdated->len)
+    return fail(
+        error, "%s is older than its sources, and the build did not make it again." ADVICE_TO_CLEAN,
+        ((const Step *)choice->outdated->pdata[0])->output);
+  if (strangers->len)
+    return fail(error,
+                "the build command linked no program, and %s was built before BMOA "
+                "watched." ADVICE_TO_CLEAN,
+                (char *)strangers->pdata[0]);
+  return fail(error, "the build command linked no program with clang, flang or gcc while BMOA "
+                     "watched. If it had nothing left to do:" ADVICE_TO_CLEAN);
+}
+
+static void note(const char *what, const char *first, guint count) {
+  g_autofree char *more = count > 1 ? g_strdup_printf(" and %u more", count - 1) : g_strdup("");
+  fprintf(stderr, "bmoa: note: %s, and so not analysed: %s%s\n", what, first, more);
+}
+
+static void note_steps(const char *what, const GPtrArray *steps) {
+  g_autoptr(GHashTable) files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  for (guint i = 0; i < steps->len; i++)
+    g_hash_table_add(files, step_file(steps->pdata[i]));
+  g_autofree char *first = steps->len ? step_file(steps->pdata[0]) : NULL;
+  if (first)
+    note(what, first, g_hash_table_size(files));
+}
+
+/* Objects that no program uses yet may be linked by a later command. */
+static bool forget_the_rest(Choice *choice, GError **error) {
+  Ledger *ledger = choice->recording->ledger;
+  const GPtrArray *steps = ledger_steps(ledger);
+  for (guint i = 0; i < steps->len; i++) {
+    const Step *step = steps->pdata[i];
+    bool is_object = step->kind == STEP_UNIT || step->kind == STEP_ASSEMBLED;
+    if (ledger_maker(ledger, step->digest, step->output) == step &&
+        (step->kind == STEP_READY_MADE ||
+         (is_object && ledger_holds(ledger, step->output, step->digest)))) {
+      is_current(choice, step);
+      g_hash_table_add(choice->current, (void *)step);
+    }
+  }
+  return ledger_prune(ledger, choice->current, choice->copies, error);
+}
+
+Build *choose_build(const Recording *recording, const Survey *survey, char *const *command,
+                    GError **error) {
+  g_autoptr(GHashTable) current = g_hash_table_new(NULL, NULL);
+  g_autoptr(GHashTable) copies = g_hash_table_new(g_str_hash, g_str_equal);
+  g_autoptr(GPtrArray) chosen = g_ptr_array_new();
+  g_autoptr(GPtrArray) outdated = g_ptr_array_new();
+  g_autoptr(GPtrArray) unsettled = g_ptr_array_new();
+  g_autoptr(GPtrArray) ready_made = g_ptr_array_new();
+  Choice choice = {recording, survey, current, copies, chosen, outdated, unsettled};
+  sort_programs(&choice, command);
+  g_autoptr(Build) build = assemble_build(recording, survey, chosen, ready_made, error);
+  if (!build || !check_choice(&choice, error) || !forget_the_rest(&choice, error))
+    return NULL;
+  note_steps("older than its sources", outdated);
+  note_steps("built with other settings", unsettled);
+  note_steps("ready-made", ready_made);
+  if (survey->strangers->len)
+    note("not built by this command", survey->strangers->pdata[0], survey->strangers->len);
+  return g_steal_pointer(&build);
+}
