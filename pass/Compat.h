@@ -9,3 +9,15 @@
 #else
 #include "llvm/Passes/PassPlugin.h"
 #endif
+
+namespace bmoa {
+
+/// Extension points pass the LTO phase from LLVM 20 on.
+constexpr bool isPreLinkPhase() {
+  return false;
+}
+template <typename Phase> constexpr bool isPreLinkPhase(Phase Current) {
+  return Current == Phase::ThinLTOPreLink || Current == Phase::FullLTOPreLink;
+}
+
+} // namespace bmoa

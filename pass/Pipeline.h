@@ -1,16 +1,18 @@
-// What the entry point needs to run a plain function as a pass.
+// What the steps of the plugin share: running as a pass, reporting trouble, writing files.
 #pragma once
 
 #include "llvm/IR/PassManager.h"
 
+#include <functional>
+
 namespace bmoa {
 
 /// Changes a module if its option asks for it, and returns whether it did.
-using ModuleStep = bool (*)(llvm::Module &);
+using ModuleStep = std::function<bool(llvm::Module &)>;
 
 /// Runs a step, at -O0 and under -opt-bisect-limit too.
 struct StepPass : llvm::PassInfoMixin<StepPass> {
-  explicit StepPass(ModuleStep Step) : Step(Step) {}
+  explicit StepPass(ModuleStep Step) : Step(std::move(Step)) {}
   llvm::PreservedAnalyses run(llvm::Module &M, llvm::ModuleAnalysisManager &) const {
     return Step(M) ? llvm::PreservedAnalyses::none() : llvm::PreservedAnalyses::all();
   }
@@ -19,5 +21,14 @@ struct StepPass : llvm::PassInfoMixin<StepPass> {
 private:
   ModuleStep Step;
 };
+
+/// Fails the compile, once the pipeline has ended.
+void reportError(const llvm::Module &M, const llvm::Twine &Message);
+void reportWarning(const llvm::Module &M, const llvm::Twine &Message);
+/// Writes a file whole or not at all, and reports an error if it cannot.
+void writeFile(const llvm::Module &M, llvm::StringRef Path,
+               llvm::function_ref<void(llvm::raw_ostream &)> Write);
+/// JSON holds only UTF-8; paths and formats are any bytes.
+std::string validUTF8(llvm::StringRef Bytes);
 
 } // namespace bmoa

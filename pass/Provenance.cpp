@@ -1,6 +1,5 @@
 #include "Provenance.h"
 
-#include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/DIBuilder.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/InstIterator.h"
@@ -9,12 +8,12 @@
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 
-#include <cstdlib>
-
 using namespace llvm;
 
 namespace bmoa {
 namespace {
+
+constexpr StringLiteral StandInProducer = "BMOA";
 
 /// Where the suffix begins that clang or flang gives to an outlined body.
 size_t outlinedSuffix(StringRef Symbol) {
@@ -31,6 +30,16 @@ StringRef symbolOf(const DISubprogram &Subprogram) {
   return sourceSymbol(Linkage.empty() ? Subprogram.getName() : Linkage);
 }
 
+/// Passes name their clones by adding to the symbol, as in f.specialized.1.
+StringRef definedSymbol(const Function &F) {
+  if (const DISubprogram *Subprogram = F.getSubprogram()) {
+    StringRef Symbol = symbolOf(*Subprogram), Rest = F.getName();
+    if (outlinedSuffix(Symbol) != 0 && Rest.consume_front(Symbol) && Rest.starts_with("."))
+      return Symbol;
+  }
+  return sourceFunction(F).getName();
+}
+
 /// Tasks are outlined under a bare suffix, which does not say where they came from.
 std::string trackedSymbol(const Function &F) {
   if (outlinedSuffix(F.getName()) != 0)
@@ -41,7 +50,7 @@ std::string trackedSymbol(const Function &F) {
 void addStandInLocations(Module &M, ArrayRef<Function *> Functions) {
   DIBuilder Builder(M);
   DIFile *File = Builder.createFile(M.getSourceFileName(), "");
-  Builder.createCompileUnit(dwarf::DW_LANG_C, File, "BMOA", true, "", 0, "",
+  Builder.createCompileUnit(dwarf::DW_LANG_C, File, StandInProducer, true, "", 0, "",
                             DICompileUnit::NoDebug);
   DISubroutineType *Type = Builder.createSubroutineType(Builder.getOrCreateTypeArray({}));
   for (Function *F : Functions) {
@@ -49,26 +58,13 @@ void addStandInLocations(Module &M, ArrayRef<Function *> Functions) {
         Builder.createFunction(File, F->getName(), trackedSymbol(*F), File, 0, Type, 0,
                                DINode::FlagZero, DISubprogram::SPFlagDefinition);
     F->setSubprogram(Subprogram);
+    // The column tells these from the empty location that passes give to merged instructions.
     for (Instruction &I : instructions(*F))
-      I.setDebugLoc(DILocation::get(M.getContext(), 0, 0, Subprogram));
+      I.setDebugLoc(DILocation::get(M.getContext(), 0, 1, Subprogram));
   }
   Builder.finalize();
   if (!M.getModuleFlag("Debug Info Version"))
     M.addModuleFlag(Module::Warning, "Debug Info Version", DEBUG_METADATA_VERSION);
-}
-
-/// _QMmoduleFhostPname is module::host::name. Flang lowers all names, so capitals are its tags.
-std::string fortranName(StringRef Symbol) {
-  if (Symbol == "_QQmain")
-    return "main";
-  std::string Name;
-  for (char C : Symbol.drop_front(2)) {
-    if (C < 'A' || C > 'Z')
-      Name += C;
-    else if (!Name.empty())
-      Name += "::";
-  }
-  return Name;
 }
 
 } // namespace
@@ -85,9 +81,21 @@ std::string Site::path() const {
   return std::string(Path);
 }
 
+std::string sourcePath(const Site &Where, const Module &M) {
+  return Where.File ? Where.path()
+                    : Site{"", DIFile::get(M.getContext(), M.getSourceFileName(), "")}.path();
+}
+
+bool hasSourceLocations(const Module &M) {
+  const NamedMDNode *Units = M.getNamedMetadata("llvm.dbg.cu");
+  return Units && any_of(Units->operands(), [](const MDNode *Unit) {
+           return cast<DICompileUnit>(Unit)->getProducer() != StandInProducer;
+         });
+}
+
 void trackOrigins(Module &M) {
   // In a module with locations, a function without them is `nodebug` and takes its caller's.
-  bool HasLocations = any_of(M, [](const Function &F) { return F.getSubprogram(); });
+  bool HasLocations = hasSourceLocations(M);
   SmallVector<Function *> Unlocated;
   for (Function &F : M) {
     if (F.isDeclaration())
@@ -105,25 +113,26 @@ void trackOrigins(Module &M) {
 }
 
 Site siteOf(const DILocation &Location) {
-  return {symbolOf(*Location.getScope()->getSubprogram()), Location.getFile(), Location.getLine(),
-          Location.getColumn()};
+  const DISubprogram &Subprogram = *Location.getScope()->getSubprogram();
+  return {symbolOf(Subprogram), Location.getFile(), Location.getLine(), Location.getColumn(),
+          Subprogram.getFile()};
 }
 
 Site siteOf(const Function &F) {
   const DISubprogram *Subprogram = F.getSubprogram();
-  StringRef Symbol = sourceFunction(F).getName();
-  return Subprogram ? Site{Symbol, Subprogram->getFile(), Subprogram->getLine()} : Site{Symbol};
+  if (!Subprogram)
+    return {sourceFunction(F).getName()};
+  return {definedSymbol(F), Subprogram->getFile(), Subprogram->getLine(), 0, Subprogram->getFile()};
 }
 
 Site siteOf(const Instruction &I) {
   const DILocation *Location = I.getDebugLoc().get();
-  if (Location && Location->getInlinedAt())
-    return siteOf(*Location);
-  Site Where = siteOf(*I.getFunction());
-  Where.Line = 0;
-  return Location
-             ? Site{Where.Symbol, Location->getFile(), Location->getLine(), Location->getColumn()}
-             : Where;
+  Site Where = Location ? siteOf(*Location) : siteOf(*I.getFunction());
+  if (!Location)
+    Where.Line = 0;
+  else if (!Location->getInlinedAt())
+    Where.Symbol = definedSymbol(*I.getFunction());
+  return Where;
 }
 
 SmallVector<Site, 2> inliningChain(const Instruction &I) {
@@ -139,11 +148,8 @@ bool isIntrinsicWrapper(const Function &F) {
       !F.hasLocalLinkage() || outlinedSuffix(F.getName()) != StringRef::npos)
     return false;
   // The headers mark them `nodebug`, which only shows in a module that has locations.
-  if (const NamedMDNode *Units = F.getParent()->getNamedMetadata("llvm.dbg.cu"))
-    if (any_of(Units->operands(), [](const MDNode *Unit) {
-          return cast<DICompileUnit>(Unit)->getProducer() != "BMOA";
-        }))
-      return true;
+  if (hasSourceLocations(*F.getParent()))
+    return true;
   std::string Name = displayName(F.getName());
   StringRef Spelled = Name;
   return Spelled.starts_with("_mm") || Spelled.starts_with("__noswap_") ||
@@ -164,21 +170,6 @@ const Function &sourceFunction(const Function &F) {
     Source = cast<Instruction>(*Caller)->getFunction();
   }
   return *Source;
-}
-
-std::string displayName(StringRef Symbol) {
-  if (Symbol.starts_with("_Q"))
-    return fortranName(Symbol);
-  std::string Name = Symbol.str();
-  ItaniumPartialDemangler Demangler;
-  if (!Symbol.starts_with("_Z") || Demangler.partialDemangle(Name.c_str()))
-    return Name;
-  char *Demangled = Demangler.isFunction() ? Demangler.getFunctionName(nullptr, nullptr)
-                                           : Demangler.finishDemangle(nullptr, nullptr);
-  if (Demangled)
-    Name = Demangled;
-  std::free(Demangled);
-  return Name;
 }
 
 } // namespace bmoa

@@ -5,6 +5,7 @@
 #include "llvm/ADT/StringRef.h"
 
 #include <string>
+#include <vector>
 
 namespace llvm {
 class DIFile;
@@ -22,10 +23,17 @@ struct Site {
   const llvm::DIFile *File = nullptr;
   unsigned Line = 0;
   unsigned Column = 0;
+  /// The file that defines the function; File differs where its body includes another.
+  const llvm::DIFile *FunctionFile = nullptr;
 
   /// The absolute, normalized path of the file; empty if unknown.
   std::string path() const;
 };
+
+/// The site's path, or without locations that of the file being compiled.
+std::string sourcePath(const Site &Where, const llvm::Module &M);
+/// Whether the front end gave lines, as it does with -g or any -Rpass option.
+bool hasSourceLocations(const llvm::Module &M);
 
 /// Makes every instruction's location name its function's symbol, so that siteOf() still knows
 /// it after inlining. Functions without locations get stand-ins on line 0, which emit no debug
@@ -48,6 +56,11 @@ const llvm::Function &sourceFunction(const llvm::Function &F);
 
 /// Demangled and qualified, without return type and parameters; Fortran's source name.
 std::string displayName(llvm::StringRef Symbol);
+/// Also knows that `total_` is `total` in a Fortran module.
+std::string displayName(llvm::StringRef Symbol, const llvm::Module &M);
+/// Everything a user may call the function.
+std::vector<std::string> namesOfFunction(llvm::StringRef Symbol, const llvm::Module &M);
+bool isFortran(const llvm::Module &M);
 
 /// Computes with floating-point values, as opposed to moving them.
 bool isFloatingPointOperation(const llvm::Instruction &I);

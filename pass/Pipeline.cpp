@@ -1,0 +1,50 @@
+#include "Pipeline.h"
+
+#include "llvm/IR/DiagnosticInfo.h"
+#include "llvm/IR/DiagnosticPrinter.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Support/JSON.h"
+
+using namespace llvm;
+
+namespace bmoa {
+namespace {
+
+class Message : public DiagnosticInfo {
+public:
+  Message(DiagnosticSeverity Severity, const Twine &Text)
+      : DiagnosticInfo(kind(), Severity), Text(Text.str()) {}
+  void print(DiagnosticPrinter &Printer) const override { Printer << "bmoa: " << Text; }
+
+private:
+  static int kind() {
+    static const int Kind = getNextAvailablePluginDiagnosticKind();
+    return Kind;
+  }
+  std::string Text;
+};
+
+} // namespace
+
+void reportError(const Module &M, const Twine &Text) {
+  M.getContext().diagnose(Message(DS_Error, Text));
+}
+
+void reportWarning(const Module &M, const Twine &Text) {
+  M.getContext().diagnose(Message(DS_Warning, Text));
+}
+
+void writeFile(const Module &M, StringRef Path, function_ref<void(raw_ostream &)> Write) {
+  Error Failure = writeToOutput(Path, [&](raw_ostream &Out) {
+    Write(Out);
+    return Error::success();
+  });
+  if (Failure)
+    reportError(M, "cannot write " + toString(std::move(Failure)));
+}
+
+std::string validUTF8(StringRef Bytes) {
+  return json::isUTF8(Bytes) ? Bytes.str() : json::fixUTF8(Bytes);
+}
+
+} // namespace bmoa

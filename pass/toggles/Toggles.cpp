@@ -1,0 +1,81 @@
+#include "toggles/Toggles.h"
+
+#include "Pipeline.h"
+
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Support/CommandLine.h"
+
+using namespace llvm;
+
+namespace bmoa {
+namespace {
+
+cl::list<std::string> PolicyFiles("bmoa-policy", cl::value_desc("file"),
+                                  cl::desc("Switch floating-point mechanisms as this file says"));
+
+bool usesFloatingPoint(const Function &F) {
+  return any_of(instructions(F), touchesFloatingPoint);
+}
+
+/// All that LLVM 19 tells of the phase. A fat object embeds its bitcode, then gets machine code.
+bool isMarkedForLinkTime(const Module &M) {
+  return M.getModuleFlag("EnableSplitLTOUnit") && !M.getNamedMetadata("llvm.embedded.objects");
+}
+
+} // namespace
+
+bool Toggles::startPipeline(Module &M) {
+  Vectorization.reset();
+  Contraction.reset();
+  Rules.reset();
+  std::vector<std::string> Files(PolicyFiles.begin(), PolicyFiles.end());
+  append_range(Files, ParameterFiles);
+  std::vector<Entry> Entries;
+  for (const std::string &File : Files)
+    if (Error Bad = readPolicy(File, Entries)) {
+      reportError(M, toString(std::move(Bad)));
+      return false;
+    }
+  if (Entries.empty())
+    return false;
+
+  Rules = std::make_unique<Policy>(std::move(Entries), M);
+  if (!hasSourceLocations(M) && any_of(M, usesFloatingPoint) && !Rules->checkWithoutLocations()) {
+    Rules.reset();
+    return false;
+  }
+  trackOrigins(M);
+  ContractionToggle::removeFences(M);
+  setPermissions(M, *Rules);
+  if (Rules->mentions(BMOA_CONTRACTION))
+    Contraction = std::make_unique<ContractionToggle>(M, *Rules);
+  if (Rules->mentions(BMOA_VECTORIZATION))
+    Vectorization = std::make_unique<VectorizationToggle>(*Rules);
+  return true;
+}
+
+bool Toggles::runAlone(Module &M, StringRef File) {
+  if (!File.empty())
+    ParameterFiles.push_back(File.str());
+  else if (PolicyFiles.empty())
+    reportError(M, "the pass needs a policy, as in bmoa-policy<FILE>");
+  if (!startPipeline(M))
+    return false;
+  finish(M, false);
+  return true;
+}
+
+bool Toggles::finish(Module &M, bool PreLinkPhase) {
+  bool BeforeLink = PreLinkPhase || isMarkedForLinkTime(M);
+  if (Contraction)
+    Contraction->fuseUnoptimized(M);
+  // A linker's back end obeys the `contract` flag, and a fence would stop its vectorizers.
+  if (Contraction && !BeforeLink)
+    Contraction->addFences(M);
+  if (Vectorization && BeforeLink)
+    Vectorization->prepareForLink(M);
+  return Contraction || Vectorization;
+}
+
+} // namespace bmoa

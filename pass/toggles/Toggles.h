@@ -1,0 +1,100 @@
+// Switches mechanisms off and on as a policy says.
+//
+//   clang -fplugin=libBMOA.so -fpass-plugin=libBMOA.so -mllvm -bmoa-policy=FILE ...
+//   opt -load-pass-plugin libBMOA.so -passes='bmoa-policy<FILE>,default<O2>' ...
+//
+// Five mechanisms are permissions on instructions, settled before the first pass. Contraction
+// also needs work after the last pass, and vectorization around the vectorizers.
+#pragma once
+
+#include "policy/Policy.h"
+
+#include "llvm/ADT/StringSet.h"
+#include "llvm/IR/PassManager.h"
+#include "llvm/IR/ValueHandle.h"
+
+namespace llvm {
+class CallInst;
+} // namespace llvm
+
+namespace bmoa {
+
+/// The mechanisms for which a policy entry at this instruction could change the code.
+BmoaMechanisms mechanismsAt(const llvm::Instruction &I);
+/// The same for the line that defines a function, which owns the promises on its signature.
+BmoaMechanisms mechanismsAt(const llvm::Function &F);
+
+/// Rewrites the fast-math flags and attributes of every function.
+void setPermissions(llvm::Module &M, Policy &Rules);
+
+bool isMultiplyAdd(const llvm::Instruction &I);
+/// Whether contraction is off on the line of a multiply-add's product, if that has its own line.
+bool productIsOff(const llvm::CallInst &MultiplyAdd, Policy &Rules);
+/// Replaces a multiply-add by the two operations that the source wrote.
+void splitMultiplyAdd(llvm::CallInst &MultiplyAdd);
+
+/// Keeps the back end from fusing, which under -ffp-contract=fast it does whatever the IR says.
+class ContractionToggle {
+public:
+  /// Call it right after setPermissions().
+  ContractionToggle(llvm::Module &M, Policy &Rules);
+  void addFences(llvm::Module &M);
+  static void removeFences(llvm::Module &M);
+  /// Fuses what the back end will not: switched-on operations in unoptimized functions.
+  void fuseUnoptimized(llvm::Module &M);
+
+private:
+  bool isOff(const llvm::Instruction &I);
+  bool mayFuse(const llvm::Value *Operand, bool SumIsOff, unsigned Depth);
+  bool needsFence(const llvm::Use &Operand);
+
+  Policy &Rules;
+  bool AnyOff = false;
+  /// Functions with operations that never had the `contract` flag, and are not switched off.
+  llvm::StringSet<> Flagless;
+};
+
+/// Hides operations from the vectorizers, or runs vectorizers that the flags left out.
+class VectorizationToggle {
+public:
+  explicit VectorizationToggle(Policy &Rules) : Rules(Rules) {}
+  /// The vectorizers are about to run on this function.
+  void enter(llvm::Function &F, llvm::FunctionAnalysisManager &Analyses);
+  void beforePass(llvm::StringRef Name);
+  void afterPass(llvm::StringRef Name);
+  /// Makes the policy hold in a linker that vectorizes again, without the plugin.
+  void prepareForLink(llvm::Module &M);
+
+private:
+  void beforeLoopVectorizer();
+  void runStraightLineVectorizer();
+  void hide(llvm::function_ref<bool(const llvm::Instruction &)> Selects);
+  void reveal();
+  bool isOff(const llvm::Instruction &I);
+  bool isOn(const llvm::Instruction &I);
+
+  Policy &Rules;
+  llvm::Function *Current = nullptr;
+  llvm::FunctionAnalysisManager *Analyses = nullptr;
+  llvm::SmallVector<llvm::WeakVH> Veils;
+};
+
+/// The policy of one pipeline, from its start to its end.
+class Toggles {
+public:
+  /// Reads the policies and settles the permissions.
+  bool startPipeline(llvm::Module &M);
+  bool finish(llvm::Module &M, bool PreLinkPhase);
+  /// Both at once, with one more policy, which also holds for a pipeline that follows.
+  bool runAlone(llvm::Module &M, llvm::StringRef File);
+  /// Null unless the policy has entries for vectorization.
+  VectorizationToggle *vectorization() { return Vectorization.get(); }
+
+private:
+  std::vector<std::string> ParameterFiles;
+  std::unique_ptr<Policy> Rules;
+  std::unique_ptr<ContractionToggle> Contraction;
+  std::unique_ptr<VectorizationToggle> Vectorization;
+};
+
+} // namespace bmoa
