@@ -5,6 +5,8 @@
 #include "capture/tools.h"
 #include "capture/words.h"
 
+#define HEADER_SUFFIXES " .h .H .hh .hpp .hxx "
+
 /* Suffixes and the names that -x takes, each between spaces. */
 static const struct {
   WordRole role;
@@ -19,8 +21,7 @@ static const struct {
      " .f .for .ftn .fpp .f77 .f90 .f95 .f03 .f08 .f18 .F .FOR .FTN .FPP .F77 .F90 .F95 .F03 .F08"
      " .F18 ",
      " f77 f77-cpp-input f95 f95-cpp-input "},
-    {WORD_OTHER_SOURCE, LANGUAGE_C, " .s .S .sx .asm .ll .m .mm .cu .hip .cl .h .hh .hpp .hxx ",
-     ""},
+    {WORD_OTHER_SOURCE, LANGUAGE_C, " .s .S .sx .asm .ll .m .mm .cu .hip .cl" HEADER_SUFFIXES, ""},
 };
 
 typedef struct {
@@ -50,6 +51,8 @@ static void add_input(const Parser *parser, const char *path) {
       word->role = input_kinds[i].role;
       word->language = input_kinds[i].language;
     }
+  word->is_header =
+      forced ? g_str_has_suffix(forced, "-header") : lists(HEADER_SUFFIXES, strrchr(path, '.'));
   const char *driver = strrchr(parser->call->compiler->path, '/');
   if (!forced && word->language == LANGUAGE_C && strstr(driver, "++"))
     word->language = LANGUAGE_CXX;
@@ -198,11 +201,15 @@ static void add_link_environment(Call *call) {
 
 static CallKind kind_of(const Parser *parser) {
   bool has_input = false;
-  FOR_EACH_WORD (word, parser->call)
-    has_input |= word_is_source(word) || word->role == WORD_FILE || word->role == WORD_LIBRARY;
+  bool has_link_input = false;
+  FOR_EACH_WORD (word, parser->call) {
+    bool is_input = word_is_source(word) || word->role == WORD_FILE || word->role == WORD_LIBRARY;
+    has_input |= is_input;
+    has_link_input |= is_input && !word->is_header;
+  }
   if (parser->no_code || !has_input)
     return CALL_NO_CODE;
-  if (parser->compile)
+  if (parser->compile || !has_link_input)
     return CALL_COMPILE;
   if (parser->relocatable)
     return CALL_LINK_RELOCATABLE;
@@ -254,6 +261,11 @@ bool word_is_source(const Word *word) {
 char *call_output(const Call *call, const Word *source) {
   if (call->output || !source)
     return path_locate(call->output ? call->output : "a.out", call->directory);
+  if (source->is_header) {
+    g_autofree char *header = path_locate(source->text, call->directory);
+    bool is_gcc = call->compiler->family == COMPILER_GCC;
+    return g_strconcat(header, is_gcc ? ".gch" : ".pch", NULL);
+  }
   g_autofree char *stem = g_path_get_basename(source->text);
   char *suffix = strrchr(stem, '.');
   if (suffix)

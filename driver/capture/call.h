@@ -26,6 +26,7 @@ typedef struct {
   char *text;
   Language language;     /* of a source */
   char *forced_language; /* the -x that a source is under, or NULL */
+  bool is_header;
 } Word;
 
 typedef struct {
@@ -44,9 +45,11 @@ Call *call_parse(char *const *argv, const char *directory, char *const *environm
 void call_free(Call *call);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Call, call_free)
 
+// NOLINTBEGIN(bugprone-macro-parentheses): `word` is being declared
 #define FOR_EACH_WORD(word, call)                                                                  \
   for (const Word *word = (const Word *)(call)->words->data;                                       \
        (word) < (const Word *)(call)->words->data + (call)->words->len; (word)++)
+// NOLINTEND(bugprone-macro-parentheses)
 
 bool word_is_source(const Word *word);
 /* The absolute path that compiling `source` writes, or with NULL, that the link writes. */

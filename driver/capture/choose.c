@@ -147,7 +147,8 @@ static bool forget_the_rest(Choice *choice, GError **error) {
   const GPtrArray *steps = ledger_steps(ledger);
   for (guint i = 0; i < steps->len; i++) {
     const Step *step = steps->pdata[i];
-    bool is_object = step->kind == STEP_UNIT || step->kind == STEP_ASSEMBLED;
+    bool is_object =
+        step->kind == STEP_UNIT || step->kind == STEP_ASSEMBLED || step->kind == STEP_HEADER;
     if (ledger_maker(ledger, step->digest, step->output) == step &&
         (step->kind == STEP_READY_MADE ||
          (is_object && ledger_holds(ledger, step->output, step->digest)))) {

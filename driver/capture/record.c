@@ -14,6 +14,42 @@ static Step step_of(const Recording *recording, const Call *call, StepKind kind,
                 .settings = recording->settings};
 }
 
+/* The header behind the precompiled one that `flags[0]` and its value bring in, or NULL. */
+static const char *header_behind(Ledger *ledger, const Call *call, char *const *flags) {
+  static const struct {
+    const char *flag, *suffix;
+  } forms[] = {{"-include-pch", ""}, {"-include", ".pch"}, {"-include", ".gch"}};
+  for (size_t i = 0; i < G_N_ELEMENTS(forms); i++) {
+    if (!g_str_equal(flags[0], forms[i].flag) || !flags[1])
+      continue;
+    g_autofree char *file = g_strconcat(flags[1], forms[i].suffix, NULL);
+    g_autofree char *path = path_resolve(file, call->directory);
+    const char *digest = ledger_digest(ledger, path);
+    const Step *step = digest ? ledger_maker(ledger, digest, path) : NULL;
+    if (step && step->kind == STEP_HEADER)
+      return step->source;
+  }
+  return NULL;
+}
+
+/* Clang refuses a header that was precompiled under other floating-point flags. Behind -Xclang, it
+ * does not look for one. */
+static GStrv flags_without_precompiled_header(Ledger *ledger, const Call *call,
+                                              const Word *source) {
+  g_auto(GStrv) given = call_unit_flags(call, source);
+  g_autoptr(GStrvBuilder) flags = g_strv_builder_new();
+  for (char **flag = given; *flag; flag++) {
+    const char *header =
+        call->compiler->family == COMPILER_CLANG ? header_behind(ledger, call, flag) : NULL;
+    if (header)
+      g_strv_builder_add_many(flags, "-Xclang", "-include", "-Xclang", header, NULL);
+    else
+      g_strv_builder_add(flags, *flag);
+    flag += header ? 1 : 0;
+  }
+  return g_strv_builder_end(flags);
+}
+
 /* The source is copied, since a generated one may be gone or rewritten when the build ends. */
 static const Step *record_unit(Recording *recording, const Call *call, const Word *source,
                                const char *output, GError **error) {
@@ -22,7 +58,7 @@ static const Step *record_unit(Recording *recording, const Call *call, const Wor
   if (!content)
     return NULL;
   g_autofree char *digest = digest_of_bytes(content);
-  g_auto(GStrv) flags = call_unit_flags(call, source);
+  g_auto(GStrv) flags = flags_without_precompiled_header(recording->ledger, call, source);
   Step step = step_of(recording, call, STEP_UNIT, output);
   step.source = source->text;
   step.source_digest = digest;
@@ -54,9 +90,9 @@ static bool record_compile(Recording *recording, const Call *call, const Word *s
     return true;
   if (is_replayable(call, source))
     return record_unit(recording, call, source, output, error);
-  if (binary_kind(output) != BINARY_OBJECT)
-    return true;
-  Step step = step_of(recording, call, STEP_ASSEMBLED, output);
+  g_autofree char *path = path_resolve(source->text, call->directory);
+  Step step = step_of(recording, call, source->is_header ? STEP_HEADER : STEP_ASSEMBLED, output);
+  step.source = path;
   const Step *unit = unit_behind(recording, call, source);
   if (unit) {
     const char *digest = step.digest;

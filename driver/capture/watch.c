@@ -106,12 +106,13 @@ static gboolean on_compiler_start(int listener, GIOCondition condition G_GNUC_UN
     shutdown(listener, SHUT_RDWR);
     return G_SOURCE_REMOVE;
   }
-  if (!is_from_our_user(socket)) {
+  FILE *stream = is_from_our_user(socket) ? fdopen(socket, "r") : NULL;
+  if (!stream) {
     close(socket);
     return G_SOURCE_CONTINUE;
   }
   Connection *connection = g_new0(Connection, 1);
-  *connection = (Connection){.watch = watch, .stream = fdopen(socket, "r")};
+  *connection = (Connection){.watch = watch, .stream = stream};
   g_autofree char *directory = read_text(connection->stream);
   g_auto(GStrv) argv = read_list(connection->stream);
   g_auto(GStrv) environment = read_list(connection->stream);
@@ -192,7 +193,7 @@ bool watch_build(char *const *argv, const char *log, const Watcher *watcher, GEr
   g_autofree char *socket_name = g_uuid_string_random();
   struct sockaddr_un address = shim_address(socket_name);
   AUTO_CLOSE int listener = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
-  if (bind(listener, (struct sockaddr *)&address, sizeof address) != 0 ||
+  if (listener < 0 || bind(listener, (struct sockaddr *)&address, sizeof address) != 0 ||
       listen(listener, SOMAXCONN) != 0)
     return fail(error, "cannot listen to the build's compilers: %s", g_strerror(errno));
 

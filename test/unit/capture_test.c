@@ -213,6 +213,18 @@ static void sees_through_wrappers_and_stages(void **state G_GNUC_UNUSED) {
                "a.out: [main.c -I inc] [f.c -DW]");
 }
 
+static void reads_the_header_behind_a_precompiled_one(void **state G_GNUC_UNUSED) {
+  g_autoptr(Build) build = capture("echo 'int f(void);' > f.h; clang-22 -ffast-math f.h;"
+                                   "clang-22 -ffast-math -include f.h -c f.c; cp f.h.?ch made;"
+                                   "clang-22 -ffast-math -include-pch made main.c f.o",
+                                   NULL);
+  assert_int_equal(build->units->len, 2);
+  for (guint i = 0; i < build->units->len; i++) {
+    g_autofree char *flags = shell_join(((Unit *)build->units->pdata[i])->flags);
+    assert_true(g_pattern_match_simple("-ffast-math -Xclang -include -Xclang */f.h'", flags));
+  }
+}
+
 static void leaves_out_probes(void **state G_GNUC_UNUSED) {
   assert_build(
       "mkdir -p CMakeFiles/3.25.1/CompilerIdC meson-private; gcc -E f.c; gcc none.c || true;"
@@ -290,6 +302,7 @@ int main(void) {
       IN_FOLDER(uses_the_latest_shared_library),
       IN_FOLDER(tells_members_of_one_name_apart),
       IN_FOLDER(sees_through_wrappers_and_stages),
+      IN_FOLDER(reads_the_header_behind_a_precompiled_one),
       IN_FOLDER(leaves_out_probes),
       IN_FOLDER(refuses_objects_that_a_tool_rewrote),
       IN_FOLDER(shows_the_output_of_a_failed_build),
