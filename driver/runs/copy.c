@@ -142,7 +142,7 @@ static bool restore_file(const Copy *copy, Item *item, const char *to, GHashTabl
   g_autoptr(GFile) source = g_file_new_for_path(item->name);
   g_autoptr(GFile) target = g_file_new_for_path(to);
   unlink(to);
-  if (text ? !write_text(to, text, error)
+  if (text ? !write_draft(to, text, -1, S_IRUSR | S_IWUSR, error)
            : !g_file_copy(source, target, G_FILE_COPY_NONE, NULL, NULL, NULL, error))
     return false;
   chmod(to, item->status.st_mode & ACCESSPERMS);

@@ -55,12 +55,14 @@ static void merge(Ending *whole, Ending task) {
   whole->cpu_seconds = cpu_seconds;
 }
 
-/* MPI_Abort has the launcher kill every rank, so only its notice tells that from a cancellation. */
+/* When a rank calls MPI_Abort, or leaves without MPI_Finalize, the launcher kills them all. Only
+ * its notice tells that from a cancellation. */
 static bool was_aborted(char *const *tasks, const char *messages) {
   g_autoptr(GString) text = g_string_new(messages);
   for (; *tasks; tasks++)
     append_tail(text, *tasks, "stderr");
-  return strcasestr(text->str, "MPI_Abort") != NULL;
+  return strstr(text->str, "MPI_ABORT was invoked") || strstr(text->str, "called MPI_Abort(") ||
+         strstr(text->str, "exiting improperly");
 }
 
 static bool heed_launcher(const char *folder, char *const *tasks, const char *launcher,

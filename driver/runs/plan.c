@@ -2,6 +2,7 @@
 
 #include "abi/abi.h"
 #include "runs/protocol.h"
+#include "runs/tree.h"
 #include "support/files.h"
 #include "support/process.h"
 
@@ -23,9 +24,8 @@ static char *write_job(const RunPlan *plan, const char *folder, GError **error) 
       shell_join((char *[]){(char *)plan->supervisor, "task", (char *)folder, NULL});
   g_autofree char *text = g_strdup_printf("#!/bin/sh\nexec %s\n", task);
   g_autofree char *script = g_build_filename(folder, "bmoa-job", NULL);
-  if (!write_text(script, text, error))
+  if (!write_draft(script, text, -1, S_IRWXU, error))
     return NULL;
-  chmod(script, S_IRWXU);
   g_autoptr(GString) log = g_string_new(folder);
   g_string_replace(log, "%", "%%", 0);
   g_string_append(log, "/" RUN_LAUNCHER "/batch-output");
@@ -117,6 +117,5 @@ bool plan_write(const RunPlan *plan, const char *folder, GError **error) {
     add(text, *setting);
   add_setting(text, BMOA_ENV_OUTPUT_DIR, values);
   g_autofree char *path = g_build_filename(folder, RUN_PLAN, NULL);
-  return g_file_set_contents_full(path, text->str, (gssize)text->len, G_FILE_SET_CONTENTS_NONE,
-                                  0600, error);
+  return write_draft(path, text->str, (gssize)text->len, S_IRUSR | S_IWUSR, error);
 }

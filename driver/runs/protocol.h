@@ -13,7 +13,7 @@
 #define TASK_INPUTS "inputs" /* an InputKind, a path and a NUL for each file that it looked at */
 #define TASK_VARIANTS "variants" /* where it put each variant, and a NUL */
 
-typedef enum { INPUT_FILE = 'f', INPUT_LISTING = 'l' } InputKind;
+typedef enum { INPUT_CONTENTS = 'c', INPUT_STATUS = 's', INPUT_LISTING = 'l' } InputKind;
 
 /* After these come pairs: a variant and the product that it stands for, then an empty string; then
  * NAME=VALUE strings to the end. */

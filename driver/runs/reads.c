@@ -82,7 +82,7 @@ static bool is_systems(const Reads *reads, const char *path) {
 static char *digest_of(const Reads *reads, const char *key) {
   struct stat status;
   char *digest = NULL;
-  if (*key == INPUT_FILE && !is_systems(reads, key + 1) && lstat(key + 1, &status) == 0 &&
+  if (*key != INPUT_LISTING && !is_systems(reads, key + 1) && lstat(key + 1, &status) == 0 &&
       S_ISREG(status.st_mode) && status.st_size <= LARGEST_DIGESTED_BYTES)
     digest = digest_of_file(key + 1, NULL);
   return digest ? digest : g_strdup("");
@@ -181,17 +181,17 @@ static bool changed_since(const char *path, struct timespec start) {
                                                 : status.st_ctim.tv_nsec > start.tv_nsec);
 }
 
-/* Listings and the system's files come and go without touching anyone's numbers, so a change in
- * them costs the stored runs but not the analysis. */
+/* What a run only glanced at, and the system's files, seldom touch its numbers, so a change there
+ * costs the stored runs but not the analysis. */
 static bool report_change(Reads *reads, const char *key, GError **error) {
   reads_expire(reads);
-  return *key == INPUT_LISTING || is_systems(reads, key + 1) ||
+  return *key != INPUT_CONTENTS || is_systems(reads, key + 1) ||
          fail(error, "%s, which the command reads, changed during the analysis", key + 1);
 }
 
 static bool add_input(Reads *reads, const char *key, struct timespec start, GString *additions,
                       GError **error) {
-  if (path_is_within(key + 1, reads->setup->scratch))
+  if (is_ours(reads->setup, key + 1))
     return true;
   State *known = g_hash_table_lookup(reads->states, key);
   if (known)

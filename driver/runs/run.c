@@ -185,7 +185,8 @@ static bool store_result(const Run *run, GError **error) {
   }
   g_autoptr(json_t) status = ending_to_json(&run->ending);
   g_autofree char *path = g_build_filename(run->result, "status.json", NULL);
-  return write_json(path, status, error);
+  g_autofree char *text = json_dumps(status, JSON_COMPACT);
+  return write_draft(path, text, -1, 0666, error);
 }
 
 static bool supervise(Run *run, GError **error) {

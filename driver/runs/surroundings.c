@@ -7,10 +7,9 @@
 /* These differ from one terminal or login to the next. Any other variable may steer a program. */
 static bool is_incidental(const char *name) {
   static const char *const patterns[] = {
-      "_",         "PWD",         "OLDPWD",  "SHLVL",         "TERM",          "TERM_*",
-      "COLORTERM", "COLUMNS",     "LINES",   "NO_COLOR",      "TMUX*",         "STY",
-      "WINDOW*",   "SSH_*",       "DISPLAY", "XDG_SESSION_*", "DBUS_SESSION*", "GPG_TTY",
-      "VSCODE_*",  "*_TERMINAL_*"};
+      "_",       "PWD",      "OLDPWD",      "SHLVL", "TERM",    "TERM_*",        "COLORTERM",
+      "TMUX*",   "STY",      "WINDOW*",     "SSH_*", "DISPLAY", "XDG_SESSION_*", "DBUS_SESSION*",
+      "GPG_TTY", "VSCODE_*", "*_TERMINAL_*"};
   for (size_t index = 0; index < G_N_ELEMENTS(patterns); index++)
     if (g_pattern_match_simple(patterns[index], name))
       return true;
@@ -60,11 +59,16 @@ static bool is_result_folder(const char *path) {
 
 /* A result folder may hold the user's files too, and may even be the root. */
 bool is_ours(const RunSetup *setup, const char *path) {
-  static const char *const names[] = {".bmoa",         "cache",          "evidence",
-                                      "records.jsonl", "restore.policy", NULL};
-  g_autofree char *folder = g_path_get_dirname(path);
-  return path_is_within(path, setup->scratch) ||
-         (g_strv_contains(names, strrchr(path, '/') + 1) && is_result_folder(folder));
+  static const char *const names[] = {"/.bmoa", "/cache", "/evidence", "/records.jsonl",
+                                      "/restore.policy"};
+  for (const char *part = path; part; part = strchr(part + 1, '/'))
+    for (size_t index = 0; index < G_N_ELEMENTS(names); index++)
+      if (path_is_within(part, names[index])) {
+        g_autofree char *folder = g_strdup_printf("%.*s/", (int)(part - path), path);
+        if (is_result_folder(folder))
+          return true;
+      }
+  return path_is_within(path, setup->scratch);
 }
 
 bool holds_ours(const RunSetup *setup, const char *path) {

@@ -28,6 +28,10 @@ bool tree_walk(const char *top, Visitor visit, void *data, GError **error) {
   return next != VISIT_FAILED;
 }
 
+bool write_draft(const char *path, const char *bytes, gssize size, int mode, GError **error) {
+  return g_file_set_contents_full(path, bytes, size, G_FILE_SET_CONTENTS_NONE, mode, error);
+}
+
 bool move_file(const char *from, const char *to, GError **error) {
   g_autofree char *folder = g_path_get_dirname(to);
   if (!make_directory(folder, error))

@@ -13,6 +13,8 @@ typedef Visit (*Visitor)(const char *path, const char *relative, const struct st
 /* Visits all below `top`, in order of name, folders before what they hold. Follows no links. */
 bool tree_walk(const char *top, Visitor visit, void *data, GError **error);
 
+/* Without waiting for the disk, for a folder that nobody reads until it is whole. */
+bool write_draft(const char *path, const char *bytes, gssize size, int mode, GError **error);
 /* Makes the folders that `to` needs. */
 bool move_file(const char *from, const char *to, GError **error);
 /* Like remove_tree, but also for folders that a program left read-only. */

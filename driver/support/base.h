@@ -23,6 +23,5 @@ void json_release(gpointer json);
 /* The integer at `key`, or 0. */
 int json_get_int(const json_t *object, const char *key);
 
-
 /* For qsort and g_ptr_array_sort on strings. */
 int compare_texts(gconstpointer left, gconstpointer right);

@@ -1,5 +1,6 @@
 #include "runs/supervisor/calls.h"
 
+#include "runs/supervisor/launcher.h"
 #include "runs/supervisor/paths.h"
 #include "runs/supervisor/view.h"
 
@@ -19,8 +20,7 @@ enum { NONE = -1 };
 /* One path argument of a call. */
 typedef struct {
   Call *call;
-  int folder, path; /* positions among the arguments */
-  bool has_flags;
+  int folder, path, flags_at; /* positions among the arguments */
   int flags;
   bool by_descriptor; /* no path: it means the open file `folder` */
   Entry entry;
@@ -88,7 +88,7 @@ static void look(Use *use) {
   if (!resolve(use, follows_links(use)))
     return;
   if (!use->by_descriptor)
-    view_note_input(INPUT_FILE, &use->entry);
+    view_note_input(INPUT_STATUS, &use->entry);
   if (!use->by_descriptor || is_users_of_type(use, S_IFDIR))
     proceed(use);
 }
@@ -99,48 +99,41 @@ static void look_at_link(Use *use) {
 }
 
 static void open_file(Use *use) {
-  int flags = use->has_flags ? use->flags : O_WRONLY | O_CREAT | O_TRUNC;
+  int flags = use->flags_at != NONE ? use->flags : O_WRONLY | O_CREAT | O_TRUNC;
   bool must_be_new = (flags & O_CREAT) && (flags & O_EXCL);
   bool writes = (flags & (O_ACCMODE | O_TRUNC)) && !(flags & O_PATH) && !must_be_new;
   use->flags = 0;
   if (!resolve(use, !(flags & O_NOFOLLOW) && !must_be_new))
     return;
   if (must_be_new || !(flags & O_TRUNC) || !(flags & O_CREAT) || !use->entry.reachable)
-    view_note_input(INPUT_FILE, &use->entry);
+    view_note_input(must_be_new || (flags & O_DIRECTORY) ? INPUT_STATUS : INPUT_CONTENTS,
+                    &use->entry);
   if (is_users(use) && !use->entry.exists && (flags & O_CREAT))
     claim(use, false, false);
   else if (is_users_of_type(use, S_IFREG) && writes)
     claim(use, true, !(flags & O_TRUNC));
   else if (is_users_of_type(use, S_IFDIR) && !writes && !(flags & O_PATH))
     view_prepare_listing(&use->entry);
+  /* Ours are files, but the program expects a terminal or a pipe, which keep what they got. */
+  if (use->flags_at != NONE &&
+      (strcmp(use->entry.real, "/dev/stdout") == 0 || strcmp(use->entry.real, "/dev/stderr") == 0))
+    call_set_argument(use->call, use->flags_at, (uint64_t)((flags & ~O_TRUNC) | O_APPEND));
   proceed(use);
-}
-
-/* These hand the command to a service or another machine, where it would meet the user's files. */
-static void refuse_launchers(const Entry *program) {
-  static const char *const launchers[] = {"srun",  "sbatch", "salloc", "qsub",   "bsub",  "aprun",
-                                          "jsrun", "flux",   "ssh",    "docker", "podman"};
-  const char *name = strrchr(program->name, '/') + 1;
-  for (size_t index = 0; index < sizeof launchers / sizeof *launchers; index++)
-    if (program->exists && program->place == PLACE_USERS && strcmp(name, launchers[index]) == 0)
-      give_up(END_ERROR,
-              "the command calls %s, whose processes would use your own program and files.\n"
-              "Give what starts the processes as --launcher, and what each of them runs as --run",
-              name);
 }
 
 static void execute(Use *use) {
   if (!resolve(use, follows_links(use)) || use->by_descriptor)
     return;
-  refuse_launchers(&use->entry);
-  view_note_input(INPUT_FILE, &use->entry);
+  if (is_users_of_type(use, S_IFREG))
+    launcher_refuse_in_command(use->entry.name);
+  view_note_input(INPUT_CONTENTS, &use->entry);
   proceed(use);
 }
 
 static void create(Use *use) {
   if (!resolve(use, false))
     return;
-  view_note_input(INPUT_FILE, &use->entry);
+  view_note_input(INPUT_STATUS, &use->entry);
   if (is_users(use) && !use->entry.exists)
     claim(use, false, false);
   proceed(use);
@@ -150,7 +143,7 @@ static void create(Use *use) {
 static void take(Use *use) {
   if (!resolve(use, false))
     return;
-  view_note_input(INPUT_FILE, &use->entry);
+  view_note_input(INPUT_STATUS, &use->entry);
   if (is_users(use) && use->entry.exists)
     claim(use, false, true);
   proceed(use);
@@ -168,7 +161,7 @@ static void replace(Use *use) {
 static void remove_file(Use *use) {
   if (!resolve(use, false))
     return;
-  view_note_input(INPUT_FILE, &use->entry);
+  view_note_input(INPUT_STATUS, &use->entry);
   /* A call for the wrong type fails by itself. */
   bool is_folder = is_users_of_type(use, S_IFDIR);
   if (is_users(use) && use->entry.exists && is_folder == ((use->flags & AT_REMOVEDIR) != 0))
@@ -185,7 +178,7 @@ static void remove_folder(Use *use) {
 static void change(Use *use) {
   if (!resolve(use, follows_links(use)))
     return;
-  view_note_input(INPUT_FILE, &use->entry);
+  view_note_input(INPUT_STATUS, &use->entry);
   if (is_users_of_type(use, S_IFREG) && !use->by_descriptor)
     view_claim(&use->entry, true);
   bool is_protected = use->by_descriptor ? use->entry.place != PLACE_SHARED : is_users(use);
@@ -209,7 +202,7 @@ static void answer_with_text(Call *call, int buffer, const char *text, size_t si
 static void read_link_text(Use *use) {
   if (!resolve(use, false))
     return;
-  view_note_input(INPUT_FILE, &use->entry);
+  view_note_input(INPUT_STATUS, &use->entry);
   const char *own = path_below(use->entry.real, "/proc/self");
   Path link;
   Path target;
@@ -262,9 +255,8 @@ static const struct Row {
 void calls_handle(Call *call) {
   for (const struct Row *row = rows; row < rows + (sizeof rows / sizeof *rows); row++)
     if (row->number == call->number && !call->answered) {
-      Use use = {.call = call, .folder = row->folder, .path = row->path};
-      use.has_flags = row->flags != NONE;
-      use.flags = use.has_flags ? (int)call->argument[row->flags] : 0;
+      Use use = {.call = call, .folder = row->folder, .path = row->path, .flags_at = row->flags};
+      use.flags = row->flags != NONE ? (int)call->argument[row->flags] : 0;
       row->action(&use);
     }
 }

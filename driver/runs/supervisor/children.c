@@ -75,9 +75,7 @@ Awaited children_await(pid_t child, double seconds, int *status) {
   double deadline = task_seconds() + seconds;
   for (;;) {
     pid_t changed = waitpid(-1, status, __WALL | WNOHANG);
-    if (changed > 0 && WIFSTOPPED(*status))
-      trace_serve(changed, *status);
-    else if (changed == child)
+    if (changed > 0 && (WIFSTOPPED(*status) ? !trace_serve(changed, status) : changed == child))
       return AWAIT_ENDED;
     double left = deadline - task_seconds();
     if (changed > 0 && left > 0)
@@ -107,14 +105,17 @@ static void kill_direct_children(void) {
   glob("/proc/[0-9]*/stat", GLOB_NOSORT, NULL, &found);
   for (size_t index = 0; index < found.gl_pathc; index++)
     if (parent_in(found.gl_pathv[index]) == getpid())
-      kill((pid_t)strtol(found.gl_pathv[index] + strlen("/proc/"), NULL, 10), SIGKILL);
+      trace_kill((pid_t)strtol(found.gl_pathv[index] + strlen("/proc/"), NULL, 10));
   globfree(&found);
 }
 
 /* The children of the killed become ours, so each round reaches one generation further. */
 void children_kill(void) {
-  for (pid_t changed; (changed = waitpid(-1, NULL, __WALL | WNOHANG)) >= 0;)
-    if (changed == 0) {
+  int status = 0;
+  for (pid_t changed; (changed = waitpid(-1, &status, __WALL | WNOHANG)) >= 0;)
+    if (changed > 0 && WIFSTOPPED(status)) {
+      trace_kill(changed);
+    } else if (changed == 0) {
       kill_direct_children();
       sigtimedwait(&awaited_signals, NULL, &(struct timespec){.tv_nsec = 10000000});
     }

@@ -85,3 +85,15 @@ void launcher_supervise(void) {
   space_require_free();
   task_report(end, end == END_SIGNAL ? WTERMSIG(status) : WEXITSTATUS(status), "");
 }
+
+void launcher_refuse_in_command(const char *program) {
+  static const char *const launchers[] = {"srun",  "sbatch", "salloc", "qsub",   "bsub",
+                                          "aprun", "jsrun",  "ssh",    "docker", "podman"};
+  const char *name = basename(program);
+  for (size_t index = 0; index < sizeof launchers / sizeof *launchers; index++)
+    if (strcmp(name, launchers[index]) == 0)
+      give_up(END_ERROR,
+              "the command calls %s, whose processes would use your own program and files.\n"
+              "Give what starts the processes as --launcher, and what each of them runs as --run",
+              name);
+}

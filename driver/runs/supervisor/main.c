@@ -4,7 +4,7 @@
  *                           launcher or, if there is none, the only task
  *   bmoa-run task FOLDER    called by the launcher for each rank
  *
- * It exits with 0 once it has written its report, however the command ended. */
+ * However the command ended, the driver reads that from the report, not from the exit status. */
 #include "runs/supervisor/children.h"
 #include "runs/supervisor/launcher.h"
 #include "runs/supervisor/paths.h"
@@ -12,6 +12,7 @@
 #include "runs/supervisor/trace.h"
 #include "runs/supervisor/view.h"
 
+#include <dirent.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
@@ -53,15 +54,15 @@ static TaskEnd end_by_status(int status, int *code) {
   *code = WIFEXITED(status) ? WEXITSTATUS(status) : WTERMSIG(status);
   /* Programs do not end this way by themselves; schedulers and the out-of-memory killer end them.
    */
-  bool was_killed = *code == (WIFEXITED(status) ? SHELL_SIGNAL_BASE + SIGKILL : SIGKILL);
-  if (was_killed || trace_saw_cancellation() || (!is_traced() && status == SIGTERM))
+  int signal = WIFEXITED(status) ? *code - SHELL_SIGNAL_BASE : *code;
+  if (signal == SIGKILL || trace_saw_cancellation() || (!is_traced() && signal == SIGTERM))
     return END_STOPPED;
   return WIFEXITED(status) ? END_EXIT : END_SIGNAL;
 }
 
 static TaskEnd watch(pid_t child, int *code) {
   double timeout = strtod(plan.field[PLAN_TIMEOUT], NULL);
-  double all_well = 0;
+  double grace_end = 0;
   for (;;) {
     int status = 0;
     Awaited awaited = children_await(child, tick_seconds, &status);
@@ -72,14 +73,49 @@ static TaskEnd watch(pid_t child, int *code) {
     space_require_free();
     if (!plan_has_launcher() && space_limit_passed())
       return END_RUNAWAY;
-    if (!task_failure_announced())
-      all_well = task_seconds();
-    if (task_seconds() > all_well + grace_seconds)
+    if (grace_end == 0 && task_failure_announced()) {
+      grace_end = task_seconds() + grace_seconds;
+      task_report(END_FOLLOWER, 0, "");
+    }
+    if (grace_end > 0 && task_seconds() > grace_end)
       return END_FOLLOWER;
   }
 }
 
-static void supervise_task(void) {
+static void refuse_launcher_as_first_word(void) {
+  const char *command = plan.field[PLAN_COMMAND];
+  Path word;
+  if (sscanf(command, "exec %255s", word) == 1 || sscanf(command, "%255s", word) == 1)
+    launcher_refuse_in_command(word);
+}
+
+static bool all_tasks_reported(void) {
+  Path folder;
+  DIR *tasks = opendir(path_join(folder, plan.folder, RUN_TASKS));
+  require(tasks, "read", folder);
+  bool reported = true;
+  for (const struct dirent *item; reported && (item = readdir(tasks));) {
+    Path task;
+    Path report;
+    path_join(report, path_join(task, folder, item->d_name), TASK_REPORT);
+    reported = *item->d_name == '.' || exists(report);
+  }
+  closedir(tasks);
+  return reported;
+}
+
+/* The other ranks answer with a report. One that does not was lost first, and may be the cause. */
+static void call_the_roll(TaskEnd end, int code) {
+  task_report(end, code, "");
+  task_announce_failure();
+  for (double limit = task_seconds() + grace_seconds;
+       task_seconds() < limit && !all_tasks_reported();)
+    usleep((useconds_t)(tick_seconds * 1e6));
+}
+
+static TaskEnd supervise_task(void) {
+  if (!is_traced())
+    refuse_launcher_as_first_word();
   for (char **setting = plan.environment; *setting; setting++)
     putenv(*setting);
   pid_t child =
@@ -91,11 +127,12 @@ static void supervise_task(void) {
     end = END_FOLLOWER; /* the launcher cleared up after the rank that failed */
   if (end == END_EXIT && is_traced() && !trace_began())
     give_up(END_UNTRACEABLE, "seccomp filters are not allowed here");
+  if (plan_has_launcher() && end != END_FOLLOWER && (end != END_EXIT || code != 0))
+    call_the_roll(end, code);
   children_kill();
   space_require_free();
   task_report(end, code, "");
-  if (plan_has_launcher() && (end != END_EXIT || code != 0))
-    task_announce_failure();
+  return end;
 }
 
 int main(int argc, char **argv) {
@@ -113,7 +150,7 @@ int main(int argc, char **argv) {
     place_variants();
   if (launches)
     launcher_supervise();
-  else
-    supervise_task();
+  else if (supervise_task() == END_STOPPED && !is_first)
+    return EXIT_FAILURE; /* or mpirun would blame the program for leaving early */
   return EXIT_SUCCESS;
 }

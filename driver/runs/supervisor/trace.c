@@ -1,9 +1,12 @@
 #include "runs/supervisor/trace.h"
 
 #include "runs/supervisor/calls.h"
+#include "runs/supervisor/paths.h"
+#include "runs/supervisor/view.h"
 
 #include <errno.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ptrace.h>
@@ -11,12 +14,16 @@
 
 enum { END_OF_CALL = SIGTRAP | 0x80, EVENT_SHIFT = 16 };
 
+static pid_t first_child;
 static bool began, cancelled;
 
 void trace_attach(pid_t child) {
   long options = PTRACE_O_TRACESECCOMP | PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK |
                  PTRACE_O_TRACECLONE | PTRACE_O_TRACEEXEC | PTRACE_O_TRACESYSGOOD |
                  PTRACE_O_EXITKILL;
+  if (plan_has_launcher())
+    options |= PTRACE_O_TRACEEXIT;
+  first_child = child;
   if (ptrace(PTRACE_SEIZE, child, NULL, options) != 0)
     give_up(END_UNTRACEABLE, "ptrace is not allowed here: %s", strerror(errno));
 }
@@ -63,21 +70,50 @@ static void notice_cancellation(pid_t thread, int signal) {
     cancelled = true;
 }
 
-void trace_serve(pid_t thread, int status) {
-  int signal = WSTOPSIG(status);
-  int event = status >> EVENT_SHIFT;
+/* The kernel opens a script's interpreter by itself. */
+static void notice_program(pid_t thread) {
+  Path link;
+  Path program;
+  Entry entry;
+  snprintf(link, sizeof link, "/proc/%d/exe", thread);
+  if (!read_link(link, program))
+    return;
+  view_resolve(program, true, &entry);
+  view_note_input(INPUT_CONTENTS, &entry);
+  if (entry.place == PLACE_PRIVATE && view_name_of(program) == program)
+    give_up(END_UNTRACEABLE, "a script's first line names %s", program);
+}
+
+bool trace_serve(pid_t thread, int *status) {
+  int signal = WSTOPSIG(*status);
+  int event = *status >> EVENT_SHIFT;
+  int passed_on = 0;
   if (event == PTRACE_EVENT_SECCOMP) {
     serve_call(thread);
-  } else if (event == PTRACE_EVENT_STOP && signal != SIGTRAP) {
-    ptrace(PTRACE_LISTEN, thread, NULL, NULL); /* job control */
-  } else if (event == 0 && signal != END_OF_CALL) {
-    notice_cancellation(thread, signal);
-    ptrace(PTRACE_CONT, thread, NULL, (long)signal);
-  } else {
-    if (event == 0)
-      call_restore(thread);
-    else if (event == PTRACE_EVENT_EXEC)
-      call_forget((pid_t)event_message(thread));
-    ptrace(PTRACE_CONT, thread, NULL, NULL);
+    return true;
   }
+  if (event == PTRACE_EVENT_STOP && signal != SIGTRAP) {
+    ptrace(PTRACE_LISTEN, thread, NULL, NULL); /* job control */
+    return true;
+  }
+  if (event == PTRACE_EVENT_EXIT && thread == first_child) {
+    *status = (int)event_message(thread);
+    if (*status != 0)
+      return false;
+  } else if (event == PTRACE_EVENT_EXEC) {
+    call_forget((pid_t)event_message(thread));
+    notice_program(thread);
+  } else if (event == 0 && signal == END_OF_CALL) {
+    call_restore(thread);
+  } else if (event == 0) {
+    notice_cancellation(thread, signal);
+    passed_on = signal;
+  }
+  ptrace(PTRACE_CONT, thread, NULL, (long)passed_on);
+  return true;
+}
+
+void trace_kill(pid_t thread) {
+  kill(thread, SIGKILL);
+  ptrace(PTRACE_CONT, thread, NULL, NULL); /* no signal ends a stop at the exit */
 }

@@ -8,8 +8,12 @@
 void trace_attach(pid_t child);
 bool trace_self(void);
 
-/* Handles a stop that waitpid reported, and lets the thread go on. */
-void trace_serve(pid_t thread, int status);
+/* Handles a stop that waitpid reported, and lets the thread go on. Returns false, with its final
+ * `status`, for a rank that is about to fail: that is held with its connections still open, since
+ * a launcher that sees them close may kill every rank before any has reported. */
+bool trace_serve(pid_t thread, int *status);
+/* For any process, traced or not. */
+void trace_kill(pid_t thread);
 
 /* False if the child could not install its filter. */
 bool trace_began(void);

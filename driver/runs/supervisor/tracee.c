@@ -90,13 +90,17 @@ bool call_write_bytes(const Call *call, uint64_t address, const void *bytes, siz
   return true;
 }
 
+void call_set_argument(Call *call, int argument, uint64_t value) {
+  *argument_register(&call->registers, argument) = value;
+  call->redirected = true;
+}
+
 void call_redirect(Call *call, int argument, const char *path) {
   size_t size = strlen(path) + 1;
   call->free_stack -= size;
   if (!call_write_bytes(call, call->free_stack, path, size) && errno != ESRCH)
     give_up(END_UNTRACEABLE, "the program's stack has no room for a path");
-  *argument_register(&call->registers, argument) = call->free_stack;
-  call->redirected = true;
+  call_set_argument(call, argument, call->free_stack);
 }
 
 void call_answer(Call *call, long result) {

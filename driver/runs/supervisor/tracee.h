@@ -27,6 +27,7 @@ bool call_read(Call *call, pid_t thread);
 bool call_read_text(const Call *call, uint64_t address, Path text);
 bool call_write_bytes(const Call *call, uint64_t address, const void *bytes, size_t size);
 
+void call_set_argument(Call *call, int argument, uint64_t value);
 /* Lets the kernel see `path` as an argument. */
 void call_redirect(Call *call, int argument, const char *path);
 /* Skips the call and gives it this result, or minus an errno. */

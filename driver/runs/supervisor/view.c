@@ -138,7 +138,7 @@ static bool walk(Path path, bool follow_last_link, Entry *entry) {
     Path target;
     if (S_ISLNK(entry->status.st_mode) && (*rest || follow_last_link) &&
         read_link(entry->real, target)) {
-      view_note_input(INPUT_FILE, entry);
+      view_note_input(INPUT_CONTENTS, entry);
       *strrchr(entry->name, '/') = '\0';
       Path whole;
       path_join(whole, *target == '/' ? "" : entry->name, target);
@@ -148,7 +148,8 @@ static bool walk(Path path, bool follow_last_link, Entry *entry) {
     if (!S_ISDIR(entry->status.st_mode))
       break;
   }
-  entry->reachable = is_last;
+  entry->reachable =
+      is_last && (entry->exists ? !*rest || S_ISDIR(entry->status.st_mode) : errno == ENOENT);
   /* The kernel walks the rest, and fails as it should. */
   Path real;
   path_set(entry->real, path_join(real, entry->real, rest));
@@ -159,6 +160,7 @@ void view_resolve(const char *absolute, bool follow_last_link, Entry *entry) {
   Path path;
   path_set(path, view_name_of(absolute));
   entry->detoured = strcmp(path, absolute) != 0;
+  entry->status.st_mode = 0;
   for (int links = 0; walk(path, follow_last_link, entry); links++)
     if (links == MAX_LINKS) {
       entry->reachable = false;
@@ -199,7 +201,7 @@ static void copy_up(Entry *entry, void *with_contents) {
   make_parents(path_join(to, private_files, entry->name));
   mode_t mode = entry->status.st_mode;
   if (with_contents)
-    view_note_input(INPUT_FILE, entry);
+    view_note_input(INPUT_CONTENTS, entry);
   if (S_ISDIR(mode)) {
     view_note_input(INPUT_LISTING, entry);
     require(mkdir(to, 0777) == 0 || errno == EEXIST, "create", to);

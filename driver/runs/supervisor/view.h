@@ -20,7 +20,7 @@ typedef struct {
   Path real; /* where it is */
   Place place;
   bool detoured;  /* the way to it led through something private */
-  bool reachable; /* its folder exists */
+  bool reachable; /* it exists, or could be created */
   bool exists;
   struct stat status;
 } Entry;
