@@ -40,11 +40,6 @@ static void add(GString *text, const char *string) {
   g_string_append_len(text, string, (gssize)strlen(string) + 1);
 }
 
-static void add_setting(GString *text, const char *name, const char *value) {
-  g_string_append_printf(text, "%s=", name);
-  add(text, value);
-}
-
 static void add_replacements(GString *text, const RunPlan *plan) {
   GHashTableIter pairs;
   g_hash_table_iter_init(&pairs, plan->request->replacements);
@@ -56,32 +51,21 @@ static void add_replacements(GString *text, const RunPlan *plan) {
   add(text, "");
 }
 
-/* The variant libraries come before the user's, which a program's run path names. */
-static void add_copy_environment(GString *text, const RunPlan *plan) {
-  GHashTable *replacements = plan->request->replacements;
-  g_auto(GStrv) environment = g_get_environ();
-  g_autoptr(GString) search = g_string_new(NULL);
+/* A program's run path names the user's own libraries; this path comes before it. */
+static char *library_path(const RunPlan *plan) {
+  GString *search = g_string_new(NULL);
   g_autoptr(GList) products =
-      g_list_sort(g_hash_table_get_keys(replacements), (GCompareFunc)strcmp);
-  for (const GList *product = products; product; product = product->next) {
-    g_autofree char *folder = g_path_get_dirname(product->data);
+      g_list_sort(g_hash_table_get_keys(plan->request->replacements), (GCompareFunc)strcmp);
+  for (const GList *product = products; plan->copy && product; product = product->next)
     if (strstr(strrchr(product->data, '/'), ".so")) {
+      g_autofree char *folder = g_path_get_dirname(product->data);
       g_autofree char *copied = copy_path(plan->copy, folder);
       g_string_append_printf(search, "%s%s", search->len ? ":" : "", copied);
     }
-  }
-  for (char **setting = environment; *setting; setting++) {
-    g_autofree char *translated = copy_translate(plan->copy, *setting, replacements);
-    if (search->len && g_str_has_prefix(translated, "LD_LIBRARY_PATH="))
-      g_string_append_printf(search, ":%s", strchr(translated, '=') + 1);
-    else if (strcmp(translated, *setting) != 0)
-      add(text, translated);
-  }
-  if (search->len)
-    add_setting(text, "LD_LIBRARY_PATH", search->str);
+  return g_string_free(search, FALSE);
 }
 
-bool plan_write(const RunPlan *plan, const char *folder, GError **error) {
+bool run_plan_write(const RunPlan *plan, const char *folder, GError **error) {
   const RunSetup *setup = plan->setup;
   const RunRequest *request = plan->request;
   g_autofree char *tasks = g_build_filename(folder, RUN_TASKS, NULL);
@@ -96,6 +80,7 @@ bool plan_write(const RunPlan *plan, const char *folder, GError **error) {
                               : g_strdup(setup->command);
   g_autofree char *command = without_shell(line);
   g_autofree char *copy = plan->copy ? copy_path(plan->copy, setup->root) : g_strdup("");
+  g_autofree char *libraries = library_path(plan);
   g_autofree char *limit = g_strdup_printf("%" G_GUINT64_FORMAT, plan->output_limit);
   char timeout[G_ASCII_DTOSTR_BUF_SIZE];
   const char *fields[PLAN_FIELD_COUNT] = {
@@ -103,6 +88,7 @@ bool plan_write(const RunPlan *plan, const char *folder, GError **error) {
       [PLAN_LAUNCHER] = launcher,
       [PLAN_ROOT] = setup->root,
       [PLAN_COPY] = copy,
+      [PLAN_LIBRARY_PATH] = libraries,
       [PLAN_STDIN] = setup->input ? setup->input : "/dev/null",
       [PLAN_TIMEOUT] = g_ascii_dtostr(timeout, sizeof timeout, request->timeout),
       [PLAN_OUTPUT_LIMIT] = limit};
@@ -111,11 +97,11 @@ bool plan_write(const RunPlan *plan, const char *folder, GError **error) {
   for (int field = 0; field < PLAN_FIELD_COUNT; field++)
     add(text, fields[field]);
   add_replacements(text, plan);
-  if (plan->copy)
-    add_copy_environment(text, plan);
+
   for (char *const *setting = request->environment; setting && *setting; setting++)
     add(text, *setting);
-  add_setting(text, BMOA_ENV_OUTPUT_DIR, values);
+  g_string_append(text, BMOA_ENV_OUTPUT_DIR "=");
+  add(text, values);
   g_autofree char *path = g_build_filename(folder, RUN_PLAN, NULL);
   return write_draft(path, text->str, (gssize)text->len, S_IRUSR | S_IWUSR, error);
 }

@@ -11,4 +11,4 @@ typedef struct {
   guint64 output_limit;
 } RunPlan;
 
-bool plan_write(const RunPlan *plan, const char *folder, GError **error);
+bool run_plan_write(const RunPlan *plan, const char *folder, GError **error);

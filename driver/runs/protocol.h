@@ -21,7 +21,8 @@ typedef enum {
   PLAN_COMMAND,
   PLAN_LAUNCHER, /* a shell command that starts `bmoa-run task` for each rank, or empty */
   PLAN_ROOT,
-  PLAN_COPY, /* a copy of the root to run in, untraced, or empty */
+  PLAN_COPY,         /* a copy of the root to run in, untraced, or empty */
+  PLAN_LIBRARY_PATH, /* the folders of the variant libraries in that copy */
   PLAN_STDIN,
   PLAN_TIMEOUT,
   PLAN_OUTPUT_LIMIT, /* bytes */

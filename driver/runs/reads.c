@@ -16,7 +16,7 @@ enum { LARGEST_DIGESTED_BYTES = 16 << 20 };
 
 typedef struct {
   char *stamp;
-  char *digest; /* of the contents, or empty */
+  char *digest; /* of the mode and the contents, or empty */
 } State;
 
 struct Reads {
@@ -81,11 +81,11 @@ static bool is_systems(const Reads *reads, const char *path) {
 
 static char *digest_of(const Reads *reads, const char *key) {
   struct stat status;
-  char *digest = NULL;
+  g_autofree char *digest = NULL;
   if (*key != INPUT_LISTING && !is_systems(reads, key + 1) && lstat(key + 1, &status) == 0 &&
       S_ISREG(status.st_mode) && status.st_size <= LARGEST_DIGESTED_BYTES)
     digest = digest_of_file(key + 1, NULL);
-  return digest ? digest : g_strdup("");
+  return digest ? g_strdup_printf("%o %s", status.st_mode, digest) : g_strdup("");
 }
 
 static bool is_unchanged(const Reads *reads, const char *key, State *state) {

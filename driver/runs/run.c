@@ -1,9 +1,9 @@
 #include "runs/run.h"
 
 #include "runs/ending.h"
+#include "runs/harvest.h"
 #include "runs/plan.h"
 #include "runs/reads.h"
-#include "runs/results.h"
 #include "runs/tree.h"
 #include "support/files.h"
 #include "support/install.h"
@@ -164,23 +164,23 @@ static bool take_files(const Run *run, GError **error) {
   struct stat start = {0};
   stat(plan, &start);
   g_autoptr(GHashTable) variants =
-      results_find_variants(setup->launcher ? launcher : run->tasks[0], start.st_mtim, error);
+      harvest_find_variants(setup->launcher ? launcher : run->tasks[0], start.st_mtim, error);
   if (!variants)
     return false;
   if (run->copy)
     return copy_take_files(run->copy, variants, run->result, error);
   return note_inputs(run, start.st_mtim, error) &&
-         results_take_files(run->folder, setup->root, variants, run->result, error);
+         harvest_files(run->folder, setup->root, variants, run->result, error);
 }
 
 static bool store_result(const Run *run, GError **error) {
-  if (!results_take_streams(run->folder, run->tasks, run->result, error) || !take_files(run, error))
+  if (!harvest_streams(run->folder, run->tasks, run->result, error) || !take_files(run, error))
     return false;
   if (run->ending.end < END_TIMEOUT) {
-    guint64 limit = HEADROOM_OVER_LARGEST_RUN * results_size(run->result);
+    guint64 limit = HEADROOM_OVER_LARGEST_RUN * harvest_size(run->result);
     if (limit > run->runner->output_limit)
       run->runner->output_limit = limit;
-  } else if (!results_trim(run->result, error)) {
+  } else if (!harvest_trim(run->result, error)) {
     return false;
   }
   g_autoptr(json_t) status = ending_to_json(&run->ending);
@@ -194,7 +194,7 @@ static bool supervise(Run *run, GError **error) {
   RunPlan plan = {&runner->setup, run->request, runner->supervisor, run->copy,
                   runner->output_limit};
   if ((run->copy && !copy_prepare(run->copy, run->request->replacements, error)) ||
-      !plan_write(&plan, run->folder, error) ||
+      !run_plan_write(&plan, run->folder, error) ||
       !run_tool((char *[]){runner->supervisor, "start", run->folder, NULL}, NULL, NULL, NULL,
                 error))
     return false;

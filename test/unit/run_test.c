@@ -17,6 +17,30 @@ static void variants_stand_at_the_products_paths(void **state) {
   assert_null(result_text(fixture, "files/prog"));
 }
 
+static void the_environment_leads_to_variants_too(void **state) {
+  Fixture *fixture = *state;
+  g_setenv("PLACES", keep(fixture, g_strconcat("/nowhere:", fixture->setup.root, NULL)), TRUE);
+  assert_string_equal(run(fixture, "PATH=$PLACES prog"), "variant\n");
+  g_unsetenv("PLACES");
+}
+
+static void a_script_is_interpreted_by_the_variant(void **state) {
+  Fixture *fixture = *state;
+  shell(fixture,
+        "cp /bin/true prog; cp /bin/echo ../variant; echo \"#!$PWD/prog variant\" > script;"
+        "chmod +x script");
+  assert_string_equal(run(fixture, "./script"), "variant ./script\n");
+}
+
+static void reopening_stdout_loses_nothing(void **state) {
+  assert_string_equal(run(*state, "echo 1; echo 2 > /dev/stdout; echo 3"), "1\n2\n3\n");
+}
+
+static void a_launcher_inside_the_command_is_refused(void **state) {
+  shell(*state, "cp prog ../srun");
+  assert_run_fails(*state, "../srun ./prog", "--launcher");
+}
+
 static void every_run_gets_the_same_input(void **state) {
   Fixture *fixture = *state;
   fixture->setup.input = in_top(fixture, "outside");
@@ -153,6 +177,12 @@ int main(void) {
   g_setenv("PATH", "/usr/sbin:/usr/bin:/sbin:/bin", TRUE);
   const struct CMUnitTest tests[] = {TRACED(variants_stand_at_the_products_paths),
                                      COPIED(variants_stand_at_the_products_paths),
+                                     TRACED(the_environment_leads_to_variants_too),
+                                     COPIED(the_environment_leads_to_variants_too),
+                                     TRACED(a_script_is_interpreted_by_the_variant),
+                                     TRACED(reopening_stdout_loses_nothing),
+                                     TRACED(a_launcher_inside_the_command_is_refused),
+                                     COPIED(a_launcher_inside_the_command_is_refused),
                                      TRACED(every_run_gets_the_same_input),
                                      COPIED(every_run_gets_the_same_input),
                                      TRACED(a_file_only_opened_for_writing_is_no_output),

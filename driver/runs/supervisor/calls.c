@@ -52,7 +52,10 @@ static bool resolve(Use *use, bool follow_last_link) {
   if (use->by_descriptor && path_below(start, plan.folder) && !view_is_stand_in(start))
     return false;
   Path absolute;
-  view_resolve(path_join(absolute, start, given), follow_last_link, &use->entry);
+  if (!view_resolve(path_join(absolute, start, given), follow_last_link, &use->entry)) {
+    call_answer(use->call, -ELOOP);
+    return false;
+  }
   return !use->by_descriptor || use->entry.exists;
 }
 

@@ -6,6 +6,7 @@
  *
  * However the command ended, the driver reads that from the report, not from the exit status. */
 #include "runs/supervisor/children.h"
+#include "runs/supervisor/environment.h"
 #include "runs/supervisor/launcher.h"
 #include "runs/supervisor/paths.h"
 #include "runs/supervisor/space.h"
@@ -116,8 +117,7 @@ static void call_the_roll(TaskEnd end, int code) {
 static TaskEnd supervise_task(void) {
   if (!is_traced())
     refuse_launcher_as_first_word();
-  for (char **setting = plan.environment; *setting; setting++)
-    putenv(*setting);
+  environment_prepare();
   pid_t child =
       children_start(plan.field[PLAN_COMMAND], plan.field[is_traced() ? PLAN_ROOT : PLAN_COPY],
                      plan.field[PLAN_STDIN], is_traced());

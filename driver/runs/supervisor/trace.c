@@ -76,9 +76,8 @@ static void notice_program(pid_t thread) {
   Path program;
   Entry entry;
   snprintf(link, sizeof link, "/proc/%d/exe", thread);
-  if (!read_link(link, program))
+  if (!read_link(link, program) || !view_resolve(program, true, &entry))
     return;
-  view_resolve(program, true, &entry);
   view_note_input(INPUT_CONTENTS, &entry);
   if (entry.place == PLACE_PRIVATE && view_name_of(program) == program)
     give_up(END_UNTRACEABLE, "a script's first line names %s", program);

@@ -76,6 +76,7 @@ static void mark_claimed(const char *name) {
 /* Ranks meet their launcher, and each other, in shared memory and in files that it names. */
 static bool belongs_to_launcher(const char *name) {
   static const char *const variables[] = {"PMIX_SERVER_TMPDIR", "OMPI_MCA_orte_top_session_dir",
+                                          "PMIX_DSTORE_ESH_BASE_PATH", "PMIX_DSTORE_21_BASE_PATH",
                                           "PALS_SPOOL_DIR"};
   for (size_t index = 0; index < sizeof variables / sizeof *variables; index++) {
     const char *folder = getenv(variables[index]);
@@ -156,17 +157,15 @@ static bool walk(Path path, bool follow_last_link, Entry *entry) {
   return false;
 }
 
-void view_resolve(const char *absolute, bool follow_last_link, Entry *entry) {
+bool view_resolve(const char *absolute, bool follow_last_link, Entry *entry) {
   Path path;
   path_set(path, view_name_of(absolute));
   entry->detoured = strcmp(path, absolute) != 0;
   entry->status.st_mode = 0;
-  for (int links = 0; walk(path, follow_last_link, entry); links++)
-    if (links == MAX_LINKS) {
-      entry->reachable = false;
-      path_set(entry->real, absolute);
-      return;
-    }
+  for (int links = 0; links <= MAX_LINKS; links++)
+    if (!walk(path, follow_last_link, entry))
+      return true;
+  return false;
 }
 
 /* Calls `visit` for what the folder holds in the run's view; returns how much that is. */
@@ -239,12 +238,15 @@ int view_claim(Entry *entry, bool with_contents) {
 }
 
 void view_replace(const char *product, const char *variant, Entry *entry) {
-  for (view_resolve(product, false, entry); !entry->reachable;
-       view_resolve(product, false, entry)) {
+  for (;;) {
+    errno = ELOOP;
+    require(view_resolve(product, false, entry), "reach", product);
     claim(entry);
+    if (entry->reachable)
+      break;
     require(mkdir(entry->real, 0777) == 0, "make a folder for", product);
   }
-  claim(entry);
+
   unlink(entry->real);
   copy_file(variant, entry->real, false);
 }

@@ -31,7 +31,8 @@ void view_replace(const char *product, const char *variant, Entry *entry);
 
 /* The name that the run knows the real path `real` by; part of `real` or a constant. */
 const char *view_name_of(const char *real);
-void view_resolve(const char *absolute, bool follow_last_link, Entry *entry);
+/* False if links lead in a circle. */
+bool view_resolve(const char *absolute, bool follow_last_link, Entry *entry);
 
 /* Makes an entry of the user's private, and a copy if `with_contents`. A folder without contents
  * must be empty. Returns 0, or the errno with which changing it would have failed. */

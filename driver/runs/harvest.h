@@ -7,16 +7,15 @@
 
 /* Where the supervisor put the variants, as a set of real paths. Fails if the command has written
  * over one, as a rebuild does. `placed` is the time that it gave them. */
-GHashTable *results_find_variants(const char *first_task, struct timespec placed, GError **error);
+GHashTable *harvest_find_variants(const char *first_task, struct timespec placed, GError **error);
 
 /* stdout and stderr, rank after rank, and values/. Makes an empty files/. */
-bool results_take_streams(const char *folder, char *const *tasks, const char *result,
-                          GError **error);
+bool harvest_streams(const char *folder, char *const *tasks, const char *result, GError **error);
 /* files/, from the private files of a traced run. */
-bool results_take_files(const char *folder, const char *root, GHashTable *variants,
-                        const char *result, GError **error);
+bool harvest_files(const char *folder, const char *root, GHashTable *variants, const char *result,
+                   GError **error);
 
 /* Keeps only the start of each file, for a run that never ended. */
-bool results_trim(const char *result, GError **error);
+bool harvest_trim(const char *result, GError **error);
 /* Bytes. */
-guint64 results_size(const char *result);
+guint64 harvest_size(const char *result);

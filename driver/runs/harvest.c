@@ -1,4 +1,4 @@
-#include "runs/results.h"
+#include "runs/harvest.h"
 
 #include "runs/protocol.h"
 #include "runs/tree.h"
@@ -14,7 +14,7 @@ static bool has_time(const struct stat *status, struct timespec time) {
   return status->st_mtim.tv_sec == time.tv_sec && status->st_mtim.tv_nsec == time.tv_nsec;
 }
 
-GHashTable *results_find_variants(const char *first_task, struct timespec placed, GError **error) {
+GHashTable *harvest_find_variants(const char *first_task, struct timespec placed, GError **error) {
   g_autofree char *list = g_build_filename(first_task, TASK_VARIANTS, NULL);
   g_autofree char *text = NULL;
   gsize size = 0;
@@ -61,8 +61,7 @@ static Visit take_value(const char *path, const char *relative, const struct sta
   return S_ISDIR(status->st_mode) || move_file(path, to, error) ? VISIT_NEXT : VISIT_FAILED;
 }
 
-bool results_take_streams(const char *folder, char *const *tasks, const char *result,
-                          GError **error) {
+bool harvest_streams(const char *folder, char *const *tasks, const char *result, GError **error) {
   g_autofree char *written = g_build_filename(folder, RUN_VALUES, NULL);
   g_autofree char *values = g_build_filename(result, "values", NULL);
   g_autofree char *files = g_build_filename(result, "files", NULL);
@@ -102,8 +101,8 @@ static Visit take_file(const char *path, const char *name, const struct stat *st
   return move_file(path, to, error) ? VISIT_NEXT : VISIT_FAILED;
 }
 
-bool results_take_files(const char *folder, const char *root, GHashTable *variants,
-                        const char *result, GError **error) {
+bool harvest_files(const char *folder, const char *root, GHashTable *variants, const char *result,
+                   GError **error) {
   g_autofree char *files = g_build_filename(folder, RUN_PRIVATE, NULL);
   return tree_walk(files, take_file, &(Harvest){root, result, variants}, error);
 }
@@ -117,7 +116,7 @@ static Visit trim(const char *path, const char *relative G_GNUC_UNUSED, const st
   return VISIT_FAILED;
 }
 
-bool results_trim(const char *result, GError **error) {
+bool harvest_trim(const char *result, GError **error) {
   return tree_walk(result, trim, NULL, error);
 }
 
@@ -127,7 +126,7 @@ static Visit add_size(const char *path G_GNUC_UNUSED, const char *relative G_GNU
   return VISIT_NEXT;
 }
 
-guint64 results_size(const char *result) {
+guint64 harvest_size(const char *result) {
   guint64 total = 0;
   tree_walk(result, add_size, &total, NULL);
   return total;
