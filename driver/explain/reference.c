@@ -84,11 +84,11 @@ static bool climb(Analysis *analysis, GError **error) {
 /* The alternative program is built strictly, and stands where the user's own does. */
 static bool add_stable(Analysis *analysis, GError **error) {
   g_auto(GStrv) call = NULL;
-  Engine engine = *analysis->engine;
-  const Product *own = build_only_program(engine.build);
+  const Engine *engine = analysis->engine;
+  const Product *own = build_only_program(engine->build);
   if (!g_shell_parse_argv(analysis->options->stable, NULL, &call, error))
     return false;
-  Build *build = build_from_compiler_call(call, engine.build->root, error);
+  Build *build = build_from_compiler_call(call, engine->build->root, error);
   if (!build)
     return false;
   analysis->stable_build = build;
@@ -99,9 +99,8 @@ static bool add_stable(Analysis *analysis, GError **error) {
   program->path = g_strdup(own->path);
 
   g_autofree const Object **objects = g_new0(const Object *, build->units->len);
-  g_autofree const Object **none = g_new0(const Object *, build->units->len);
   for (guint i = 0; i < build->units->len; i++) {
-    Workpiece piece = {engine.store, build->units->pdata[i], analysis->options->returns};
+    Workpiece piece = {engine->store, build->units->pdata[i], analysis->options->returns};
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     flags_add_strict(piece.unit->compiler, builder);
     g_auto(GStrv) strict = g_strv_builder_end(builder);
@@ -109,12 +108,10 @@ static bool add_stable(Analysis *analysis, GError **error) {
     if (!objects[i])
       return false;
   }
-  engine.build = build;
-  engine.candidate = none;
   TrialRequest request = {.objects = objects,
                           .link = &(LinkEdit){.keep_subnormals = true},
                           .timeout = time_for(analysis, REFERENCE_WIDE, 0)};
-  g_autoptr(Trial) trial = engine_try(&engine, &request, error);
+  g_autoptr(Trial) trial = engine_try_other(engine, build, &request, error);
   if (trial)
     ledger_add_reference(analysis->ledger, REFERENCE_STABLE, 0, trial);
   return trial != NULL;

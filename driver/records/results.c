@@ -1,11 +1,11 @@
 #include "records/results.h"
 
 #include "records/record.h"
+#include "runs/tree.h"
 #include "support/files.h"
-#include "support/process.h"
 
 #include <errno.h>
-#include <stdio.h>
+#include <unistd.h>
 
 #define MARKER ".bmoa"
 
@@ -31,49 +31,78 @@ Results *results_open(const char *directory, GError **error) {
   Store *store = claim(directory, error) ? store_open(cache, error) : NULL;
   if (!store)
     return NULL;
-  Results results = {g_canonicalize_filename(directory, NULL), store,
-                     g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+  Results results = {.directory = g_canonicalize_filename(directory, NULL),
+                     .store = store,
+                     .cited = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
   return g_memdup2(&results, sizeof results);
 }
 
 void results_close(Results *results) {
   store_close(results->store);
   g_hash_table_unref(results->cited);
+  g_mutex_clear(&results->mutex);
   g_free(results->directory);
   g_free(results);
 }
 
+typedef bool (*EvidenceMaker)(const char *path, const void *data, GError **error);
+
+static json_t *cite(Results *results, const char *name, EvidenceMaker make, const void *data,
+                    GError **error) {
+  g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&results->mutex);
+  if (!g_hash_table_contains(results->cited, name)) {
+    g_autofree char *folder = g_build_filename(results->directory, "evidence", NULL);
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    if (!make_directory(folder, error) || !make(path, data, error))
+      return NULL;
+    g_hash_table_add(results->cited, g_strdup(name));
+  }
+  return json_sprintf("evidence/%s", name);
+}
+
+static Visit link_entry(const char *path, const char *relative, const struct stat *status,
+                        void *top, GError **error) {
+  g_autofree char *twin = g_strconcat(top, relative, NULL);
+  if ((S_ISDIR(status->st_mode) ? mkdir(twin, status->st_mode | S_IRWXU) : link(path, twin)) == 0)
+    return VISIT_NEXT;
+  fail(error, "cannot create %s: %s", twin, g_strerror(errno));
+  return VISIT_FAILED;
+}
+
 /* A run is linked from the cache, so that it costs no space and outlives the cache. */
+static bool link_run(const char *path, const void *run_folder, GError **error) {
+  g_autofree char *draft = g_strconcat(path, ".unfinished", NULL);
+  return g_file_test(path, G_FILE_TEST_EXISTS) ||
+         (remove_tree(draft, error) && make_directory(draft, error) &&
+          tree_walk(run_folder, link_entry, draft, error) && move_file(draft, path, error));
+}
+
 json_t *results_cite_run(Results *results, const char *run_folder, GError **error) {
   g_autofree char *key = g_path_get_basename(run_folder);
   g_autofree char *name = g_strconcat("run-", key, NULL);
-  g_autofree char *folder = g_build_filename(results->directory, "evidence", NULL);
-  g_autofree char *path = g_build_filename(folder, name, NULL);
-  if (!g_hash_table_contains(results->cited, name) && !g_file_test(path, G_FILE_TEST_EXISTS)) {
-    g_autofree char *draft = g_strconcat(path, ".unfinished", NULL);
-    char *link[] = {"cp", "-alT", (char *)run_folder, draft, NULL};
-    if (!make_directory(folder, error) || !remove_tree(draft, error) ||
-        !run_tool(link, NULL, NULL, NULL, error))
-      return NULL;
-    if (rename(draft, path) != 0) {
-      fail(error, "cannot create %s: %s", path, g_strerror(errno));
-      return NULL;
-    }
-  }
-  g_hash_table_add(results->cited, g_strdup(name));
-  return json_sprintf("evidence/%s", name);
+  return cite(results, name, link_run, run_folder, error);
+}
+
+static bool make_text(const char *path, const void *text, GError **error) {
+  return write_text(path, text, error);
 }
 
 json_t *results_cite_json(Results *results, const char *kind, const json_t *value, GError **error) {
   g_autofree char *text = json_dumps(value, JSON_INDENT(1));
   g_autofree char *digest = digest_of_texts((char *[]){text, NULL});
   g_autofree char *name = g_strdup_printf("%s-%s.json", kind, digest);
-  g_autofree char *folder = g_build_filename(results->directory, "evidence", NULL);
-  g_autofree char *path = g_build_filename(folder, name, NULL);
-  if (g_hash_table_add(results->cited, g_strdup(name)) &&
-      (!make_directory(folder, error) || !write_text(path, text, error)))
-    return NULL;
-  return json_sprintf("evidence/%s", name);
+  return cite(results, name, make_text, text, error);
+}
+
+static bool make_bytes(const char *path, const void *bytes, GError **error) {
+  return write_bytes(path, (GBytes *)bytes, error);
+}
+
+json_t *results_cite_bytes(Results *results, const char *kind, const char *extension, GBytes *bytes,
+                           GError **error) {
+  g_autofree char *digest = digest_of_bytes(bytes);
+  g_autofree char *name = g_strdup_printf("%s-%s.%s", kind, digest, extension);
+  return cite(results, name, make_bytes, bytes, error);
 }
 
 static bool prune_evidence(const Results *results, GError **error) {

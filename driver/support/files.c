@@ -59,6 +59,12 @@ bool write_text(const char *path, const char *text, GError **error) {
   return g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_CONSISTENT, 0666, error);
 }
 
+bool write_bytes(const char *path, GBytes *bytes, GError **error) {
+  return g_file_set_contents_full(path, g_bytes_get_data(bytes, NULL),
+                                  (gssize)g_bytes_get_size(bytes), G_FILE_SET_CONTENTS_CONSISTENT,
+                                  0666, error);
+}
+
 bool write_json(const char *path, const json_t *value, GError **error) {
   g_autofree char *text = json_dumps(value, JSON_COMPACT);
   return write_text(path, text, error);

@@ -19,5 +19,6 @@ bool remove_tree(const char *path, GError **error);
 
 /* Writes replace the file at once or not at all. */
 bool write_text(const char *path, const char *text, GError **error);
+bool write_bytes(const char *path, GBytes *bytes, GError **error);
 bool write_json(const char *path, const json_t *value, GError **error);
 json_t *read_json(const char *path, GError **error);

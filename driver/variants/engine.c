@@ -45,15 +45,28 @@ bool engine_forget_runs(Engine *engine, GError **error) {
   return write_text(path, engine->run_salt, error);
 }
 
-Engine *engine_new(Store *store, const Build *build, Runner *runner, double timeout,
-                   GError **error) {
-  g_autoptr(Engine) engine = g_new(Engine, 1);
-  *engine = (Engine){.store = store, .build = build, .runner = runner, .timeout = timeout};
-  engine->candidate = g_new0(const Object *, build->units->len);
-  if (!parallel_for(build->units->len, adopt_object, engine, error) ||
-      !find_link_salt(engine, error) || !find_run_salt(engine, error))
+static Engine *start(Engine settings, GError **error) {
+  g_autoptr(Engine) engine = g_memdup2(&settings, sizeof settings);
+  engine->candidate = g_new0(const Object *, engine->build->units->len);
+  if (!parallel_for(engine->build->units->len, adopt_object, engine, error) ||
+      (!engine->link_salt && !find_link_salt(engine, error)) || !find_run_salt(engine, error))
     return NULL;
   return g_steal_pointer(&engine);
+}
+
+Engine *engine_new(Store *store, const Build *build, Runner *runner, double timeout,
+                   GError **error) {
+  return start((Engine){.store = store, .build = build, .runner = runner, .timeout = timeout},
+               error);
+}
+
+Engine *engine_derive(const Engine *model, const Build *build, Runner *runner, GError **error) {
+  return start((Engine){.store = model->store,
+                        .build = build,
+                        .runner = runner,
+                        .link_salt = g_strdup(model->link_salt),
+                        .timeout = model->timeout},
+               error);
 }
 
 void engine_free(Engine *engine) {
@@ -144,6 +157,15 @@ Trial *engine_try(const Engine *engine, const TrialRequest *request, GError **er
       return NULL;
   }
   return g_steal_pointer(&trial);
+}
+
+Trial *engine_try_other(const Engine *engine, const Build *build, const TrialRequest *request,
+                        GError **error) {
+  g_autofree const Object **none = g_new0(const Object *, build->units->len);
+  Engine other = *engine;
+  other.build = build;
+  other.candidate = none;
+  return engine_try(&other, request, error);
 }
 
 static void trial_clear(gpointer data) {

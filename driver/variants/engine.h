@@ -19,6 +19,8 @@ typedef struct {
 /* Borrows the first three arguments. */
 Engine *engine_new(Store *store, const Build *build, Runner *runner, double timeout,
                    GError **error);
+/* For another build or runner on the same system, which saves a link. */
+Engine *engine_derive(const Engine *model, const Build *build, Runner *runner, GError **error);
 void engine_free(Engine *engine);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Engine, engine_free)
 
@@ -50,6 +52,9 @@ typedef struct {
 
 /* Safe to call from several threads. */
 Trial *engine_try(const Engine *engine, const TrialRequest *request, GError **error);
+/* Runs `build` in place of the engine's own. Its recipe lists every compile. */
+Trial *engine_try_other(const Engine *engine, const Build *build, const TrialRequest *request,
+                        GError **error);
 Trial *trial_ref(Trial *trial);
 void trial_unref(Trial *trial);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trial, trial_unref)

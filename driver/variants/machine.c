@@ -93,7 +93,7 @@ static void read_line(Listing *listing, char *line) {
   }
 }
 
-static json_t *disassemble(const char *object, bool with_sites, GError **error) {
+static char *disassemble(const char *object, bool with_sites, GError **error) {
   g_autofree char *path = g_canonicalize_filename(object, NULL);
   char *argv[] = {BMOA_OBJDUMP,
                   "--disassemble",
@@ -104,9 +104,14 @@ static json_t *disassemble(const char *object, bool with_sites, GError **error) 
                   with_sites ? "--line-numbers" : NULL,
                   NULL};
   g_autofree char *text = NULL;
-  if (!run_tool(argv, NULL, &text, NULL, error))
-    return NULL;
+  return run_tool(argv, NULL, &text, NULL, error) ? g_steal_pointer(&text) : NULL;
+}
 
+/* Takes `disassembly`, which may be NULL. */
+static json_t *count_in(char *disassembly, bool with_sites) {
+  g_autofree char *text = disassembly;
+  if (!text)
+    return NULL;
   Listing listing = {.with_sites = with_sites, .functions = json_object()};
   for (int kind = 0; kind < KIND_COUNT; kind++)
     listing.patterns[kind] =
@@ -120,9 +125,18 @@ static json_t *disassemble(const char *object, bool with_sites, GError **error) 
 }
 
 json_t *machine_counts(const char *object, GError **error) {
-  return disassemble(object, false, error);
+  return count_in(disassemble(object, false, error), false);
 }
 
 json_t *machine_counts_with_sites(const char *object, GError **error) {
-  return disassemble(object, true, error);
+  return count_in(disassemble(object, true, error), true);
+}
+
+char *machine_listing(const char *object, GError **error) {
+  g_autofree char *text = disassemble(object, false, error);
+  return g_strdup(text ? strstr(text, "file format ") : NULL);
+}
+
+json_t *machine_counts_of_listing(const char *listing) {
+  return count_in(g_strdup(listing), false);
 }

@@ -11,3 +11,7 @@ json_t *machine_counts(const char *object, GError **error);
 /* The same, and in each function "sites": [{"kind": "fma" | "reciprocal_estimate", "file", "line"}]
  * with one entry for each such instruction that the object's line table covers. */
 json_t *machine_counts_with_sites(const char *object, GError **error);
+
+/* The disassembly behind machine_counts, without the object's path, and the counts in it. */
+char *machine_listing(const char *object, GError **error);
+json_t *machine_counts_of_listing(const char *listing);
