@@ -35,6 +35,7 @@ endif()
 enable_language(CXX)
 add_subdirectory(pass)
 add_subdirectory(driver)
+add_subdirectory(kernels)
 include(utils/cmake/CrossRuntime.cmake)
 
 include(CTest)

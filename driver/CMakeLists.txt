@@ -4,7 +4,7 @@ pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 # Everything but main, so that unit tests link the same code.
 file(GLOB sources CONFIGURE_DEPENDS */*.c)
 add_library(bmoa-driver STATIC ${sources})
-target_include_directories(bmoa-driver PUBLIC . ../runtime)
+target_include_directories(bmoa-driver PUBLIC . ../runtime ../kernels)
 target_compile_definitions(bmoa-driver PUBLIC _GNU_SOURCE BMOA_VERSION="${PROJECT_VERSION}")
 # One disassembler reads the objects of every compiler and target.
 list(GET BMOA_BUILT_MAJORS 0 newest)

@@ -1,0 +1,10 @@
+/* The sum of x. */
+#include "kernel.h"
+
+real kernel(size_t n, const real *x, const real *y) {
+  (void)y;
+  real sum = 0;
+  for (size_t i = 0; i < n; i++)
+    sum += x[i];
+  return sum;
+}
