@@ -5,6 +5,6 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${BMOA_RUNTIME_DIR})
 include_directories(. include)
 add_compile_definitions(_GNU_SOURCE)
 
-# add_subdirectory(observe)
+add_subdirectory(observe)
 
 # add_subdirectory(shadow)
