@@ -1,14 +1,9 @@
 /* Compares runs output by output, and judges the differences against references. */
 #pragma once
 
+#include "compare/metrics.h"
 #include "compare/observation.h"
 #include "compare/outcome.h"
-
-/* A difference within any one of these is tolerated. All zero: exact bits. */
-typedef struct {
-  double absolute, relative;
-  guint64 ulps;
-} Tolerance;
 
 /* Which outputs count, and what counts as a difference. */
 typedef struct Comparator Comparator;

@@ -1,0 +1,164 @@
+#include "compare/changes.h"
+
+#include "compare/unstable.h"
+
+#include <math.h>
+
+enum { LONGEST_QUOTE = 200, QUOTED_BYTES = 8 };
+
+char *change_id(const Change *change) {
+  if (change->index < 0 || (change->match && change->match->count == 1))
+    return g_strdup(change->name);
+  const char *opening = change->match ? "[" : change->kind == CHANGE_TEXT ? ":" : "@";
+  return g_strdup_printf("%s%s%" G_GINT64_FORMAT "%s", change->name, opening, change->index,
+                         change->match ? "]" : "");
+}
+
+static char *status_text(const Observation *run) {
+  const char *end = json_get_text(run->status, "end");
+  json_int_t code = json_integer_value(json_object_get(run->status, "code"));
+  return g_str_equal(end, "timeout") ? g_strdup(end)
+                                     : g_strdup_printf("%s %" JSON_INTEGER_FORMAT, end, code);
+}
+
+static char *quote_line(const TextChange *text, int side) {
+  Span line = text->lines[side];
+  if (!line.data)
+    return NULL;
+  size_t equal = common_prefix(text->lines[0].data, text->lines[1].data,
+                               MIN(text->lines[0].size, text->lines[1].size));
+  size_t start = equal > LONGEST_QUOTE / 2 ? equal - LONGEST_QUOTE / 2 : 0;
+  g_autofree char *quote =
+      g_utf8_make_valid(line.data + start, (gssize)MIN(line.size - start, LONGEST_QUOTE));
+  return g_strconcat(start ? "..." : "", quote, line.size - start > LONGEST_QUOTE ? "..." : "",
+                     NULL);
+}
+
+static char *quote_bytes(Span content, gint64 offset) {
+  if (offset < 0 || (size_t)offset >= content.size)
+    return g_strdup_printf("%zu bytes", content.size);
+  GString *quote = g_string_new(NULL);
+  for (size_t i = (size_t)offset; i < content.size && i < (size_t)offset + QUOTED_BYTES; i++)
+    g_string_append_printf(quote, "%s%02x", quote->len ? " " : "", (guchar)content.data[i]);
+  return g_string_free(quote, FALSE);
+}
+
+char *change_text(const Change *change, const Alignment *alignment, int side) {
+  if (change->kind == CHANGE_STATUS)
+    return status_text(side ? alignment->other : alignment->base);
+  if (change->kind == CHANGE_VALUE)
+    return change->values[side].type ? value_decimal_text(change->values[side]) : NULL;
+  if (change->text)
+    return quote_line(change->text, side);
+  GBytes *content = change->files->contents[side];
+  return content ? quote_bytes(span_of(content), change->index) : NULL;
+}
+
+bool walk_visit(const Walk *walk, const Change *change) {
+  if (comparator_selects_parts(walk->comparator)) {
+    g_autofree char *id = change_id(change);
+    if (!comparator_selects(walk->comparator, change->name, id))
+      return true;
+  }
+  return walk->visit(change, walk->context);
+}
+
+/* Whether a double has the look of a promoted float: digits down to a float's last few, then none. */
+static bool looks_promoted(Value value) {
+  enum { DROPPED_BITS = 29, LAST_BITS = 0xFF };
+  return value.type == BMOA_TYPE_DOUBLE && value.low >> DROPPED_BITS & LAST_BITS &&
+         value_as(value, BMOA_TYPE_FLOAT).type == BMOA_TYPE_FLOAT &&
+         truncl(value_approximate(value)) != value_approximate(value);
+}
+
+/* Undoes the promotion on the way to the output call, so that ULPs are those of the source. */
+static void restore_source_type(Value values[2], BmoaType declared) {
+  BmoaType type = declared;
+  if (!type && values[0].type != values[1].type)
+    type = MIN(values[0].type, values[1].type);
+  else if (!type && (looks_promoted(values[0]) || looks_promoted(values[1])))
+    type = BMOA_TYPE_FLOAT;
+  if (!type || type > MAX(values[0].type, values[1].type))
+    return;
+  Value narrow[] = {value_as(values[0], type), value_as(values[1], type)};
+  if ((narrow[0].type == type || !narrow[0].type) && (narrow[1].type == type || !narrow[1].type))
+    memcpy(values, narrow, sizeof narrow);
+}
+
+static BmoaType declared_type(const Comparator *comparator, const Series *series) {
+  /* bmoa.h and returned values are never promoted. */
+  if (g_str_equal(series->label, series->format))
+    return series->site.type;
+  return type_from_name(json_get_text(comparator_site(comparator, series), "type"));
+}
+
+static bool visit_element(const Walk *walk, const Match *match, size_t index, BmoaType declared,
+                          const json_t *unstable) {
+  Element a = match_base(match, index);
+  Element b = match_partner(match, index);
+  if (is_unstable_element(unstable, (a.value.type ? a : b).place.column, index))
+    return true;
+  Change change = {.kind = CHANGE_VALUE,
+                   .name = match_series(match)->id,
+                   .index = (gint64)index,
+                   .match = match,
+                   .values = {a.value, b.value},
+                   .places = {a.place, b.place}};
+  restore_source_type(change.values, declared);
+  change.difference = difference_between(change.values[0], change.values[1]);
+  change.tolerated = is_tolerated(&change.difference, walk->tolerance);
+  return !change.difference.differs || walk_visit(walk, &change);
+}
+
+static bool walk_match(Walk *walk, const Match *match, size_t *unreleased) {
+  const Series *series = match_series(match);
+  const json_t *unstable = unstable_series(walk->comparator, series);
+  bool selected = comparator_selects(walk->comparator, series->id, series->id);
+  if (json_is_true(unstable) || (!selected && !comparator_selects_parts(walk->comparator)))
+    return true;
+  walk->compared += selected ? match->count : 0;
+  BmoaType declared = declared_type(walk->comparator, series);
+  for (size_t i = 0, next; i < match->count; i = next + 1) {
+    next = match_skip_equal(match, i);
+    if (next < match->count && !visit_element(walk, match, next, declared, unstable))
+      return false;
+    if ((*unreleased += next + 1 - i) >= RELEASE_INTERVAL) {
+      *unreleased = 0;
+      observation_release_pages(walk->alignment->base);
+      observation_release_pages(walk->alignment->other);
+    }
+  }
+  return true;
+}
+
+static bool walk_status(Walk *walk) {
+  Change change = {.kind = CHANGE_STATUS, .name = STATUS_NAME, .index = -1};
+  if (!comparator_selects(walk->comparator, change.name, change.name) ||
+      json_object_get(walk->comparator->unstable, STATUS_NAME))
+    return true;
+  walk->compared++;
+  g_autofree char *a = status_text(walk->alignment->base);
+  g_autofree char *b = status_text(walk->alignment->other);
+  return g_str_equal(a, b) || walk_visit(walk, &change);
+}
+
+bool walk_changes(Walk *walk) {
+  size_t unreleased = 0;
+  for (guint i = 0; i < walk->alignment->matches->len; i++)
+    if (!walk_match(walk, walk->alignment->matches->pdata[i], &unreleased))
+      return false;
+  return walk_files(walk) && walk_status(walk);
+}
+
+static bool continue_if_tolerated(const Change *change, void *context G_GNUC_UNUSED) {
+  return change->tolerated;
+}
+
+bool comparator_same(const Comparator *comparator, const Observation *a, const Observation *b) {
+  g_autoptr(Alignment) alignment = alignment_new(a, b);
+  bool same =
+      walk_changes(&(Walk){comparator, alignment, comparator->tolerance, continue_if_tolerated, NULL, 0});
+  observation_release_pages(a);
+  observation_release_pages(b);
+  return same;
+}

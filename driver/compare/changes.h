@@ -1,0 +1,60 @@
+/* The one walk over everything that differs between two runs. It leaves out what the user did not
+ * select and what is known to be unstable. */
+#pragma once
+
+#include "compare/comparator.h"
+#include "compare/text_diff.h"
+
+typedef enum { CHANGE_VALUE, CHANGE_TEXT, CHANGE_BYTES, CHANGE_STATUS } ChangeKind;
+
+/* Two files that stand for each other. */
+typedef struct {
+  const char *name;
+  const char *key;     /* in the table of unstable outputs */
+  GBytes *contents[2]; /* NULL where a run did not write it */
+} FilePair;
+
+typedef struct {
+  ChangeKind kind;
+  bool tolerated;
+  const char *name; /* of the output */
+  gint64 index;     /* of the element, line or byte; negative for the whole output */
+  Difference difference;
+
+  /* CHANGE_VALUE; the values are in their source type */
+  const Match *match;
+  Value values[2];
+  BmoaPlace places[2];
+
+  const TextChange *text; /* CHANGE_TEXT, unless a whole file is missing */
+  const FilePair *files;  /* CHANGE_TEXT and CHANGE_BYTES */
+} Change;
+
+typedef struct {
+  const Comparator *comparator;
+  const Alignment *alignment;
+  Tolerance tolerance;
+  /* Returns false to stop. What the change points to lasts only for the call, but for the match. */
+  bool (*visit)(const Change *change, void *context);
+  void *context;
+  size_t compared; /* values, files and the status */
+} Walk;
+
+/* Values come first, output by output, then files, then the status. False if it was stopped. */
+bool walk_changes(Walk *walk);
+bool walk_files(Walk *walk);
+/* Visits a change if the user selected it. */
+bool walk_visit(const Walk *walk, const Change *change);
+
+#define STATUS_NAME "exit status"
+#define NO_CHANGED_BYTE G_MAXSIZE
+
+/* The output that an entry of an observation's `files` is. */
+const char *file_name(const char *path);
+/* The first byte from `offset` on that differs and is stable, or where one file ends early. */
+size_t next_changed_byte(const FilePair *pair, const json_t *unstable, size_t offset);
+
+/* "name", "name[element]", "name:line" or "name@byte". */
+char *change_id(const Change *change);
+/* What run 0 or 1 put out, for people; NULL if it lacks this output. */
+char *change_text(const Change *change, const Alignment *alignment, int side);

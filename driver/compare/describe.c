@@ -1,0 +1,76 @@
+/* comparator_describe: walks the changes, has each judged, and sums them up. */
+#include "compare/summary.h"
+#include "compare/unstable.h"
+
+typedef struct {
+  Judge *judge;
+  Summary *summary;
+  size_t visits;
+} Description;
+
+static void count_visit(Description *description) {
+  if (++description->visits % RELEASE_INTERVAL == 0) {
+    judge_release_pages(description->judge);
+    observation_release_pages(description->summary->alignment->base);
+    observation_release_pages(description->summary->alignment->other);
+  }
+}
+
+/* An array's errors are over all its elements, also those on which the builds agree. */
+static void add_errors(Description *description, const Match *match) {
+  const Judge *judge = description->judge;
+  const json_t *unstable = unstable_series(judge->comparator, match->base);
+  for (size_t i = 0; i < match->count; i++) {
+    Element base = match_base(match, i);
+    Reading reading = judge_read(judge, judge->count - 1, i);
+    if (!is_unstable_element(unstable, base.place.column, i))
+      summary_add_errors(description->summary, (Value[]){base.value, match_partner(match, i).value},
+                         &reading);
+    count_visit(description);
+  }
+}
+
+static void end_series(Description *description) {
+  const Match *match = description->judge->match;
+  if (!match)
+    return;
+  if (description->judge->count && match->count > 1 && match->lines_up && !match->doubtful &&
+      summary_output_deviates(description->summary))
+    add_errors(description, match);
+  summary_end_output(description->summary, match_series(match)->id, match->count);
+  description->judge->match = NULL;
+}
+
+static bool describe_change(const Change *change, void *context) {
+  Description *description = context;
+  if (change->match != description->judge->match) {
+    end_series(description);
+    if (change->match)
+      judge_take_up(description->judge, change->match);
+  }
+  if (change->match) {
+    summary_add(description->summary, &(Finding){*change, judge_value(description->judge, change)});
+    count_visit(description);
+    return true;
+  }
+  Reason reason = change->difference.mismatch ? REASON_MISSING : REASON_NO_NUMBER;
+  summary_add(description->summary, &(Finding){*change, verdict_unknown(reason)});
+  summary_end_output(description->summary, change->name, 1);
+  return true;
+}
+
+json_t *comparator_describe(const Comparator *comparator, const Observation *base,
+                            const Observation *changed, const Reference *references,
+                            size_t reference_count) {
+  g_autoptr(Alignment) alignment = alignment_new(base, changed);
+  g_auto(Judge) judge = {0};
+  judge_init(&judge, comparator, base, references, reference_count);
+  Summary summary = summary_new(&judge, alignment);
+  Description description = {.judge = &judge, .summary = &summary};
+  Walk walk = {comparator, alignment, comparator->tolerance, describe_change, &description, 0};
+  walk_changes(&walk);
+  end_series(&description);
+  observation_release_pages(base);
+  observation_release_pages(changed);
+  return summary_finish(&summary, walk.compared);
+}

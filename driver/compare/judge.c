@@ -1,0 +1,99 @@
+#include "compare/judge.h"
+
+#include "compare/reference.h"
+#include "compare/unstable.h"
+
+/* A stable reference is another program, whose formats may differ: its ids must do. */
+static void match_by_id(Alignment *alignment) {
+  g_autoptr(GHashTable) spare = g_hash_table_new(g_str_hash, g_str_equal);
+  for (guint i = alignment->matches->len; i-- > 0;) {
+    Match *match = alignment->matches->pdata[i];
+    if (!match->base) {
+      g_hash_table_insert(spare, match->other->id, (gpointer)match->other);
+    } else if (!match->other && !match->partners && !match->base->site.shared) {
+      match->other = g_hash_table_lookup(spare, match->base->id);
+      match->lines_up = match->other && match->other->count == match->base->count;
+    }
+  }
+}
+
+void judge_init(Judge *judge, const Comparator *comparator, const Observation *base,
+                const Reference *references, size_t count) {
+  size_t skipped = count > MAX_REFERENCES ? count - MAX_REFERENCES : 0;
+  *judge = (Judge){.comparator = comparator, .count = count - skipped};
+  judge->references = count ? references + skipped : NULL;
+  for (size_t i = 0; i < judge->count; i++) {
+    const Observation *run = judge->references[i].run;
+    judge->alignments[i] = alignment_new(base, run);
+    judge->stopped[i] = observation_was_stopped(run);
+    if (judge->references[i].kind == REFERENCE_STABLE)
+      match_by_id(judge->alignments[i]);
+  }
+}
+
+void judge_clear(Judge *judge) {
+  judge_release_pages(judge);
+  for (size_t i = 0; i < judge->count; i++)
+    alignment_free(judge->alignments[i]);
+}
+
+void judge_release_pages(const Judge *judge) {
+  for (size_t i = 0; i < judge->count; i++)
+    observation_release_pages(judge->references[i].run);
+}
+
+/* Whether integers look like the indices of rows rather than like results. */
+static bool counts_upwards(const Series *series) {
+  enum { EXAMINED = 64 };
+  for (size_t i = 1; i < MIN(series->count, EXAMINED); i++)
+    if ((gint64)series_element(series, i).value.low <=
+        (gint64)series_element(series, i - 1).value.low)
+      return false;
+  return true;
+}
+
+void judge_take_up(Judge *judge, const Match *match) {
+  const Series *series = match_series(match);
+  judge->match = match;
+  /* Rows that start with different integers, such as indices, are about different things. */
+  judge->keyed = match->count > 1 && series->key_series &&
+                 !unstable_series(judge->comparator, series->key_series) &&
+                 counts_upwards(series->key_series);
+  for (size_t i = 0; i < judge->count; i++)
+    judge->matches[i] = g_hash_table_lookup(judge->alignments[i]->by_base, match->base);
+}
+
+Reading judge_read(const Judge *judge, size_t which, size_t index) {
+  const Match *match = judge->matches[which];
+  if (judge->stopped[which])
+    return (Reading){.problem = REASON_REFERENCE_STOPPED};
+  if (!match || !match->lines_up || match->doubtful || index >= match->count)
+    return (Reading){.problem = REASON_REFERENCE_UNALIGNED};
+  Element element = match_partner(match, index);
+  if (judge->keyed && element.place.key != match_base(match, index).place.key)
+    return (Reading){.problem = REASON_REFERENCE_UNALIGNED};
+  bool is_native = judge->references[which].kind == REFERENCE_STABLE;
+  if (!is_native && !element.reference)
+    return (Reading){.problem = REASON_NO_REFERENCE};
+  if (!is_native && !bmoa_is_integer(element.value.type))
+    return reading_of(element.reference);
+  BmoaReference own = reference_from_value(element.value);
+  own.spoiled = is_native ? 0 : element.reference->spoiled;
+  return reading_of(&own);
+}
+
+Verdict judge_value(const Judge *judge, const Change *change) {
+  const Match *match = judge->match;
+  if (change->difference.mismatch == MISMATCH_MISSING)
+    return verdict_unknown(REASON_MISSING);
+  if (match->base->site.bit_pattern)
+    return verdict_unknown(REASON_BIT_PATTERN);
+  if (!match->lines_up || match->doubtful ||
+      (judge->keyed && change->places[0].key != change->places[1].key))
+    return verdict_unknown(REASON_UNALIGNED);
+  Reading readings[MAX_REFERENCES];
+  for (size_t i = 0; i < judge->count; i++)
+    readings[i] = judge_read(judge, i, (size_t)change->index);
+  return verdict_of(change->values[0], change->values[1], judge->references, readings,
+                    judge->count);
+}

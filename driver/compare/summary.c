@@ -1,0 +1,155 @@
+#include "compare/summary.h"
+
+#include "compare/reference.h"
+
+#include <math.h>
+
+enum { WORST_ELEMENTS = 5, MAX_LISTED_ARRAYS = 1000, MAX_LISTED_TOLERATED = 100 };
+
+/* Ranks in program order: a crash is always listed, and files follow the values. */
+#define RANK_OF_FILES 0x1p60L
+
+Summary summary_new(const Judge *judge, const Alignment *alignment) {
+  return (Summary){.judge = judge,
+                   .alignment = alignment,
+                   .settled = true,
+                   .deviating = shortlist_new(MAX_LISTED_OUTPUTS),
+                   .within_tolerance = shortlist_new(MAX_LISTED_TOLERATED),
+                   .first_mismatch = shortlist_new(1),
+                   .arrays = json_array(),
+                   .worst = shortlist_new(WORST_ELEMENTS)};
+}
+
+static size_t total_of(const size_t counts[OUTCOME_COUNT]) {
+  size_t total = 0;
+  for (Outcome outcome = 0; outcome < OUTCOME_COUNT; outcome++)
+    total += counts[outcome];
+  return total;
+}
+
+static long double program_order(const Summary *summary, const Change *change) {
+  if (!change->match)
+    return RANK_OF_FILES + (long double)(total_of(summary->counts) + summary->tolerated);
+  BmoaPlace place = change->places[change->values[0].type ? 0 : 1];
+  return (long double)((guint64)match_series(change->match)->process->number << 32 | place.order);
+}
+
+static void offer(const Summary *summary, Shortlist *list, long double rank,
+                  const Finding *finding) {
+  if (shortlist_wants(list, rank))
+    shortlist_add(list, rank, finding,
+                  finding->change.kind == CHANGE_VALUE
+                      ? NULL
+                      : finding_to_json(finding, summary->judge, summary->alignment));
+}
+
+/* What has no relative size counts as a change of the whole. */
+static long double relative_size(const Change *change) {
+  bool measured = change->kind == CHANGE_VALUE && isfinite(change->difference.relative);
+  return measured ? change->difference.relative : 1;
+}
+
+static void add_element(Summary *summary, const Finding *finding) {
+  const Change *change = &finding->change;
+  const Verdict *verdict = &finding->verdict;
+  long double harm = isnan(change->difference.absolute) ? LDBL_MAX : change->difference.absolute;
+  if (verdict->outcome != OUTCOME_UNKNOWN) {
+    long double before = reference_error(&verdict->reading.value, change->values[0]);
+    harm = reference_error(&verdict->reading.value, change->values[1]);
+    summary->growth += (harm - before) * (harm + before);
+  }
+  offer(summary, &summary->worst, -harm, finding);
+}
+
+void summary_add(Summary *summary, const Finding *finding) {
+  const Change *change = &finding->change;
+  long double order = program_order(summary, change);
+  if (change->tolerated) {
+    summary->tolerated++;
+    offer(summary, &summary->within_tolerance, order, finding);
+    return;
+  }
+  /* The status is the last change, and is never cut from the list. */
+  if (change->kind == CHANGE_STATUS && total_of(summary->counts) >= MAX_LISTED_OUTPUTS)
+    order = -1;
+  summary->counts[finding->verdict.outcome]++;
+  summary->element_counts[finding->verdict.outcome]++;
+  summary->mismatches[change->difference.mismatch]++;
+  summary->settled &= finding->verdict.settled;
+  summary->largest_relative = MAX(summary->largest_relative, relative_size(change));
+  offer(summary, &summary->deviating, order, finding);
+  if (change->difference.mismatch == MISMATCH_NAN ||
+      change->difference.mismatch == MISMATCH_INFINITY)
+    offer(summary, &summary->first_mismatch, order, finding);
+  if (change->kind == CHANGE_VALUE)
+    add_element(summary, finding);
+}
+
+void summary_add_errors(Summary *summary, const Value values[2], const Reading *reading) {
+  if (reading->problem || !value_is_finite(values[0]) || !value_is_finite(values[1]))
+    return;
+  Errors *errors = &summary->errors;
+  errors->count++;
+  for (int side = 0; side < 2; side++) {
+    long double error = reference_error(&reading->value, values[side]);
+    errors->largest[side] = MAX(errors->largest[side], error);
+    errors->squares[side] += error * error;
+  }
+}
+
+bool summary_output_deviates(const Summary *summary) {
+  return total_of(summary->element_counts) > 0;
+}
+
+static json_t *errors_to_json(const Errors *errors, int side) {
+  if (!errors->count)
+    return json_null();
+  return json_pack("{s:o,s:o}", "max", measure_to_json(errors->largest[side]), "rms",
+                   measure_to_json(sqrtl(errors->squares[side] / (long double)errors->count)));
+}
+
+void summary_end_output(Summary *summary, const char *name, size_t elements) {
+  size_t deviating = total_of(summary->element_counts);
+  if (deviating) {
+    Outcome outcome = outcome_of_elements(summary->element_counts, summary->growth);
+    summary->outputs[outcome]++;
+    if (elements > 1 && json_array_size(summary->arrays) < MAX_LISTED_ARRAYS) {
+      json_array_append_new(
+          summary->arrays,
+          json_pack("{s:o,s:I,s:I,s:s,s:o,s:o,s:o,s:o}", "id", json_text(name), "elements",
+                    (json_int_t)elements, "deviating", (json_int_t)deviating, "outcome",
+                    outcome_name(outcome), "counts", counts_to_json(summary->element_counts),
+                    "strict_error", errors_to_json(&summary->errors, 0), "candidate_error",
+                    errors_to_json(&summary->errors, 1), "worst",
+                    shortlist_finish(&summary->worst, summary->judge, summary->alignment)));
+    }
+    g_clear_pointer(&summary->worst.kept, g_array_unref);
+    summary->worst = shortlist_new(WORST_ELEMENTS);
+  }
+  memset(summary->element_counts, 0, sizeof summary->element_counts);
+  summary->growth = 0;
+  summary->errors = (Errors){0};
+}
+
+json_t *summary_finish(Summary *summary, size_t compared) {
+  const Judge *judge = summary->judge;
+  json_t *mismatches = json_object();
+  for (Mismatch kind = MISMATCH_NAN; kind < MISMATCH_COUNT; kind++)
+    json_object_set_new(mismatches, mismatch_name(kind),
+                        json_integer((json_int_t)summary->mismatches[kind]));
+  g_autoptr(json_t) first = shortlist_finish(&summary->first_mismatch, judge, summary->alignment);
+  json_t *shadow = judge->count ? json_deep_copy(judge->references[judge->count - 1].run->shadow)
+                                : json_pack("{s:[],s:n}", "unhandled", "diverged");
+  g_array_unref(summary->worst.kept);
+  return json_pack(
+      "{s:I,s:I,s:I,s:o,s:s,s:o,s:b,s:o,s:O?,s:o,s:o,s:o,s:o}", "compared", (json_int_t)compared,
+      "deviating", (json_int_t)total_of(summary->counts), "tolerated",
+      (json_int_t)summary->tolerated, "largest_relative",
+      measure_to_json(summary->largest_relative), "outcome",
+      outcome_name(outcome_of_outputs(summary->outputs)), "counts", counts_to_json(summary->counts),
+      "settled", summary->settled, "mismatches", mismatches, "first_mismatch",
+      json_array_get(first, 0), "outputs",
+      shortlist_finish(&summary->deviating, judge, summary->alignment), "tolerated_outputs",
+      shortlist_finish(&summary->within_tolerance, judge, summary->alignment), "arrays",
+      summary->arrays, "shadow", shadow);
+}

@@ -1,0 +1,38 @@
+/* Adds findings up to the result of comparator_describe, in bounded memory. */
+#pragma once
+
+#include "compare/finding.h"
+
+/* Errors against the last reference, over the elements that have one. */
+typedef struct {
+  long double largest[2], squares[2];
+  size_t count;
+} Errors;
+
+typedef struct {
+  const Judge *judge;
+  const Alignment *alignment;
+  size_t tolerated, counts[OUTCOME_COUNT], mismatches[MISMATCH_COUNT];
+  size_t outputs[OUTCOME_COUNT]; /* an array counts once */
+  long double largest_relative;
+  bool settled;
+  Shortlist deviating, within_tolerance, first_mismatch;
+  json_t *arrays;
+  /* The output in hand. */
+  size_t element_counts[OUTCOME_COUNT];
+  long double growth;
+  Errors errors;
+  Shortlist worst;
+} Summary;
+
+Summary summary_new(const Judge *judge, const Alignment *alignment);
+/* Names and matches of values must last until the summary is finished. */
+void summary_add(Summary *summary, const Finding *finding);
+/* Counts the errors of one element of the output in hand, whether or not it deviates. */
+void summary_add_errors(Summary *summary, const Value values[2], const Reading *reading);
+/* Whether anything of the output in hand deviates. */
+bool summary_output_deviates(const Summary *summary);
+/* Ends the output in hand, which is an array if it has several `elements`. */
+void summary_end_output(Summary *summary, const char *name, size_t elements);
+/* Frees the summary. */
+json_t *summary_finish(Summary *summary, size_t compared);
