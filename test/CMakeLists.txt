@@ -10,6 +10,10 @@ foreach(source IN LISTS unit_tests)
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
 
+add_executable(compare-runs observe/Inputs/compare-runs.c)
+target_link_libraries(compare-runs PRIVATE bmoa-driver)
+set_target_properties(compare-runs PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/unit)
+
 # lit runs the whole suite on the newest LLVM, and on older ones what depends on the version.
 list(GET BMOA_BUILT_MAJORS 0 newest)
 find_program(BMOA_LIT NAMES lit lit.py

@@ -1,7 +1,7 @@
 /* Values are partners if they have the same key (label, format and argument) and occurrence. There
  * are two exceptions:
- * - A label may hold a word that differs between runs, such as "pass" or "fail". So where the labels
- *   of one format have different counts but the same total, their values are taken in order.
+ * - A label may hold a word that differs between runs, such as "pass" or "fail". So where the
+ * labels of one format have different counts but the same total, their values are taken in order.
  * - Threads print in any order, so their values are sorted: by the first integer on their line,
  *   usually an index, and then by size. */
 #include "compare/alignment.h"

@@ -63,7 +63,8 @@ bool walk_visit(const Walk *walk, const Change *change) {
   return walk->visit(change, walk->context);
 }
 
-/* Whether a double has the look of a promoted float: digits down to a float's last few, then none. */
+/* Whether a double has the look of a promoted float: digits down to a float's last few, then none.
+ */
 static bool looks_promoted(Value value) {
   enum { DROPPED_BITS = 29, LAST_BITS = 0xFF };
   return value.type == BMOA_TYPE_DOUBLE && value.low >> DROPPED_BITS & LAST_BITS &&
@@ -107,7 +108,7 @@ static bool visit_element(const Walk *walk, const Match *match, size_t index, Bm
   restore_source_type(change.values, declared);
   change.difference = difference_between(change.values[0], change.values[1]);
   change.tolerated = is_tolerated(&change.difference, walk->tolerance);
-  return !change.difference.differs || walk_visit(walk, &change);
+  return !(change.difference.differs || walk->visits_equal) || walk_visit(walk, &change);
 }
 
 static bool walk_match(Walk *walk, const Match *match, size_t *unreleased) {
@@ -119,7 +120,7 @@ static bool walk_match(Walk *walk, const Match *match, size_t *unreleased) {
   walk->compared += selected ? match->count : 0;
   BmoaType declared = declared_type(walk->comparator, series);
   for (size_t i = 0, next; i < match->count; i = next + 1) {
-    next = match_skip_equal(match, i);
+    next = walk->visits_equal ? i : match_skip_equal(match, i);
     if (next < match->count && !visit_element(walk, match, next, declared, unstable))
       return false;
     if ((*unreleased += next + 1 - i) >= RELEASE_INTERVAL) {
@@ -156,8 +157,8 @@ static bool continue_if_tolerated(const Change *change, void *context G_GNUC_UNU
 
 bool comparator_same(const Comparator *comparator, const Observation *a, const Observation *b) {
   g_autoptr(Alignment) alignment = alignment_new(a, b);
-  bool same =
-      walk_changes(&(Walk){comparator, alignment, comparator->tolerance, continue_if_tolerated, NULL, 0});
+  bool same = walk_changes(
+      &(Walk){comparator, alignment, comparator->tolerance, .visit = continue_if_tolerated});
   observation_release_pages(a);
   observation_release_pages(b);
   return same;

@@ -37,7 +37,8 @@ typedef struct {
   /* Returns false to stop. What the change points to lasts only for the call, but for the match. */
   bool (*visit)(const Change *change, void *context);
   void *context;
-  size_t compared; /* values, files and the status */
+  bool visits_equal; /* values that do not differ, too */
+  size_t compared;   /* values, files and the status */
 } Walk;
 
 /* Values come first, output by output, then files, then the status. False if it was stopped. */

@@ -8,8 +8,8 @@ static GStrv copy_globs(char *const *globs) {
 
 Comparator *comparator_new(Tolerance tolerance, char *const *only, char *const *ignore) {
   Comparator *comparator = g_new(Comparator, 1);
-  *comparator =
-      (Comparator){tolerance, copy_globs(only), copy_globs(ignore), json_object(), json_object()};
+  *comparator = (Comparator){tolerance,     copy_globs(only), copy_globs(ignore),
+                             json_object(), json_object(),    false};
   return comparator;
 }
 
@@ -21,6 +21,10 @@ void comparator_free(Comparator *comparator) {
   json_decref(comparator->sites);
   json_decref(comparator->unstable);
   g_free(comparator);
+}
+
+void comparator_list_equal(Comparator *comparator) {
+  comparator->lists_equal = true;
 }
 
 static bool any_matches(char *const *globs, const char *name, const char *id) {
@@ -80,13 +84,12 @@ const json_t *comparator_site(const Comparator *comparator, const Series *series
 
 json_t *comparator_to_json(const Comparator *comparator) {
   const Tolerance *tolerance = &comparator->tolerance;
-  return json_pack("{s:i,s:{s:f,s:f,s:I},s:o,s:o,s:o,s:o}", "version", FORMAT_VERSION, "tolerance",
-                   "absolute", MIN(tolerance->absolute, DBL_MAX), "relative",
-                   MIN(tolerance->relative, DBL_MAX), "ulps",
-                   (json_int_t)MIN(tolerance->ulps, G_MAXINT64), "only",
-                   json_texts(comparator->only), "ignore", json_texts(comparator->ignore), "sites",
-                   json_deep_copy(comparator->sites), "unstable",
-                   json_deep_copy(comparator->unstable));
+  return json_pack(
+      "{s:i,s:{s:f,s:f,s:I},s:o,s:o,s:o,s:o,s:b}", "version", FORMAT_VERSION, "tolerance",
+      "absolute", MIN(tolerance->absolute, DBL_MAX), "relative", MIN(tolerance->relative, DBL_MAX),
+      "ulps", (json_int_t)MIN(tolerance->ulps, G_MAXINT64), "only", json_texts(comparator->only),
+      "ignore", json_texts(comparator->ignore), "sites", json_deep_copy(comparator->sites),
+      "unstable", json_deep_copy(comparator->unstable), "lists_equal", comparator->lists_equal);
 }
 
 /* NULL unless `array` is an array of strings. */
@@ -118,7 +121,11 @@ Comparator *comparator_from_json(const json_t *json, GError **error) {
   }
   tolerance.ulps = (guint64)ulps;
   Comparator *comparator = g_new(Comparator, 1);
-  *comparator = (Comparator){tolerance, g_steal_pointer(&only), g_steal_pointer(&ignore),
-                             json_deep_copy(sites), json_deep_copy(unstable)};
+  *comparator = (Comparator){tolerance,
+                             g_steal_pointer(&only),
+                             g_steal_pointer(&ignore),
+                             json_deep_copy(sites),
+                             json_deep_copy(unstable),
+                             json_is_true(json_object_get(json, "lists_equal"))};
   return comparator;
 }

@@ -7,8 +7,9 @@
 struct Comparator {
   Tolerance tolerance;
   GStrv only, ignore; /* never NULL */
-  json_t *sites;      /* "ARGUMENT FORMAT" -> {"type", "file", "line"}, where all such sites agree */
-  json_t *unstable;   /* see unstable.h */
+  json_t *sites;    /* "ARGUMENT FORMAT" -> {"type", "file", "line"}, where all such sites agree */
+  json_t *unstable; /* see unstable.h */
+  bool lists_equal;
 };
 
 /* Whether the user's globs leave in the output `name`, or its part `id`, such as "name[3]". */

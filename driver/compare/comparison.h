@@ -17,6 +17,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Comparator, comparator_free)
  * values. */
 void comparator_add_sites(Comparator *comparator, const json_t *sites);
 
+/* Makes comparator_describe list the values that are equal too, with their references. */
+void comparator_list_equal(Comparator *comparator);
+
 /* Leaves out of all later comparisons whatever differs between two runs of one program. Returns
  * those outputs as a capped array of {"id", "first", "second"}. */
 json_t *comparator_exclude_unstable(Comparator *comparator, const Observation *first,
@@ -40,21 +43,28 @@ enum { MAX_LISTED_OUTPUTS = 1000 };
 /* Compares `changed` with `base`. `references` are in order of rising precision, with any stable
  * one first; the last decides, and needs the one before to agree. With none, outcomes are unknown.
  *
- * {"compared": N, "deviating": N, "tolerated": N, "largest_relative": X,
- *  "outcome": over all deviating outputs,
+ * {"compared": N, "deviating": N, "tolerated": N,
+ *  "largest_relative": X, where what has no relative size counts as 1,
+ *  "outcome": over all deviating outputs (see outcome_of_outputs),
  *  "counts": {"improvement": N, "degradation": N, "neutral": N, "unknown": N},
  *  "settled": false if a higher precision could change a verdict,
+ *  "mismatches": {"nan": N, "infinity": N, "signed-zero": N, "missing": N},
+ *  "first_mismatch": the entry of the first NaN or infinity, listed below or not, or null,
  *  "outputs": the first MAX_LISTED_OUTPUTS that deviate, in program order, each
  *     {"id", "kind": "value" | "text" | "bytes" | "status", "type", "file", "line",
- *      "strict", "candidate" (hex floats, of base and changed), "strict_bits", "candidate_bits",
- *      "strict_decimal", "candidate_decimal", "absolute", "relative", "ulps",
+ *      "strict", "candidate" (hex floats, of base and changed; or integers, or text),
+ *      "strict_bits", "candidate_bits", "strict_decimal", "candidate_decimal",
+ *      "absolute", "relative", "ulps",
  *      "mismatch": null | "nan" | "infinity" | "signed-zero" | "missing",
  *      "reference", "reference_kind", "reference_bits", "strict_error", "candidate_error",
- *      "outcome", "reason" (why unknown), "sensitivity": {"<reference>": outcome} if they
- * disagree}, "tolerated_outputs": the same, for the first differences within the tolerance,
+ *      "outcome", "reason" (why unknown),
+ *      "sensitivity": {"<reference>": outcome}, only if they disagree},
+ *     where what does not apply is null,
+ *  "tolerated_outputs": the same, for the first differences within the tolerance,
+ *  "equal_outputs": the same, only after comparator_list_equal,
  *  "arrays": for each deviating output with several elements
- *     {"id", "elements", "deviating", "counts", "strict_error": {"max", "rms"},
- *      "candidate_error": {"max", "rms"}, "worst": a few entries as in "outputs"},
+ *     {"id", "elements", "deviating", "outcome", "counts", "strict_error": {"max", "rms"} | null,
+ *      "candidate_error": the same, "worst": a few entries as in "outputs"},
  *  "shadow": {"unhandled": [{"operation", "count", "file", "line"}],
  *             "diverged": {"function", "file", "line"} | null}} */
 json_t *comparator_describe(const Comparator *comparator, const Observation *base,

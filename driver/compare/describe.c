@@ -67,7 +67,8 @@ json_t *comparator_describe(const Comparator *comparator, const Observation *bas
   judge_init(&judge, comparator, base, references, reference_count);
   Summary summary = summary_new(&judge, alignment);
   Description description = {.judge = &judge, .summary = &summary};
-  Walk walk = {comparator, alignment, comparator->tolerance, describe_change, &description, 0};
+  Walk walk = {comparator,      alignment,    comparator->tolerance,
+               describe_change, &description, .visits_equal = comparator->lists_equal};
   walk_changes(&walk);
   end_series(&description);
   observation_release_pages(base);

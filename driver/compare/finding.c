@@ -91,7 +91,8 @@ static void add_verdict(json_t *entry, const Verdict *verdict, const Judge *judg
                       take_text(used ? reference_text(&verdict->reading.value) : NULL));
   json_object_set_new(entry, "reference_kind", json_text(used ? kind_names[used->kind] : NULL));
   json_object_set_new(entry, "reference_bits",
-                      used && used->kind == REFERENCE_MPFR ? json_integer(used->bits) : json_null());
+                      used && used->kind == REFERENCE_MPFR ? json_integer(used->bits)
+                                                           : json_null());
   json_object_set_new(entry, "outcome", json_string(outcome_name(verdict->outcome)));
   json_object_set_new(entry, "reason", take_text(reason_of(verdict, last)));
   if (verdict->sensitive)
@@ -103,11 +104,11 @@ json_t *finding_to_json(const Finding *finding, const Judge *judge, const Alignm
   const Change *change = &finding->change;
   const json_t *site =
       change->match ? comparator_site(judge->comparator, match_series(change->match)) : NULL;
-  json_t *entry = json_pack(
-      "{s:o,s:s,s:s?,s:o?,s:o?}", "id", take_text(change_id(change)), "kind", kinds[change->kind],
-      "type", type_name(MAX(change->values[0].type, change->values[1].type)), "file",
-      json_deep_copy(json_object_get(site, "file")), "line",
-      json_deep_copy(json_object_get(site, "line")));
+  json_t *entry = json_pack("{s:o,s:s,s:s?,s:o?,s:o?}", "id", take_text(change_id(change)), "kind",
+                            kinds[change->kind], "type",
+                            type_name(MAX(change->values[0].type, change->values[1].type)), "file",
+                            json_deep_copy(json_object_get(site, "file")), "line",
+                            json_deep_copy(json_object_get(site, "line")));
   add_side(entry, finding, alignment, 0);
   add_side(entry, finding, alignment, 1);
   add_metrics(entry, change);

@@ -8,9 +8,9 @@
 enum { MAX_FILES = 100000, MAX_PROCESSES = 10000 };
 
 /* What tools leave beside a program's results. */
-static const char *const litter[] = {"*/Testing/Temporary/*", "*/core",  "*/gmon.out",
-                                     "*.profraw",             "*.gcda",  "*/.ninja_log",
-                                     "*/.ninja_deps",         "*/meson-logs/*", "*.pyc"};
+static const char *const litter[] = {
+    "*/Testing/Temporary/*", "*/core",        "*/gmon.out",     "*.profraw", "*.gcda",
+    "*/.ninja_log",          "*/.ninja_deps", "*/meson-logs/*", "*.pyc"};
 
 static int compare_paths(gconstpointer a, gconstpointer b) {
   return strcmp(*(char *const *)a, *(char *const *)b);
@@ -80,7 +80,8 @@ static bool read_process(Observation *observation, const char *folder, const cha
   g_autoptr(GBytes) bytes = map_file(folder, name, error);
   if (!bytes || is_unborn(bytes))
     return bytes != NULL;
-  Process *process = process_parse(bytes, error);
+  bool timed_out = g_str_equal(json_get_text(observation->status, "end"), "timeout");
+  Process *process = process_parse(bytes, timed_out, error);
   if (!process) {
     g_prefix_error(error, "cannot use %s/%s: ", folder, name);
     return false;

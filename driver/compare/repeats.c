@@ -234,7 +234,7 @@ json_t *comparator_exclude_unstable(Comparator *comparator, const Observation *f
                          comparator->tolerance.ulps / TOLERANCE_MARGIN};
   g_autoptr(Alignment) alignment = alignment_new(first, second);
   Learning learning = {.unstable = comparator->unstable, alignment, json_array()};
-  walk_changes(&(Walk){&unknowing, alignment, tolerance, learn, &learning, 0});
+  walk_changes(&(Walk){&unknowing, alignment, tolerance, learn, .context = &learning});
   finish_series(&learning);
   g_free(learning.last_listed);
   observation_release_pages(first);

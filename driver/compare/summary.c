@@ -15,6 +15,7 @@ Summary summary_new(const Judge *judge, const Alignment *alignment) {
                    .settled = true,
                    .deviating = shortlist_new(MAX_LISTED_OUTPUTS),
                    .within_tolerance = shortlist_new(MAX_LISTED_TOLERATED),
+                   .equal = shortlist_new(MAX_LISTED_OUTPUTS),
                    .first_mismatch = shortlist_new(1),
                    .arrays = json_array(),
                    .worst = shortlist_new(WORST_ELEMENTS)};
@@ -64,6 +65,10 @@ static void add_element(Summary *summary, const Finding *finding) {
 void summary_add(Summary *summary, const Finding *finding) {
   const Change *change = &finding->change;
   long double order = program_order(summary, change);
+  if (change->kind == CHANGE_VALUE && !change->difference.differs) {
+    offer(summary, &summary->equal, order, finding);
+    return;
+  }
   if (change->tolerated) {
     summary->tolerated++;
     offer(summary, &summary->within_tolerance, order, finding);
@@ -141,15 +146,16 @@ json_t *summary_finish(Summary *summary, size_t compared) {
   json_t *shadow = judge->count ? json_deep_copy(judge->references[judge->count - 1].run->shadow)
                                 : json_pack("{s:[],s:n}", "unhandled", "diverged");
   g_array_unref(summary->worst.kept);
+  g_autoptr(json_t) equal = shortlist_finish(&summary->equal, judge, summary->alignment);
   return json_pack(
-      "{s:I,s:I,s:I,s:o,s:s,s:o,s:b,s:o,s:O?,s:o,s:o,s:o,s:o}", "compared", (json_int_t)compared,
-      "deviating", (json_int_t)total_of(summary->counts), "tolerated",
+      "{s:I,s:I,s:I,s:o,s:s,s:o,s:b,s:o,s:O?,s:o,s:o,s:O*,s:o,s:o}", "compared",
+      (json_int_t)compared, "deviating", (json_int_t)total_of(summary->counts), "tolerated",
       (json_int_t)summary->tolerated, "largest_relative",
       measure_to_json(summary->largest_relative), "outcome",
       outcome_name(outcome_of_outputs(summary->outputs)), "counts", counts_to_json(summary->counts),
       "settled", summary->settled, "mismatches", mismatches, "first_mismatch",
       json_array_get(first, 0), "outputs",
       shortlist_finish(&summary->deviating, judge, summary->alignment), "tolerated_outputs",
-      shortlist_finish(&summary->within_tolerance, judge, summary->alignment), "arrays",
-      summary->arrays, "shadow", shadow);
+      shortlist_finish(&summary->within_tolerance, judge, summary->alignment), "equal_outputs",
+      judge->comparator->lists_equal ? equal : NULL, "arrays", summary->arrays, "shadow", shadow);
 }

@@ -16,7 +16,7 @@ typedef struct {
   size_t outputs[OUTCOME_COUNT]; /* an array counts once */
   long double largest_relative;
   bool settled;
-  Shortlist deviating, within_tolerance, first_mismatch;
+  Shortlist deviating, within_tolerance, equal, first_mismatch;
   json_t *arrays;
   /* The output in hand. */
   size_t element_counts[OUTCOME_COUNT];

@@ -1,6 +1,6 @@
 /* The Nth line with a given wording is compared with the Nth such line of the other text, so an
- * extra line disturbs only its like. Lines that are left over get a second pass without their noise,
- * which is too slow to remove from all. */
+ * extra line disturbs only its like. Lines that are left over get a second pass without their
+ * noise, which is too slow to remove from all. */
 #include "compare/text_diff.h"
 
 #include "compare/text_scan.h"
@@ -219,8 +219,9 @@ static bool compare_next_lines(Pass *pass, Span rests[2], Line lines[2]) {
       !g_hash_table_contains(pass->waiting, &wordings[0]))
     return compare_lines(pass, &lines[0], &lines[1], wordings[0]);
   if (!pass->first_reordered.line_number)
-    pass->first_reordered = (TextChange){
-        .kind = TEXT_ORDER, .lines = {lines[0].text, lines[1].text}, .line_number = lines[0].number};
+    pass->first_reordered = (TextChange){.kind = TEXT_ORDER,
+                                         .lines = {lines[0].text, lines[1].text},
+                                         .line_number = lines[0].number};
   return (!present[0] || offer(pass, &lines[0], wordings[0])) &&
          (!present[1] || offer(pass, &lines[1], wordings[1])) &&
          (pass->waiting_count < MAX_WAITING || settle_leftovers(pass));

@@ -8,13 +8,11 @@ static const struct {
   const char *name;
   int exponent_bits, fraction_bits;
   int stored_unit; /* x87 stores the leading bit that other formats imply */
-} formats[] = {[BMOA_TYPE_HALF] = {"half", 5, 10, 0},
-               [BMOA_TYPE_FLOAT] = {"float", 8, 23, 0},
-               [BMOA_TYPE_DOUBLE] = {"double", 11, 52, 0},
-               [BMOA_TYPE_X87] = {"long double", 15, 63, 1},
-               [BMOA_TYPE_QUAD] = {"quad", 15, 112, 0},
-               [BMOA_TYPE_SIGNED] = {"integer", 0, 0, 0},
-               [BMOA_TYPE_UNSIGNED] = {"integer", 0, 0, 0}};
+} formats[] = {
+    [BMOA_TYPE_HALF] = {"half", 5, 10, 0},      [BMOA_TYPE_FLOAT] = {"float", 8, 23, 0},
+    [BMOA_TYPE_DOUBLE] = {"double", 11, 52, 0}, [BMOA_TYPE_X87] = {"long double", 15, 63, 1},
+    [BMOA_TYPE_QUAD] = {"quad", 15, 112, 0},    [BMOA_TYPE_SIGNED] = {"integer", 0, 0, 0},
+    [BMOA_TYPE_UNSIGNED] = {"integer", 0, 0, 0}};
 
 /* An integer has only a sign and a fraction. */
 typedef struct {

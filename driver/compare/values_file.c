@@ -93,16 +93,18 @@ static bool add_written(Process *process, const char *record, size_t size) {
   return true;
 }
 
-static bool read_records(Process *process, const char *data, GError **error) {
+static bool read_records(Process *process, const char *data, size_t size, GError **error) {
   size_t total = 0;
   BmoaRecord record;
   for (size_t offset = sizeof process->header; offset < process->header.used;
        offset += record.size) {
     const char *start = data + offset;
-    size_t rest = process->header.used - offset;
+    size_t rest = MIN(process->header.used, size) - offset;
+    bool whole = read_fixed_part(&record, sizeof record, start, rest) && record.size <= rest;
+    if (!whole && process->header.used > size)
+      return true;
     bool valid =
-        read_fixed_part(&record, sizeof record, start, rest) && record.size <= rest &&
-        record.size % 8 == 0 &&
+        whole && record.size % 8 == 0 &&
         ((record.kind == BMOA_RECORD_SITE && add_site(process, start, record.size)) ||
          (record.kind == BMOA_RECORD_CHUNK && add_chunk(process, start, record.size, &total)) ||
          (record.kind == BMOA_RECORD_WRITTEN && add_written(process, start, record.size)));
@@ -127,14 +129,12 @@ static bool read_header(BmoaValuesHeader *header, const char *data, size_t size,
   if (header->failure)
     return fail(error, "the program could not record its outputs: %s",
                 g_strerror((int)MIN(header->failure, G_MAXUINT8)));
-  if (header->used > size)
-    return fail(error, "it is cut short");
   header->lineage[sizeof header->lineage - 1] = '\0';
   header->command[sizeof header->command - 1] = '\0';
   return true;
 }
 
-Process *process_parse(GBytes *bytes, GError **error) {
+Process *process_parse(GBytes *bytes, bool may_be_cut, GError **error) {
   g_autoptr(Process) process = g_new(Process, 1);
   *process = (Process){.bytes = g_bytes_ref(bytes),
                        .series = g_ptr_array_new_with_free_func(series_free),
@@ -142,9 +142,13 @@ Process *process_parse(GBytes *bytes, GError **error) {
                        .written = g_array_new(FALSE, FALSE, sizeof(WrittenSpan))};
   size_t size;
   const char *data = g_bytes_get_data(bytes, &size);
-  if (!read_header(&process->header, data, size, error) || !read_records(process, data, error))
+  if (!read_header(&process->header, data, size, error))
     return NULL;
-  return g_steal_pointer(&process);
+  if (process->header.used > size && !may_be_cut) {
+    fail(error, "it is cut short");
+    return NULL;
+  }
+  return read_records(process, data, size, error) ? g_steal_pointer(&process) : NULL;
 }
 
 const Chunk *series_chunk_at(const Series *series, size_t index) {

@@ -43,8 +43,9 @@ struct Process {
   char *prefix;  /* of its ids */
 };
 
-/* `bytes` are aligned to 8. The process keeps a reference to them. */
-Process *process_parse(GBytes *bytes, GError **error);
+/* `bytes` are aligned to 8, and the process keeps a reference to them. If the file `may_be_cut`,
+ * as after a timeout, it ends with its last whole record. */
+Process *process_parse(GBytes *bytes, bool may_be_cut, GError **error);
 void process_free(Process *process);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Process, process_free)
 

@@ -31,8 +31,10 @@ Reading reading_of(const BmoaReference *shadow) {
 }
 
 Verdict verdict_unknown(Reason reason) {
-  return (Verdict){
-      .outcome = OUTCOME_UNKNOWN, .reason = reason, .settled = true, .reading = {.problem = reason}};
+  return (Verdict){.outcome = OUTCOME_UNKNOWN,
+                   .reason = reason,
+                   .settled = true,
+                   .reading = {.problem = reason}};
 }
 
 /* Whether more precision may get past the last reading's problem. `lower` may be NULL. */
@@ -50,8 +52,8 @@ static void note_sensitivity(Verdict *verdict, Value base, Value changed, const 
     if (i + confirmed >= count)
       *own = verdict->outcome;
     else
-      *own =
-          readings[i].problem ? OUTCOME_UNKNOWN : outcome_against(base, changed, &readings[i].value);
+      *own = readings[i].problem ? OUTCOME_UNKNOWN
+                                 : outcome_against(base, changed, &readings[i].value);
     if (*own != OUTCOME_UNKNOWN) {
       verdict->sensitive |= seen != OUTCOME_UNKNOWN && seen != *own;
       seen = *own;
@@ -72,7 +74,8 @@ Verdict verdict_of(Value base, Value changed, const Reference *references, const
   const Reading *lower =
       count > 1 && references[count - 2].kind != REFERENCE_STABLE ? last - 1 : NULL;
   if (!last->problem && !(lower && lower->problem))
-    verdict.outcome = outcome_confirmed(base, changed, &(lower ? lower : last)->value, &last->value);
+    verdict.outcome =
+        outcome_confirmed(base, changed, &(lower ? lower : last)->value, &last->value);
   bool known = verdict.outcome != OUTCOME_UNKNOWN;
   verdict.reason = known ? REASON_NONE : last->problem ? last->problem : REASON_DISAGREEMENT;
   verdict.settled = known || (last->problem && !may_climb(lower, last));

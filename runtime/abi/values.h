@@ -71,10 +71,11 @@ typedef struct {
   uint32_t unused;
 } BmoaChunkRecord;
 
-/* A value that a shadowed process wrote in binary. Other builds record none: their files suffice. */
+/* A value that a shadowed process wrote in binary. Other builds record none: their files suffice.
+ */
 typedef struct {
-  uint64_t offset : 56;  /* in the file if `placed`, or else in the block */
-  uint64_t type : 6;     /* BmoaType */
+  uint64_t offset : 56; /* in the file if `placed`, or else in the block */
+  uint64_t type : 6;    /* BmoaType */
   uint64_t placed : 1;
   uint64_t is_first : 1; /* of a block, which is what one call wrote */
   uint64_t bits;         /* the first 8 bytes of its slot */

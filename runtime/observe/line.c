@@ -48,8 +48,9 @@ static void append(BmoaLine *line, char c) {
 
 /* Names of days and months would make a label change overnight. */
 static void end_word(BmoaLine *line) {
-  static const char dates[] = " Mon Tue Wed Thu Fri Sat Sun Jan Feb Mar Apr May Jun Jul Aug Sep Oct "
-                              "Nov Dec";
+  static const char dates[] =
+      " Mon Tue Wed Thu Fri Sat Sun Jan Feb Mar Apr May Jun Jul Aug Sep Oct "
+      "Nov Dec";
   const char *word = line->fresh.text + line->word_start;
   if (line->state == BMOA_IN_WORD && strlen(word) == 3U + (*word == ' ') && strstr(dates, word)) {
     line->length = line->word_start;

@@ -17,8 +17,8 @@ typedef struct {
   BmoaWords fresh; /* since the last value */
   unsigned length, word_start;
   enum { BMOA_BETWEEN_WORDS, BMOA_IN_WORD, BMOA_AFTER_DASH, BMOA_IN_NUMBER, BMOA_IN_NOISE } state;
-  BmoaWords head, nearest; /* the first and the last words that a value of this line followed */
-  BmoaWords heading;       /* of an earlier line, for lines without words */
+  BmoaWords head, nearest;  /* the first and the last words that a value of this line followed */
+  BmoaWords heading;        /* of an earlier line, for lines without words */
   uintptr_t heading_format; /* if values followed the heading, only their like continue it */
   unsigned column, position;
   uint32_t key, key_site;

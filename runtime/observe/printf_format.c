@@ -125,7 +125,8 @@ static void take_argument(Argument *argument, va_list *list) {
   } else if (argument->passing == POINTER) {
     argument->string = va_arg(*list, const char *);
   } else {
-    argument->integer = argument->passing == LONG ? va_arg(*list, uint64_t) : va_arg(*list, unsigned);
+    argument->integer =
+        argument->passing == LONG ? va_arg(*list, uint64_t) : va_arg(*list, unsigned);
   }
 }
 
@@ -153,8 +154,8 @@ static void add_number(BmoaLine *line, const char *format, const Conversion *con
   BmoaSite site = {.format = format,
                    .argument = (unsigned)conversion->argument,
                    .bit_pattern = is_one_of(conversion->letter, "oxXbB")};
-  BmoaSample sample =
-      conversion->passing >= DOUBLE ? argument->real : integer_sample(conversion, argument->integer);
+  BmoaSample sample = conversion->passing >= DOUBLE ? argument->real
+                                                    : integer_sample(conversion, argument->integer);
   bmoa_line_add_value(line, site, &sample);
 }
 

@@ -1,8 +1,8 @@
 /* Makes timings differ between the repeats of a program, so that none is taken for a result.
  *
- * A short run can print "0 s" three times and "1 s" the fourth. So in repeat N the clocks jump ahead
- * by a second the first N times that each place in the program reads one. A loop that polls the
- * clock against a time limit thus sees a few seconds pass, not one for each turn. */
+ * A short run can print "0 s" three times and "1 s" the fourth. So in repeat N the clocks jump
+ * ahead by a second the first N times that each place in the program reads one. A loop that polls
+ * the clock against a time limit thus sees a few seconds pass, not one for each turn. */
 #pragma once
 
 #include <stdint.h>

@@ -39,7 +39,8 @@ void bmoa_block_add_value(BmoaBlock *block, BmoaType type, const void *address, 
 
 /* The type of a value that starts at `address` and ends by `end`. */
 static BmoaType type_at(const char *address, const char *end) {
-  BmoaType type = (uintptr_t)address % SMALLEST_VALUE ? BMOA_TYPE_NONE : bmoa_shadow_type_at(address);
+  BmoaType type =
+      (uintptr_t)address % SMALLEST_VALUE ? BMOA_TYPE_NONE : bmoa_shadow_type_at(address);
   return bmoa_type_size(type) <= (size_t)(end - address) ? type : BMOA_TYPE_NONE;
 }
 
