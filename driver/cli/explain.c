@@ -50,7 +50,7 @@ static char *run_command_of(const ExplainRequest *request, const Build *build, G
     return NULL;
   }
   if (request->run)
-    return g_strdup(request->run);
+    return build_check_run(build, request->run, error) ? g_strdup(request->run) : NULL;
   const Product *program = build_only_program(build);
   if (!program) {
     fail(error, "the build does not link exactly one program, so say with --run what to run");

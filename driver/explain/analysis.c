@@ -32,6 +32,7 @@ void analysis_free(Analysis *analysis) {
   g_clear_pointer(&analysis->trials[SIDE_BASELINE], trial_unref);
   g_clear_pointer(&analysis->target, trial_unref);
   g_clear_pointer(&analysis->file_plan, g_array_unref);
+  g_clear_pointer(&analysis->screen_plan, g_array_unref);
   g_clear_pointer(&analysis->culprit_plan, g_array_unref);
   g_clear_pointer(&analysis->plan, g_array_unref);
   g_free(analysis->policy);

@@ -46,6 +46,7 @@ typedef struct {
   const Function *function;
   const char *file;
   int line;
+  bool screened;  /* its pair is one of the screen, not of real builds */
   bool undecided; /* time ran out before it was tried alone */
 } Toggle;
 
@@ -79,6 +80,7 @@ typedef struct {
   BmoaMechanisms present;
   PairResults pairs;
   BmoaMechanisms needed;  /* a smallest set that must go off everywhere */
+  Plan *screen_plan;      /* what the screening build switches off, or NULL */
   Plan *culprit_plan;     /* by function, or NULL if the functions are not known */
   Plan *plan;             /* the narrowest that gives the target, or NULL */
   atomic_bool unfinished; /* the time budget ran out */

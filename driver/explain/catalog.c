@@ -72,7 +72,7 @@ static void append_literal(GString *glob, const char *text) {
       g_string_append_c(glob, '*');
       continue;
     }
-    if (strchr("\\*?[]{}", *at))
+    if (strchr("\\*?[]{}@=#", *at))
       g_string_append_c(glob, '\\');
     g_string_append_unichar(glob, character);
   }
@@ -87,8 +87,7 @@ static void append_file(const Catalog *catalog, GString *glob, const char *file)
 
 static char *entry_of(const Catalog *catalog, const Function *function) {
   GString *entry = g_string_new("fun:");
-  bool by_name = is_unique(catalog, function->name) &&
-                 strlen(function->name) <= MAX_READABLE_NAME && !strpbrk(function->name, "@=#");
+  bool by_name = is_unique(catalog, function->name) && strlen(function->name) <= MAX_READABLE_NAME;
   append_literal(entry, by_name ? function->name : function->symbol);
   if (!by_name && !is_unique(catalog, function->symbol)) {
     g_string_append_c(entry, '@');

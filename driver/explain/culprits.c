@@ -1,6 +1,7 @@
 /* Records each culprit with a pair of its own: all culprits switched off, against all but it. */
 #include "explain/evidence.h"
 #include "explain/plan.h"
+#include "explain/screen.h"
 #include "support/parallel.h"
 #include "support/progress.h"
 
@@ -10,6 +11,7 @@ typedef struct {
   const Subject *subject;   /* a file that cannot be narrowed */
   BmoaMechanisms off;       /* what the plan switches off in it */
   BmoaMechanisms mechanisms;
+  bool screened;
   bool separated; /* each of `mechanisms` has a pair that differs here */
   Trial *base, *changed;
   json_t *rewrites;
@@ -38,7 +40,7 @@ static void add_culprits(GArray *culprits, const Plan *plan) {
     else
       g_array_append_vals(culprits,
                           &(Culprit){plan, toggle->function, toggle->subject, toggle->mechanisms,
-                                     .separated = true},
+                                     .screened = toggle->screened, .separated = true},
                           1);
   }
 }
@@ -99,18 +101,26 @@ static bool find_own_mechanisms(const Lineup *lineup, Culprit *culprit, GError *
          add_own_mechanisms(analysis, culprit, supported & culprit->function->present, error);
 }
 
+static bool find_own_pair(const Analysis *analysis, Culprit *culprit, GError **error) {
+  g_autoptr(Plan) without = plan_without(culprit);
+  culprit->changed = culprit->screened ? screen_try(analysis, culprit->function, error)
+                                       : plan_try(analysis, without, SIDE_CANDIDATE, error);
+  if (!culprit->changed)
+    return false;
+  if (culprit->screened)
+    culprit->base = screen_try(analysis, NULL, error);
+  else if (culprit->function && analysis_is_across(analysis))
+    culprit->base = plan_target(analysis, without, error);
+  else
+    culprit->base = plan_try(analysis, culprit->plan, SIDE_CANDIDATE, error);
+  return culprit->base != NULL;
+}
+
 static bool examine(unsigned index, void *data, GError **error) {
   const Lineup *lineup = data;
   const Analysis *analysis = lineup->analysis;
   Culprit *culprit = &g_array_index(lineup->culprits, Culprit, index);
-  g_autoptr(Plan) without = plan_without(culprit);
-  culprit->changed = plan_try(analysis, without, SIDE_CANDIDATE, error);
-  if (!culprit->changed)
-    return false;
-  culprit->base = culprit->function && analysis_is_across(analysis)
-                      ? plan_target(analysis, without, error)
-                      : plan_try(analysis, culprit->plan, SIDE_CANDIDATE, error);
-  if (!culprit->base || !find_own_mechanisms(lineup, culprit, error))
+  if (!find_own_pair(analysis, culprit, error) || !find_own_mechanisms(lineup, culprit, error))
     return false;
   culprit->rewrites =
       culprit->function ? rewrites_of(analysis, culprit->function, error) : json_array();
@@ -218,6 +228,7 @@ static bool record_culprit(Analysis *analysis, const Culprit *culprit, GError **
                 mechanisms_to_json(culprit->mechanisms), "instantiated_from",
                 function ? instantiations_of(analysis, function) : json_array(), "source",
                 function ? source_of(function) : json_array()));
+  record_set_evidence(record, "pair", json_string(culprit->screened ? "screen" : "builds"));
   record_set_evidence(
       record, "corroborating",
       json_pack("{so sO}", "passes", passes_of(culprit), "rewrites", culprit->rewrites));

@@ -1,7 +1,11 @@
 /* Narrows the plan from whole files to functions, to each function's mechanisms, and to lines. */
 #include "explain/catalog.h"
 #include "explain/plan.h"
+#include "explain/screen.h"
 #include "support/progress.h"
+
+/* With more functions than this, one screening build is cheaper than a real one for each step. */
+enum { SCREEN_THRESHOLD = 16 };
 
 /* Replaces the analysis's plan if `fixed` and `choices` give the target. */
 static bool refine(Analysis *analysis, const Plan *fixed, Plan *choices, bool *refined,
@@ -30,6 +34,33 @@ static bool learn_donors(Analysis *analysis, BmoaMechanisms front_end, GError **
   return true;
 }
 
+/* Real builds look for what the screen missed, and go over its findings if they are few. */
+static bool refine_by_screen(Analysis *analysis, const Plan *fixed, Plan *choices, bool *refined,
+                             GError **error) {
+  if (!screen_functions(analysis, fixed, choices, error))
+    return false;
+  g_autoptr(Plan) found = plan_new();
+  g_autoptr(Plan) rest = plan_new();
+  for (guint i = 0; i < choices->len; i++)
+    plan_add(plan_at(choices, i)->screened ? found : rest, *plan_at(choices, i));
+  g_autoptr(Plan) held = plan_new();
+  plan_add_all(held, fixed);
+  plan_add_all(held, found);
+  bool suffices = false;
+  if (!plan_restores(analysis, held, &suffices, error))
+    return false;
+  if (suffices)
+    g_array_set_size(rest, 0);
+  if (!refine(analysis, held, rest, refined, error))
+    return false;
+  if (!*refined || found->len > FEW_CULPRITS || analysis_out_of_time(analysis))
+    return true;
+  for (guint i = 0; i < found->len; i++)
+    g_array_index(found, Toggle, i).screened = false;
+  plan_add_all(found, rest);
+  return refine(analysis, fixed, found, refined, error);
+}
+
 /* The front end's mechanisms in `spliced` go off in a function by giving it its other body. */
 static bool try_functions(Analysis *analysis, BmoaMechanisms spliced, bool *refined,
                           GError **error) {
@@ -44,7 +75,9 @@ static bool try_functions(Analysis *analysis, BmoaMechanisms spliced, bool *refi
       if (ways[way])
         plan_add(choices, (Toggle){SCOPE_FUNCTION, ways[way], .function = function});
   }
-  return refine(analysis, fixed, choices, refined, error);
+  return choices->len > SCREEN_THRESHOLD && !spliced && !analysis_is_across(analysis)
+             ? refine_by_screen(analysis, fixed, choices, refined, error)
+             : refine(analysis, fixed, choices, refined, error);
 }
 
 typedef void (*Divider)(const Toggle *toggle, Plan *parts);
@@ -66,7 +99,8 @@ static bool divide(Analysis *analysis, Divider divider, bool only_if_more, GErro
 }
 
 static void into_mechanisms(const Toggle *toggle, Plan *parts) {
-  g_autoptr(Plan) each = plan_of_each(*toggle, toggle->mechanisms);
+  Toggle model = {SCOPE_FUNCTION, .function = toggle->function};
+  g_autoptr(Plan) each = plan_of_each(model, toggle->mechanisms);
   plan_add_all(parts, each);
 }
 

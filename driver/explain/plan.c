@@ -96,6 +96,7 @@ typedef struct {
   const Analysis *analysis;
   const Plan *plan;
   Side side;
+  bool screens;
 } Variant;
 
 static GStrv spliced_symbols(const Plan *plan, const Subject *subject) {
@@ -107,6 +108,18 @@ static GStrv spliced_symbols(const Plan *plan, const Subject *subject) {
       g_strv_builder_add(symbols, toggle->function->symbol);
   }
   return g_strv_builder_end(symbols);
+}
+
+static GStrv screened_symbols(const Variant *variant, const Subject *subject) {
+  g_autoptr(GStrvBuilder) options = g_strv_builder_new();
+  for (guint i = 0; variant->screens && i < variant->plan->len; i++) {
+    const Function *function = plan_at(variant->plan, i)->function;
+    if (!function || !subject_has_function(subject, function))
+      continue;
+    g_autofree char *option = g_strdup_printf("%u:%s", i, function->symbol);
+    g_strv_builder_add(options, option);
+  }
+  return g_strv_builder_end(options);
 }
 
 static bool choose_by_plan(const Subject *subject, const void *data, const Object **object,
@@ -121,9 +134,11 @@ static bool choose_by_plan(const Subject *subject, const void *data, const Objec
   BmoaMechanisms off = plan_mechanisms(variant->plan, SCOPE_EVERYWHERE) & subject->present;
   g_autofree char *policy = plan_policy(variant->analysis, variant->plan, off, subject);
   g_auto(GStrv) spliced = spliced_symbols(variant->plan, subject);
+  g_auto(GStrv) screened = screened_symbols(variant, subject);
   Edit edit = {.flags_off = off & (front_end | mechanisms_of_stage(BMOA_STAGE_BACK_END)),
                .policy = policy,
                .spliced = spliced,
+               .screened = screened,
                .donor_off = variant->analysis->needed & front_end & subject->present};
   *object = edit.flags_off || policy || *spliced
                 ? edit_unit(&subject->pieces[variant->side], &edit, error)
@@ -143,8 +158,15 @@ Trial *plan_try(const Analysis *analysis, const Plan *plan, Side side, GError **
   LinkEdit link = has_toggle(plan, SCOPE_LINK, NULL)
                       ? analysis->baseline_link
                       : link_of_side(analysis, side, plan_mechanisms(plan, SCOPE_EVERYWHERE));
-  return try_objects(analysis, choose_by_plan, &(Variant){analysis, plan, side},
+  return try_objects(analysis, choose_by_plan, &(Variant){analysis, plan, side, false},
                      (TrialRequest){.link = &link}, error);
+}
+
+Trial *plan_try_screen(const Analysis *analysis, const Plan *plan, char *const *environment,
+                       GError **error) {
+  LinkEdit link = link_of_side(analysis, SIDE_CANDIDATE, plan_mechanisms(plan, SCOPE_EVERYWHERE));
+  return try_objects(analysis, choose_by_plan, &(Variant){analysis, plan, SIDE_CANDIDATE, true},
+                     (TrialRequest){.link = &link, .environment = environment}, error);
 }
 
 Trial *plan_target(const Analysis *analysis, const Plan *plan, GError **error) {
@@ -152,26 +174,26 @@ Trial *plan_target(const Analysis *analysis, const Plan *plan, GError **error) {
                           : plan_try(analysis, plan, SIDE_BASELINE, error);
 }
 
-/* Without `sized`, any deviation has the effect 1. */
-static bool effect_of(const Analysis *analysis, const Plan *plan, bool sized, double *effect,
-                      GError **error) {
+double deviation_size(const Analysis *analysis, const Trial *base, const Trial *changed) {
+  if (comparator_same(analysis->comparator, base->observation, changed->observation))
+    return 0;
+  g_autoptr(json_t) description =
+      comparator_describe(analysis->comparator, base->observation, changed->observation, NULL, 0);
+  const json_t *largest = json_object_get(description, "largest_relative");
+  return json_is_number(largest) ? fmax(json_number_value(largest), DBL_MIN) : INFINITY;
+}
+
+static bool effect_of(const Analysis *analysis, const Plan *plan, double *effect, GError **error) {
   g_autoptr(Trial) trial = plan_try(analysis, plan, SIDE_CANDIDATE, error);
   g_autoptr(Trial) target = trial ? plan_target(analysis, plan, error) : NULL;
-  if (!target)
-    return false;
-  *effect = comparator_same(analysis->comparator, target->observation, trial->observation) ? 0 : 1;
-  if (*effect != 0 && sized) {
-    g_autoptr(json_t) description =
-        comparator_describe(analysis->comparator, target->observation, trial->observation, NULL, 0);
-    const json_t *largest = json_object_get(description, "largest_relative");
-    *effect = json_is_number(largest) ? fmax(json_number_value(largest), DBL_MIN) : INFINITY;
-  }
-  return true;
+  if (target)
+    *effect = deviation_size(analysis, target, trial);
+  return target != NULL;
 }
 
 bool plan_restores(const Analysis *analysis, const Plan *plan, bool *restores, GError **error) {
   double effect = 1;
-  bool measured = effect_of(analysis, plan, false, &effect, error);
+  bool measured = effect_of(analysis, plan, &effect, error);
   *restores = effect == 0;
   return measured;
 }
@@ -188,7 +210,7 @@ static bool probe(const bool *chosen, double *effect, void *data, GError **error
   for (guint i = 0; i < narrowing->choices->len; i++)
     if (chosen[i])
       plan_add(plan, *plan_at(narrowing->choices, i));
-  return effect_of(narrowing->analysis, plan, true, effect, error);
+  return effect_of(narrowing->analysis, plan, effect, error);
 }
 
 static void announce(unsigned index, void *data) {

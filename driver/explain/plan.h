@@ -28,6 +28,11 @@ Trial *try_objects(const Analysis *analysis, ObjectChooser choose, const void *d
 LinkEdit link_of_side(const Analysis *analysis, Side side, BmoaMechanisms off);
 
 Trial *plan_try(const Analysis *analysis, const Plan *plan, Side side, GError **error);
+/* The same, with a relaxed copy of each function, which `environment` can choose. */
+Trial *plan_try_screen(const Analysis *analysis, const Plan *plan, char *const *environment,
+                       GError **error);
+/* The largest relative difference, or 0 if there is no deviation. */
+double deviation_size(const Analysis *analysis, const Trial *base, const Trial *changed);
 /* What the plan's variant is compared with. */
 Trial *plan_target(const Analysis *analysis, const Plan *plan, GError **error);
 bool plan_restores(const Analysis *analysis, const Plan *plan, bool *restores, GError **error);

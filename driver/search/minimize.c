@@ -7,6 +7,8 @@
 
 /* Up to this many survivors are also dropped in pairs, as their effects may cancel. */
 enum { MAX_FOR_PAIRS = 5 };
+/* Where most splits leave an effect in both halves, short ranges are cheaper one by one. */
+enum { MIN_SPLITS_TO_JUDGE = 3, MAX_SHORT_RANGE = 16 };
 
 typedef struct {
   unsigned begin, end;
@@ -19,6 +21,7 @@ typedef struct {
   bool *isolated;  /* bisection blames these */
   GArray *guilty;  /* of Range: known to have an effect, and still to be split */
   GArray *put_off; /* of Range: not measured, since their sibling had all of the parent's effect */
+  unsigned splits, splits_with_two_effects;
 } State;
 
 static bool out_of_time(const State *state) {
@@ -85,24 +88,46 @@ static void isolate(State *state, unsigned index) {
     state->search->found(index, state->search->data);
 }
 
+static bool is_dense(const State *state) {
+  return state->splits >= MIN_SPLITS_TO_JUDGE && 2 * state->splits_with_two_effects > state->splits;
+}
+
+static bool take_apart(State *state, Range range, GError **error) {
+  Range singles[MAX_SHORT_RANGE];
+  unsigned count = range.end - range.begin;
+  for (unsigned i = 0; i < count; i++)
+    singles[i] = (Range){range.begin + i, range.begin + i + 1, -1};
+  if (!parallel_for(count, measure_one, &(Batch){state, singles}, error))
+    return false;
+  for (unsigned i = 0; i < count; i++)
+    file_range(state, singles[i]);
+  return true;
+}
+
 static bool bisect(State *state, GError **error) {
   g_autofree Range *ranges = g_new(Range, (size_t)3 * parallel_jobs());
-  while (state->guilty->len && !out_of_time(state)) {
-    g_array_sort(state->guilty, by_urgency);
+  while (state->guilty->len) {
     size_t taken = 0;
     while (state->guilty->len && taken < parallel_jobs()) {
+      g_array_sort(state->guilty, by_urgency);
       Range range = g_array_index(state->guilty, Range, state->guilty->len - 1);
       g_array_set_size(state->guilty, state->guilty->len - 1);
       if (range.end - range.begin == 1)
         isolate(state, range.begin);
-      else
+      else if (out_of_time(state))
+        continue;
+      else if (!is_dense(state) || range.end - range.begin > MAX_SHORT_RANGE)
         ranges[3 * taken++] = range;
+      else if (!take_apart(state, range, error))
+        return false;
     }
     if (!parallel_for((unsigned)taken, split, &(Batch){state, ranges}, error))
       return false;
-    for (size_t i = 0; i < taken; i++) {
-      file_range(state, ranges[3 * i + 1]);
-      file_range(state, ranges[3 * i + 2]);
+    for (const Range *parent = ranges; parent < ranges + 3 * taken; parent += 3) {
+      file_range(state, parent[1]);
+      file_range(state, parent[2]);
+      state->splits++;
+      state->splits_with_two_effects += parent[1].effect > 0 && parent[2].effect > 0;
     }
   }
   return true;
@@ -205,10 +230,6 @@ static bool drop_survivors(State *state, bool *dropped, GError **error) {
 }
 
 static bool minimize(State *state, GError **error) {
-  Range all = {0, state->search->count, -1};
-  if (!measure(state, &all, error))
-    return false;
-  file_range(state, all);
   if (!narrow(state, error))
     return false;
   for (bool dropped = true; dropped && !out_of_time(state);)
@@ -217,15 +238,40 @@ static bool minimize(State *state, GError **error) {
   return true;
 }
 
-bool search_minimize(const Search *search, SwitchState *states, GError **error) {
+/* Bisection infers some effects from those of other ranges, so each finding is measured. */
+static bool isolate_all(State *state, GError **error) {
+  while (state->guilty->len)
+    if (!bisect(state, error) || !resume_put_off(state, error))
+      return false;
+  bool *isolated = state->isolated;
+  for (unsigned i = 0; i < state->search->count; i++) {
+    Range single = {i, i + 1, 0};
+    if (isolated[i] && !measure(state, &single, error))
+      return false;
+    isolated[i] = single.effect > 0;
+  }
+  memcpy(state->chosen, isolated, state->search->count);
+  return true;
+}
+
+static bool run_search(const Search *search, bool (*method)(State *, GError **),
+                       SwitchState *states, GError **error) {
   if (search->count == 0)
     return true;
   g_autofree bool *chosen = g_new(bool, search->count);
   g_autofree bool *isolated = g_new0(bool, search->count);
   memset(chosen, true, search->count);
-  State state = {search, chosen, isolated, g_array_new(FALSE, FALSE, sizeof(Range)),
-                 g_array_new(FALSE, FALSE, sizeof(Range))};
-  bool ok = out_of_time(&state) || minimize(&state, error);
+  State state = {search,
+                 chosen,
+                 isolated,
+                 g_array_new(FALSE, FALSE, sizeof(Range)),
+                 g_array_new(FALSE, FALSE, sizeof(Range)),
+                 0,
+                 0};
+  Range all = {0, search->count, -1};
+  bool ok = measure_one(0, &(Batch){&state, &all}, error);
+  file_range(&state, all);
+  ok = ok && method(&state, error);
   bool finished = !out_of_time(&state);
   for (unsigned i = 0; i < search->count; i++) {
     SwitchState kept = finished || isolated[i] ? SWITCH_NEEDED : SWITCH_UNDECIDED;
@@ -234,4 +280,12 @@ bool search_minimize(const Search *search, SwitchState *states, GError **error) 
   g_array_unref(state.guilty);
   g_array_unref(state.put_off);
   return ok;
+}
+
+bool search_minimize(const Search *search, SwitchState *states, GError **error) {
+  return run_search(search, minimize, states, error);
+}
+
+bool search_isolate(const Search *search, SwitchState *states, GError **error) {
+  return run_search(search, isolate_all, states, error);
 }

@@ -24,3 +24,6 @@ typedef enum {
  * only the dropped ones released, and, if none is undecided, so that no other can be dropped.
  * Among switches that can stand in for each other, later ones are kept. */
 bool search_minimize(const Search *search, SwitchState *states, GError **error);
+
+/* Only finds the switches that let a deviation through when released alone from the full set. */
+bool search_isolate(const Search *search, SwitchState *states, GError **error);

@@ -68,6 +68,7 @@ const Object *edit_unit(const Workpiece *piece, const Edit *edit, GError **error
 
   g_autoptr(GStrvBuilder) flags = g_strv_builder_new();
   flags_add_off(piece->unit->compiler, edit->flags_off, flags);
+  add_options(piece, "screen", edit->screened, flags);
   if (splices) {
     const Object *donor = front_end_without(piece, edit->donor_off, error);
     if (!donor)

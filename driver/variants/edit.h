@@ -19,6 +19,7 @@ typedef struct {
   const char *policy;       /* its text, or NULL */
   char *const *spliced;     /* symbols taken from a front end without `donor_off`, or NULL */
   BmoaMechanisms donor_off;
+  char *const *screened; /* ID:SYMBOL of each function that gets a relaxed copy, or NULL */
 } Edit;
 
 /* The candidate itself. It loads the plugin only to observe returns. */

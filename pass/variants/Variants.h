@@ -28,6 +28,8 @@ bool writeFacts(llvm::Module &M);
 bool spliceFunctions(llvm::Module &M);
 /// -bmoa-observe-return=NAME
 bool observeReturns(llvm::Module &M);
+/// -bmoa-screen=ID:SYMBOL
+bool screenFunctions(llvm::Module &M);
 
 /// Appends a fact for each number that this instruction hands to the printf family.
 void describeOutputs(const llvm::Instruction &I, llvm::json::Array &Outputs);

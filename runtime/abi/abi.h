@@ -8,6 +8,8 @@
 #define BMOA_ENV_OUTPUT_DIR "BMOA_OUTPUT_DIR"
 /* Counts the repeats of one program from 0. */
 #define BMOA_ENV_REPEAT "BMOA_REPEAT"
+/* The ids of the functions that run relaxed in a screening build, as in ",3,7,". */
+#define BMOA_ENV_RELAXED "BMOA_RELAXED"
 /* The bits of precision of an MPFR shadow. */
 #define BMOA_ENV_PRECISION "BMOA_PRECISION"
 
