@@ -74,6 +74,7 @@ static bool check(ExplainRequest *request, const Typed *typed, GError **error) {
   if (typed->budget > 0)
     options->deadline =
         g_get_monotonic_time() + (gint64)(fmin(typed->budget, G_MAXINT) * G_USEC_PER_SEC);
+  options->bounds_lines = !typed->depth && !options->deadline;
   /* git bisect needs only the exit status. */
   options->detect_only = request->bisect && !typed->depth;
   if (request->bisect && !typed->reference && !request->only_degradation)

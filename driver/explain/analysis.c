@@ -10,6 +10,7 @@ Analysis *analysis_new(Engine *engine, Results *results, const ExplainOptions *o
       .ledger = ledger_new(results),
       .comparator = comparator_new(options->tolerance, options->only, options->ignore),
       .repeats = repeats,
+      .deadline = options->deadline,
       .catalog = catalog_new(),
   };
   return g_memdup2(&analysis, sizeof analysis);
@@ -34,6 +35,7 @@ void analysis_free(Analysis *analysis) {
   g_clear_pointer(&analysis->file_plan, g_array_unref);
   g_clear_pointer(&analysis->screen_plan, g_array_unref);
   g_clear_pointer(&analysis->culprit_plan, g_array_unref);
+  g_clear_pointer(&analysis->line_plan, g_array_unref);
   g_clear_pointer(&analysis->plan, g_array_unref);
   g_free(analysis->policy);
   g_free(analysis);
@@ -52,7 +54,7 @@ const char *analysis_baseline_name(const Analysis *analysis) {
 }
 
 bool analysis_out_of_time(Analysis *analysis) {
-  if (analysis->options->deadline && g_get_monotonic_time() > analysis->options->deadline)
+  if (analysis->deadline && g_get_monotonic_time() > analysis->deadline)
     analysis->unfinished = true;
   return analysis->unfinished;
 }

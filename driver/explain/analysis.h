@@ -7,7 +7,7 @@
 
 #include <stdatomic.h>
 
-/* Beyond this many culprits, each gets pairs for single mechanisms only at line depth. */
+/* Beyond this many culprits, they get no pairs of their own for single mechanisms. */
 enum { FEW_CULPRITS = 8 };
 
 /* Only a comparison with another compiler has a second side; otherwise both are the candidate's. */
@@ -79,10 +79,12 @@ typedef struct {
   bool link_suspect;
   BmoaMechanisms present;
   PairResults pairs;
-  BmoaMechanisms needed;  /* a smallest set that must go off everywhere */
-  Plan *screen_plan;      /* what the screening build switches off, or NULL */
-  Plan *culprit_plan;     /* by function, or NULL if the functions are not known */
-  Plan *plan;             /* the narrowest that gives the target, or NULL */
+  BmoaMechanisms needed; /* a smallest set that must go off everywhere */
+  Plan *screen_plan;     /* what the screening build switches off, or NULL */
+  Plan *culprit_plan;    /* by function, or NULL if the functions are not known */
+  Plan *plan;            /* the narrowest that gives the target, or NULL */
+  Plan *line_plan;       /* by line, or NULL; if time ran out, only part of it is decided */
+  gint64 deadline;
   atomic_bool unfinished; /* the time budget ran out */
   bool inconsistent;      /* something is left over, or the fix does not hold */
   char *policy;

@@ -163,11 +163,11 @@ static gboolean append_number(gpointer number, gpointer value G_GNUC_UNUSED, gpo
 static json_t *lines_of(const Analysis *analysis, const Culprit *culprit) {
   const Function *function = culprit->function;
   json_t *lines = json_array();
-  if (!function || analysis->options->depth < DEPTH_LINE)
+  if (!function || !analysis->line_plan)
     return lines;
   g_autoptr(GTree) numbers = g_tree_new(by_value);
-  for (guint i = 0; i < analysis->plan->len; i++) {
-    const Toggle *toggle = plan_at(analysis->plan, i);
+  for (guint i = 0; i < analysis->line_plan->len; i++) {
+    const Toggle *toggle = plan_at(analysis->line_plan, i);
     if (toggle->scope == SCOPE_LINE && !toggle->undecided && (toggle->mechanisms & culprit->off) &&
         strcmp(toggle->file, function->file) == 0 &&
         (toggle->function == function || line_of(function->facts, toggle->file, toggle->line)))

@@ -16,10 +16,11 @@ typedef struct {
   char *baseline; /* a compiler, flags or both to compare with; NULL: the strict build */
   Tolerance tolerance;
   GStrv only, ignore, returns;
-  bool detect_only; /* attributes nothing */
-  bool launched;    /* runs go through a launcher */
-  double timeout;   /* seconds, for the baseline's first run */
-  gint64 deadline;  /* of the search, in g_get_monotonic_time's units; 0 for none */
+  bool bounds_lines; /* with many culprits, the search for lines gets a time budget of its own */
+  bool detect_only;  /* attributes nothing */
+  bool launched;     /* runs go through a launcher */
+  double timeout;    /* seconds, for the baseline's first run */
+  gint64 deadline;   /* of the search, in g_get_monotonic_time's units; 0 for none */
 } ExplainOptions;
 
 typedef struct {

@@ -6,6 +6,8 @@
 
 /* With more functions than this, one screening build is cheaper than a real one for each step. */
 enum { SCREEN_THRESHOLD = 16 };
+/* Dozens of culprits have hundreds of lines, which few users want to wait for unasked. */
+enum { LINE_BUDGET_SECONDS = 120 };
 
 /* Replaces the analysis's plan if `fixed` and `choices` give the target. */
 static bool refine(Analysis *analysis, const Plan *fixed, Plan *choices, bool *refined,
@@ -132,6 +134,14 @@ static void into_lines(const Toggle *toggle, Plan *parts) {
   add_lines(toggle, toggle->function->donor_facts, parts);
 }
 
+/* A search that was cut short leaves a longer plan than the one before it, and no better. */
+static void keep_if_finished(Analysis *analysis, Plan **before) {
+  Plan **loser = analysis->unfinished ? &analysis->plan : before;
+  Plan *copy = g_array_copy(analysis->unfinished ? *before : analysis->plan);
+  g_array_unref(*loser);
+  *loser = copy;
+}
+
 bool find_functions(Analysis *analysis, GError **error) {
   progress_step("finding the functions");
   BmoaMechanisms front_end = analysis_is_across(analysis)
@@ -146,20 +156,24 @@ bool find_functions(Analysis *analysis, GError **error) {
     return true;
 
   analysis->culprit_plan = g_array_copy(analysis->plan);
-  if (analysis->options->depth < DEPTH_LINE && analysis->plan->len > FEW_CULPRITS)
+  if (analysis->plan->len > FEW_CULPRITS && analysis->options->bounds_lines)
+    analysis->deadline = g_get_monotonic_time() + (gint64)LINE_BUDGET_SECONDS * G_USEC_PER_SEC;
+  /* The mechanisms of many culprits cost as much as their lines, and tell less. */
+  if (analysis->plan->len > FEW_CULPRITS)
     return true;
   progress_step("finding each function's mechanisms");
   if (!divide(analysis, into_mechanisms, true, error))
     return false;
-  /* A search that was cut short says less than the one before it. */
-  if (!analysis->unfinished) {
-    g_array_unref(analysis->culprit_plan);
-    analysis->culprit_plan = g_array_copy(analysis->plan);
-  }
+  keep_if_finished(analysis, &analysis->culprit_plan);
   return true;
 }
 
 bool find_lines(Analysis *analysis, GError **error) {
   progress_step("finding the lines");
-  return divide(analysis, into_lines, false, error);
+  g_autoptr(Plan) best = g_array_copy(analysis->plan);
+  if (!divide(analysis, into_lines, false, error))
+    return false;
+  analysis->line_plan = g_array_copy(analysis->plan);
+  keep_if_finished(analysis, &best);
+  return true;
 }

@@ -237,7 +237,7 @@ bool plan_narrow(Analysis *analysis, const Plan *fixed, Plan *choices, bool *res
 
   g_autofree SwitchState *states = g_new(SwitchState, choices->len);
   Narrowing narrowing = {analysis, fixed, choices};
-  Search search = {choices->len, probe, announce, &narrowing, analysis->options->deadline};
+  Search search = {choices->len, probe, announce, &narrowing, analysis->deadline};
   if (!search_minimize(&search, states, error))
     return false;
   guint kept = 0;

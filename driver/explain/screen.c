@@ -45,7 +45,7 @@ bool screen_functions(Analysis *analysis, const Plan *fixed, Plan *choices, GErr
     return control != NULL;
 
   g_autofree SwitchState *states = g_new(SwitchState, plan->len);
-  Search search = {plan->len, probe, announce, analysis, analysis->options->deadline};
+  Search search = {plan->len, probe, announce, analysis, analysis->deadline};
   if (!search_isolate(&search, states, error))
     return false;
   for (guint i = 0; i < choices->len; i++)
