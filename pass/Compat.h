@@ -10,6 +10,19 @@
 #include "llvm/Passes/PassPlugin.h"
 #endif
 
+#if LLVM_VERSION_MAJOR < 20
+#include "llvm/ADT/Any.h"
+// llvm::Any knows a type by an address, so the plugin must use LLVM's and not a hidden copy.
+namespace llvm {
+class Function;
+class Loop;
+class Module;
+extern template struct LLVM_ATTRIBUTE_VISIBILITY_DEFAULT Any::TypeId<const Function *>;
+extern template struct LLVM_ATTRIBUTE_VISIBILITY_DEFAULT Any::TypeId<const Loop *>;
+extern template struct LLVM_ATTRIBUTE_VISIBILITY_DEFAULT Any::TypeId<const Module *>;
+} // namespace llvm
+#endif
+
 namespace bmoa {
 
 /// Extension points pass the LTO phase from LLVM 20 on.

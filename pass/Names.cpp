@@ -3,6 +3,7 @@
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Demangle/Demangle.h"
+#include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/Module.h"
 
 #include <cstdlib>
@@ -47,6 +48,11 @@ std::string displayName(StringRef Symbol) {
 }
 
 std::string displayName(StringRef Symbol, const Module &M) {
+  // Only its location knows the name of a Fortran main program.
+  if (const Function *Program = Symbol == "_QQmain" ? M.getFunction(Symbol) : nullptr)
+    if (const DISubprogram *Source = Program->getSubprogram();
+        Source && Source->getName() != Symbol)
+      return Source->getName().lower();
   if (Symbol.ends_with("_") && !Symbol.starts_with("_Q") && isFortran(M))
     return Symbol.drop_back().str();
   return displayName(Symbol);

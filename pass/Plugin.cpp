@@ -1,6 +1,7 @@
 // The plugin's entry point: where each of BMOA's passes joins LLVM's pipeline.
 #include "Compat.h"
 #include "Pipeline.h"
+#include "Remarks.h"
 #include "toggles/Toggles.h"
 #include "variants/Variants.h"
 
@@ -13,20 +14,6 @@ namespace {
 
 using SharedToggles = std::shared_ptr<Toggles>;
 
-/// Marks the point from which a function is vectorized.
-struct EnterVectorizersPass : PassInfoMixin<EnterVectorizersPass> {
-  explicit EnterVectorizersPass(SharedToggles State) : State(std::move(State)) {}
-  PreservedAnalyses run(Function &F, FunctionAnalysisManager &Analyses) const {
-    if (VectorizationToggle *Toggle = State->vectorization())
-      Toggle->enter(F, Analyses);
-    return PreservedAnalyses::all();
-  }
-  static bool isRequired() { return true; }
-
-private:
-  SharedToggles State;
-};
-
 void addPipelineStart(ModulePassManager &Passes, const SharedToggles &State) {
   Passes.addPass(StepPass(saveBitcode));
   Passes.addPass(StepPass(writeFacts));
@@ -34,6 +21,7 @@ void addPipelineStart(ModulePassManager &Passes, const SharedToggles &State) {
   Passes.addPass(StepPass(observeReturns));
   Passes.addPass(StepPass(screenFunctions));
   Passes.addPass(StepPass([State](Module &M) { return State->startPipeline(M); }));
+  Passes.addPass(StepPass(prepareRemarks));
 }
 
 /// `bmoa-policy<FILE>` in opt, alone or ahead of a pipeline.
@@ -46,31 +34,26 @@ bool addPolicyPass(StringRef Name, ModulePassManager &Passes, const SharedToggle
   return true;
 }
 
-void registerToggles(PassBuilder &Builder, const SharedToggles &State) {
+void registerTogglesAndRemarks(PassBuilder &Builder, const SharedToggles &State) {
   Builder.registerPipelineParsingCallback(
       [State](StringRef Name, ModulePassManager &Passes, ArrayRef<PassBuilder::PipelineElement>) {
-        return addPolicyPass(Name, Passes, State);
+        if (Name == "bmoa-remarks")
+          Passes.addPass(StepPass(remarkOnOperations));
+        return Name == "bmoa-remarks" || addPolicyPass(Name, Passes, State);
       });
-  Builder.registerVectorizerStartEPCallback([State](FunctionPassManager &Passes, auto...) {
-    Passes.addPass(EnterVectorizersPass(State));
-  });
   Builder.registerOptimizerLastEPCallback(
       [State](ModulePassManager &Passes, OptimizationLevel, auto... Phase) {
         bool PreLink = isPreLinkPhase(Phase...);
         Passes.addPass(StepPass([State, PreLink](Module &M) { return State->finish(M, PreLink); }));
+        Passes.addPass(StepPass(remarkOnOperations));
       });
-  if (PassInstrumentationCallbacks *Callbacks = Builder.getPassInstrumentationCallbacks()) {
-    Callbacks->registerBeforeNonSkippedPassCallback([State](StringRef Pass, const Any &) {
-      if (VectorizationToggle *Toggle = State->vectorization())
-        Toggle->beforePass(Pass);
-    });
-    Callbacks->registerAfterPassCallback(
-        [State](StringRef Pass, const Any &, const PreservedAnalyses &) {
-          if (VectorizationToggle *Toggle = State->vectorization())
-            Toggle->afterPass(Pass);
-        },
-        /*ToFront=*/true);
-  }
+  PassInstrumentationCallbacks *Callbacks = Builder.getPassInstrumentationCallbacks();
+  Builder.registerAnalysisRegistrationCallback([=](FunctionAnalysisManager &Analyses) {
+    if (!Callbacks)
+      return;
+    watchVectorizers(*Callbacks, Analyses, makeRemarkLinker());
+    watchVectorizers(*Callbacks, Analyses, State);
+  });
 }
 
 void registerPasses(PassBuilder &Builder) {
@@ -83,8 +66,7 @@ void registerPasses(PassBuilder &Builder) {
 
   Builder.registerPipelineStartEPCallback(
       [State](ModulePassManager &Passes, OptimizationLevel) { addPipelineStart(Passes, State); });
-  // Last, so that other callbacks never see operations hidden from the vectorizers.
-  registerToggles(Builder, State);
+  registerTogglesAndRemarks(Builder, State);
 }
 
 } // namespace

@@ -157,6 +157,12 @@ bool isIntrinsicWrapper(const Function &F) {
           (Spelled.contains("_f16") || Spelled.contains("_f32") || Spelled.contains("_f64")));
 }
 
+Function *calledWrapper(const Instruction &I) {
+  const auto *Call = dyn_cast<CallBase>(&I);
+  Function *Callee = Call ? Call->getCalledFunction() : nullptr;
+  return Callee && Callee != I.getFunction() && isIntrinsicWrapper(*Callee) ? Callee : nullptr;
+}
+
 const Function &sourceFunction(const Function &F) {
   const Function *Source = &F;
   // Nested regions are outlined from outlined bodies; the bound guards against a cycle.

@@ -51,6 +51,10 @@ llvm::SmallVector<Site, 2> inliningChain(const llvm::Instruction &I);
 
 /// An always-inline function of a compiler header, such as _mm256_mul_ps.
 bool isIntrinsicWrapper(const llvm::Function &F);
+/// The wrapper that this instruction calls, if any.
+llvm::Function *calledWrapper(const llvm::Instruction &I);
+/// Wrappers nest a few deep; the bound is for always-inline functions that recurse.
+constexpr unsigned MaxWrapperDepth = 8;
 /// The function whose source holds this one's code: itself, unless OpenMP outlined it.
 const llvm::Function &sourceFunction(const llvm::Function &F);
 

@@ -120,16 +120,17 @@ bool Policy::checkWithoutLocations() const {
                        M.getSourceFileName() + "' has none" + Remedy);
     return false;
   }
-  // All code now counts as written in the main file. A pattern for files of the same kind is
-  // meant for another compile; any other may be meant for a header.
+  // All code now counts as written in the main file, whose name flang does not even keep. A pattern
+  // for files of the same kind is meant for another compile; any other may be meant for a header.
   std::vector<std::string> Names = namesOf(nullptr);
   StringRef Extension = sys::path::extension(M.getSourceFileName());
-  auto Header = find_if(Entries, [&](const Entry &E) {
-    return E.File && !E.File->text().ends_with(Extension) && !E.File->matchesAny(Names);
+  auto Doubtful = find_if(Entries, [&](const Entry &E) {
+    return E.File && !E.File->matchesAny(Names) &&
+           (Extension.empty() || !E.File->text().ends_with(Extension));
   });
-  if (Header != Entries.end())
-    reportWarning(M, Header->Origin + ": without source locations this entry cannot match the " +
-                         "headers of '" + M.getSourceFileName() + "'" + Remedy);
+  if (Doubtful != Entries.end())
+    reportWarning(M, Doubtful->Origin + ": without source locations this entry is only compared " +
+                         "with '" + M.getSourceFileName() + "'" + Remedy);
   return true;
 }
 

@@ -74,6 +74,19 @@ bool isMarkedFlagless(const Instruction &I) {
                          [](const MDOperand &Note) { return Note.equalsStr(FlaglessMark); });
 }
 
+/// Marks an operation, or those of the wrapper that it calls, if they have no `contract` flag.
+bool markFlagless(Instruction &I, unsigned Depth) {
+  bool Marked = false;
+  if (Function *Wrapper = calledWrapper(I); Wrapper && Depth < MaxWrapperDepth) {
+    for (Instruction &Wrapped : instructions(*Wrapper))
+      Marked |= markFlagless(Wrapped, Depth + 1);
+  } else if (isFloatingPointOperation(I) && isFlagless(I) && !isa<CastInst, FCmpInst>(I)) {
+    I.addAnnotationMetadata(FlaglessMark);
+    Marked = true;
+  }
+  return Marked;
+}
+
 /// The front end writes a subtraction as a multiply-add with a negation at the same place.
 Instruction *foldedNegation(CallInst &MultiplyAdd, unsigned Operand) {
   auto *Negation = dyn_cast<UnaryOperator>(MultiplyAdd.getArgOperand(Operand));
@@ -150,19 +163,18 @@ ContractionToggle::ContractionToggle(Module &M, Policy &Rules) : Rules(Rules) {
     if (isIntrinsicWrapper(F))
       continue;
     for (Instruction &I : instructions(F)) {
-      if (!touchesFloatingPoint(I) || isa<LoadInst, StoreInst, ReturnInst>(I))
+      if (!isFloatingPointOperation(I) && !calledWrapper(I))
         continue;
       if (contains(Rules.at(I).Off, BMOA_CONTRACTION))
         AnyOff = true;
-      else if (isFlagless(I))
+      else
         Kept.push_back(&I);
     }
   }
   if (AnyOff)
-    for (Instruction *I : Kept) {
-      I->addAnnotationMetadata(FlaglessMark);
-      Flagless.insert(siteOf(*I).Symbol);
-    }
+    for (Instruction *I : Kept)
+      if (markFlagless(*I, 0))
+        Flagless.insert(siteOf(*I).Symbol);
 }
 
 /// Passes hoist, merge and vectorize operations, which loses some of their locations. The missing

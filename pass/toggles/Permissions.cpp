@@ -132,7 +132,7 @@ public:
     Setting Own = Inherited ? *Inherited : Rules.at(siteOf(F));
     Setting Whole{0, Own.On};
     for (Instruction &I : make_early_inc_range(instructions(F))) {
-      if (!touchesFloatingPoint(I))
+      if (!touchesFloatingPoint(I) && !calledWrapper(I))
         continue;
       Setting Wanted = Inherited ? *Inherited : Rules.at(I);
       if (!Inherited && isMultiplyAdd(I) && productIsOff(cast<CallInst>(I), Rules))
@@ -170,8 +170,8 @@ private:
       if (const Argument *Parameter = promisedParameter(I))
         I.getFunction()->removeParamAttr(Parameter->getArgNo(), Attribute::NoFPClass);
     }
-    if (Function *Callee = Call->getCalledFunction(); Callee && isIntrinsicWrapper(*Callee))
-      Call->setCalledFunction(wrapperFor(*Callee, Wanted));
+    if (Function *Wrapper = calledWrapper(I))
+      Call->setCalledFunction(wrapperFor(*Wrapper, Wanted));
     else if (isMultiplyAdd(I) && contains(Wanted.Off, BMOA_CONTRACTION))
       splitMultiplyAdd(cast<CallInst>(I));
   }

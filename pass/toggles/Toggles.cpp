@@ -66,6 +66,16 @@ bool Toggles::runAlone(Module &M, StringRef File) {
   return true;
 }
 
+void Toggles::before(Vectorizer Which, Function &F, FunctionAnalysisManager &Analyses) {
+  if (Vectorization)
+    Vectorization->before(Which, F, Analyses);
+}
+
+void Toggles::after(Function &F, FunctionAnalysisManager &Analyses) {
+  if (Vectorization)
+    Vectorization->reveal(F, Analyses);
+}
+
 bool Toggles::finish(Module &M, bool PreLinkPhase) {
   bool BeforeLink = PreLinkPhase || isMarkedForLinkTime(M);
   if (Contraction)

@@ -7,6 +7,7 @@
 // also needs work after the last pass, and vectorization around the vectorizers.
 #pragma once
 
+#include "Vectorizers.h"
 #include "policy/Policy.h"
 
 #include "llvm/ADT/StringSet.h"
@@ -58,37 +59,34 @@ private:
 class VectorizationToggle {
 public:
   explicit VectorizationToggle(Policy &Rules) : Rules(Rules) {}
-  /// The vectorizers are about to run on this function.
-  void enter(llvm::Function &F, llvm::FunctionAnalysisManager &Analyses);
-  void beforePass(llvm::StringRef Name);
-  void afterPass(llvm::StringRef Name);
+  void before(Vectorizer Which, llvm::Function &F, llvm::FunctionAnalysisManager &Analyses);
+  /// Takes away what before() put in front of the SLP vectorizer.
+  void reveal(llvm::Function &F, llvm::FunctionAnalysisManager &Analyses);
   /// Makes the policy hold in a linker that vectorizes again, without the plugin.
   void prepareForLink(llvm::Module &M);
 
 private:
-  void beforeLoopVectorizer();
-  void runStraightLineVectorizer();
-  void hide(llvm::function_ref<bool(const llvm::Instruction &)> Selects);
-  void reveal();
+  void vectorizeLoopsThatAreOn(llvm::Function &F, llvm::FunctionAnalysisManager &Analyses);
+  void hide(llvm::Function &F, llvm::function_ref<bool(const llvm::Instruction &)> Selects);
   bool isOff(const llvm::Instruction &I);
   bool isOn(const llvm::Instruction &I);
 
   Policy &Rules;
-  llvm::Function *Current = nullptr;
-  llvm::FunctionAnalysisManager *Analyses = nullptr;
   llvm::SmallVector<llvm::WeakVH> Veils;
 };
 
 /// The policy of one pipeline, from its start to its end.
-class Toggles {
+class Toggles : public VectorizerObserver {
 public:
   /// Reads the policies and settles the permissions.
   bool startPipeline(llvm::Module &M);
   bool finish(llvm::Module &M, bool PreLinkPhase);
   /// Both at once, with one more policy, which also holds for a pipeline that follows.
   bool runAlone(llvm::Module &M, llvm::StringRef File);
-  /// Null unless the policy has entries for vectorization.
-  VectorizationToggle *vectorization() { return Vectorization.get(); }
+
+  void before(Vectorizer Which, llvm::Function &F,
+              llvm::FunctionAnalysisManager &Analyses) override;
+  void after(llvm::Function &F, llvm::FunctionAnalysisManager &Analyses) override;
 
 private:
   std::vector<std::string> ParameterFiles;

@@ -42,13 +42,6 @@ Setting settingOf(const Loop &L, Policy &Rules) {
   return {Merged.Off, Merged.On & ~Merged.Off};
 }
 
-SmallVector<Loop *> innermostLoops(LoopInfo &Loops) {
-  SmallVector<Loop *> Innermost;
-  copy_if(Loops.getLoopsInPreorder(), std::back_inserter(Innermost),
-          [](const Loop *L) { return L->isInnermost(); });
-  return Innermost;
-}
-
 void disableLoops(LoopInfo &Loops, Policy &Rules) {
   for (Loop *L : innermostLoops(Loops))
     if (!isForcedBySource(*L) && contains(settingOf(*L, Rules).Off, BMOA_VECTORIZATION))
@@ -123,39 +116,24 @@ bool VectorizationToggle::isOn(const Instruction &I) {
   return contains(Rules.at(I).On, BMOA_VECTORIZATION);
 }
 
-void VectorizationToggle::enter(Function &F, FunctionAnalysisManager &Manager) {
-  Current = F.hasOptNone() ? nullptr : &F;
-  Analyses = &Manager;
-}
-
-// The pipeline has no extension point next to either vectorizer, so we follow it by name.
-// VectorCombine comes right after the place of the SLP vectorizer, whether that is there or not.
-void VectorizationToggle::beforePass(StringRef Name) {
-  if (!Current)
-    return;
-  if (Name == "LoopVectorizePass") {
-    beforeLoopVectorizer();
-  } else if (Name == "SLPVectorizerPass") {
-    hide([&](const Instruction &I) { return isOff(I); });
-  } else if (Name == "VectorCombinePass") {
-    runStraightLineVectorizer();
-    Current = nullptr;
+void VectorizationToggle::before(Vectorizer Which, Function &F, FunctionAnalysisManager &Analyses) {
+  if (Which == Vectorizer::Loop) {
+    disableLoops(Analyses.getResult<LoopAnalysis>(F), Rules);
+    vectorizeLoopsThatAreOn(F, Analyses);
+  } else if (Which == Vectorizer::SLP) {
+    hide(F, [&](const Instruction &I) { return isOff(I); });
+  } else if (any_of(instructions(F),
+                    [&](const Instruction &I) { return isFloatingPointOperation(I) && isOn(I); })) {
+    hide(F, [&](const Instruction &I) { return !isOn(I); });
+    runNow<SLPVectorizerPass>(F, Analyses);
+    reveal(F, Analyses);
   }
 }
 
-void VectorizationToggle::afterPass(StringRef Name) {
-  if (Current && Name == "SLPVectorizerPass") {
-    reveal();
-    Current = nullptr;
-  }
-}
-
-void VectorizationToggle::beforeLoopVectorizer() {
-  LoopInfo &Loops = Analyses->getResult<LoopAnalysis>(*Current);
-  disableLoops(Loops, Rules);
-
-  // Forcing a loop by metadata would also permit reassociation. Instead a vectorizer of our own
-  // runs first, and sees only the loops that are switched on.
+/// Forcing a loop by metadata would also permit reassociation. Instead a vectorizer of our own runs
+/// ahead of the pipeline's, and sees only the loops that are switched on.
+void VectorizationToggle::vectorizeLoopsThatAreOn(Function &F, FunctionAnalysisManager &Analyses) {
+  LoopInfo &Loops = Analyses.getResult<LoopAnalysis>(F);
   SmallVector<Loop *> Others = innermostLoops(Loops);
   size_t Count = Others.size();
   erase_if(Others, [&](Loop *L) { return contains(settingOf(*L, Rules).On, BMOA_VECTORIZATION); });
@@ -166,34 +144,25 @@ void VectorizationToggle::beforeLoopVectorizer() {
     Saved.emplace_back(L->getHeader(), L->getLoopID());
     addStringMetadataToLoop(L, "llvm.loop.isvectorized", 1);
   }
-  runNow<LoopVectorizePass>(*Current, *Analyses);
+  runNow<LoopVectorizePass>(F, Analyses);
   for (auto [Header, Properties] : Saved)
-    if (Loop *L = Analyses->getResult<LoopAnalysis>(*Current).getLoopFor(Header))
+    if (Loop *L = Analyses.getResult<LoopAnalysis>(F).getLoopFor(Header))
       L->setLoopID(Properties);
 }
 
-void VectorizationToggle::runStraightLineVectorizer() {
-  if (none_of(instructions(*Current),
-              [&](const Instruction &I) { return isFloatingPointOperation(I) && isOn(I); }))
-    return;
-  hide([&](const Instruction &I) { return !isOn(I); });
-  runNow<SLPVectorizerPass>(*Current, *Analyses);
-  reveal();
-}
-
-void VectorizationToggle::hide(function_ref<bool(const Instruction &)> Selects) {
-  for (Instruction *I : valuesToVeil(*Current, Selects))
+void VectorizationToggle::hide(Function &F, function_ref<bool(const Instruction &)> Selects) {
+  for (Instruction *I : valuesToVeil(F, Selects))
     Veils.emplace_back(veil(*I));
 }
 
-void VectorizationToggle::reveal() {
+void VectorizationToggle::reveal(Function &F, FunctionAnalysisManager &Analyses) {
   if (Veils.empty())
     return;
   for (Value *Identity : Veils)
     if (Identity)
       unveil(*cast<CallInst>(Identity));
   Veils.clear();
-  Analyses->invalidate(*Current, PreservedAnalyses::allInSet<CFGAnalyses>());
+  Analyses.invalidate(F, PreservedAnalyses::allInSet<CFGAnalyses>());
 }
 
 void VectorizationToggle::prepareForLink(Module &M) {

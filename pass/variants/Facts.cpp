@@ -109,14 +109,12 @@ private:
     }
   }
 
-  /// Wrappers nest only a few deep; the bound is for an always-inline function that recurses.
   void addInstruction(const Instruction &I, FunctionFacts &Facts, LineFacts &Line, unsigned Depth) {
     if (touchesFloatingPoint(I))
       note(Facts, Line, mechanismsAt(I));
     Facts.MathCalls |= isMathCall(I);
-    const Function *Callee = calledFunction(I);
-    if (Callee && Depth < 8 && Callee != I.getFunction() && isIntrinsicWrapper(*Callee))
-      for (const Instruction &Wrapped : instructions(*Callee))
+    if (const Function *Wrapper = calledWrapper(I); Wrapper && Depth < MaxWrapperDepth)
+      for (const Instruction &Wrapped : instructions(*Wrapper))
         addInstruction(Wrapped, Facts, Line, Depth + 1);
   }
 
