@@ -1,5 +1,8 @@
+/* The copy's folder stands for "/". The root is copied into it. The folders on the way to the root
+ * and to the products are made anew, and all else in them is a bridge: a link to the real thing. */
 #include "runs/copy.h"
 
+#include "runs/harvest.h"
 #include "runs/surroundings.h"
 #include "runs/tree.h"
 #include "support/files.h"
@@ -16,16 +19,17 @@ typedef struct {
   char *name; /* the real, absolute path */
   struct stat status;
   char *stamp; /* of its copy, while that is untouched */
+  bool is_bridge;
 } Item;
 
 struct Copy {
   const RunSetup *setup;
-  char *folder; /* stands for "/" */
+  char *folder;
   char *reason;
   GPtrArray *items; /* folders before what they hold */
   GHashTable *by_name;
-  guint64 bytes;
-  int watch; /* inotify, on the user's products */
+  guint64 files, bytes; /* of the root */
+  int watch;            /* inotify, on the user's products */
 };
 
 static void item_free(gpointer data) {
@@ -33,6 +37,37 @@ static void item_free(gpointer data) {
   g_free(item->name);
   g_free(item->stamp);
   g_free(item);
+}
+
+static void add_item(Copy *copy, const char *path, const struct stat *status, bool is_bridge) {
+  Item *item = g_memdup2(&(Item){g_strdup(path), *status, NULL, is_bridge}, sizeof *item);
+  g_ptr_array_add(copy->items, item);
+  g_hash_table_insert(copy->by_name, item->name, item);
+}
+
+static void add_bridges_in(Copy *copy, const char *folder) {
+  g_autoptr(GDir) directory = g_dir_open(folder, 0, NULL);
+  for (const char *name; directory && (name = g_dir_read_name(directory));) {
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    struct stat status;
+    if (lstat(path, &status) == 0)
+      add_item(copy, path, &status, !S_ISLNK(status.st_mode));
+  }
+}
+
+/* `path` is real: no link lies on the way. */
+static void open_way_to(Copy *copy, const char *path) {
+  for (const char *end = path; (end = strchr(end + 1, '/'));) {
+    g_autofree char *folder = g_strndup(path, (gsize)(end - path));
+    Item *item = g_hash_table_lookup(copy->by_name, folder);
+    if (!item || !item->is_bridge)
+      continue;
+    g_autofree char *bridge = copy_path(copy, folder);
+    unlink(bridge);
+    item->is_bridge = false;
+    if (strcmp(folder, copy->setup->root) != 0)
+      add_bridges_in(copy, folder);
+  }
 }
 
 static Visit list_item(const char *path, const char *relative G_GNUC_UNUSED,
@@ -43,11 +78,10 @@ static Visit list_item(const char *path, const char *relative G_GNUC_UNUSED,
     return VISIT_SKIP_FOLDER;
   if (!S_ISLNK(mode) && (!(S_ISDIR(mode) || S_ISREG(mode)) || access(path, R_OK) != 0))
     return VISIT_SKIP_FOLDER;
-  Item *item = g_memdup2(&(Item){g_strdup(path), *status, NULL}, sizeof *item);
-  g_ptr_array_add(copy->items, item);
-  g_hash_table_insert(copy->by_name, item->name, item);
+  add_item(copy, path, status, false);
+  copy->files++;
   copy->bytes += (guint64)status->st_size;
-  if (copy->items->len <= MOST_FILES && copy->bytes >> 20 < MOST_MEBIBYTES)
+  if (copy->files <= MOST_FILES && copy->bytes >> 20 < MOST_MEBIBYTES)
     return VISIT_NEXT;
   fail(error,
        "runs need a copy of %s, because %s, but it holds more than %d files or %d MiB; start "
@@ -64,6 +98,9 @@ Copy *copy_new(const RunSetup *setup, const char *folder, const char *reason, GE
                  .items = g_ptr_array_new_with_free_func(item_free),
                  .by_name = g_hash_table_new(g_str_hash, g_str_equal),
                  .watch = -1};
+  g_autofree char *in_root = g_strconcat(setup->root, "/", NULL);
+  add_bridges_in(copy, "/");
+  open_way_to(copy, in_root);
   if (!tree_walk(setup->root, list_item, copy, error))
     g_clear_pointer(&copy, copy_free);
   return copy;
@@ -81,6 +118,20 @@ void copy_free(Copy *copy) {
 
 char *copy_path(const Copy *copy, const char *path) {
   return g_strconcat(copy->folder, path, NULL);
+}
+
+/* With the links among its folders resolved, as far as those exist. */
+static char *real_place(const char *path) {
+  g_autofree char *folder = g_path_get_dirname(path);
+  g_autofree char *real = realpath(folder, NULL);
+  if (!real)
+    real = real_place(folder);
+  return g_build_filename(real, strrchr(path, '/'), NULL);
+}
+
+char *copy_product_path(const Copy *copy, const char *product) {
+  g_autofree char *real = real_place(product);
+  return copy_path(copy, real);
 }
 
 static bool is_name_character(char character) {
@@ -113,16 +164,17 @@ char *copy_translate(const Copy *copy, const char *text, GHashTable *replacement
 }
 
 static bool restore_link(const Copy *copy, const Item *item, const char *to, GError **error) {
-  g_autofree char *text = g_file_read_link(item->name, error);
+  g_autofree char *text =
+      item->is_bridge ? g_strdup(item->name) : g_file_read_link(item->name, NULL);
   if (!text)
-    return false;
-  g_autofree char *folder = g_path_get_dirname(item->name);
-  g_autofree char *target = g_canonicalize_filename(text, folder);
-  bool stays_inside = path_is_within(target, copy->setup->root);
-  g_autofree char *inside = *text == '/' ? copy_path(copy, target) : g_strdup(text);
+    return true;
+  g_autofree char *target =
+      *text == '/' && !item->is_bridge ? copy_path(copy, text) : g_strdup(text);
+  g_autofree char *present = g_file_read_link(to, NULL);
+  if (g_strcmp0(present, target) == 0)
+    return true;
   unlink(to);
-  return symlink(stays_inside ? inside : target, to) == 0 ||
-         fail(error, "cannot create %s: %s", to, g_strerror(errno));
+  return symlink(target, to) == 0 || fail(error, "cannot create %s: %s", to, g_strerror(errno));
 }
 
 /* Scripts, test lists and input decks name the root by its absolute path. */
@@ -157,13 +209,17 @@ static bool is_untouched(const Item *item, const char *path) {
   return item && stamp && g_strcmp0(stamp, item->stamp) == 0;
 }
 
+static mode_t type_in_copy(const Item *item) {
+  return item->is_bridge ? S_IFLNK : item->status.st_mode & S_IFMT;
+}
+
 static bool restore(const Copy *copy, Item *item, GHashTable *replacements, GError **error) {
   g_autofree char *to = copy_path(copy, item->name);
   if (g_hash_table_contains(replacements, item->name))
     return true;
-  if (S_ISDIR(item->status.st_mode))
+  if (type_in_copy(item) == S_IFDIR)
     return make_directory(to, error);
-  if (S_ISLNK(item->status.st_mode))
+  if (type_in_copy(item) == S_IFLNK)
     return restore_link(copy, item, to, error);
   return is_untouched(item, to) || restore_file(copy, item, to, replacements, error);
 }
@@ -181,8 +237,12 @@ static bool watch_products(Copy *copy, GHashTable *replacements, GError **error)
 }
 
 bool copy_prepare(Copy *copy, GHashTable *replacements, GError **error) {
-  g_autofree char *root = copy_path(copy, copy->setup->root);
-  if (!make_directory(root, error))
+  g_autoptr(GList) products = g_hash_table_get_keys(replacements);
+  for (const GList *product = products; product; product = product->next) {
+    g_autofree char *real = real_place(product->data);
+    open_way_to(copy, real);
+  }
+  if (!make_directory(copy->folder, error))
     return false;
   for (guint index = 0; index < copy->items->len; index++)
     if (!restore(copy, copy->items->pdata[index], replacements, error))
@@ -197,23 +257,23 @@ typedef struct {
   GPtrArray *leftovers;
 } Sweep;
 
-static Visit sweep(const char *path, const char *relative, const struct stat *status, void *data,
+static Visit sweep(const char *path, const char *name, const struct stat *status, void *data,
                    GError **error) {
   Sweep *state = data;
-  const Item *item = g_hash_table_lookup(state->copy->by_name, path + strlen(state->copy->folder));
+  const Item *item = g_hash_table_lookup(state->copy->by_name, name);
   if (S_ISREG(status->st_mode) && !g_hash_table_contains(state->variants, path)) {
-    g_autofree char *to = g_build_filename(state->result, "files", relative, NULL);
-    return is_untouched(item, path) || move_file(path, to, error) ? VISIT_NEXT : VISIT_FAILED;
+    bool is_done = is_untouched(item, path) ||
+                   harvest_file(path, name, state->copy->setup->root, state->result, error);
+    return is_done ? VISIT_NEXT : VISIT_FAILED;
   }
-  if (!item || item->status.st_mode != status->st_mode)
+  if (!item || type_in_copy(item) != (status->st_mode & S_IFMT))
     g_ptr_array_add(state->leftovers, g_strdup(path));
   return VISIT_NEXT;
 }
 
 bool copy_take_files(Copy *copy, GHashTable *variants, const char *result, GError **error) {
-  g_autofree char *root = copy_path(copy, copy->setup->root);
   g_autoptr(GPtrArray) leftovers = g_ptr_array_new_with_free_func(g_free);
-  bool swept = tree_walk(root, sweep, &(Sweep){copy, variants, result, leftovers}, error);
+  bool swept = tree_walk(copy->folder, sweep, &(Sweep){copy, variants, result, leftovers}, error);
   for (guint index = 0; swept && index < leftovers->len; index++)
     swept = remove_run_tree(leftovers->pdata[index], error);
   struct inotify_event event;

@@ -11,6 +11,8 @@ void copy_free(Copy *copy);
 
 /* Where the copy has what is really at the absolute `path`. */
 char *copy_path(const Copy *copy, const char *path);
+/* The same for a product, which must never be reached through a link to a real folder. */
+char *copy_product_path(const Copy *copy, const char *product);
 /* `text` with the absolute paths of the root and of the products turned into the copy's. */
 char *copy_translate(const Copy *copy, const char *text, GHashTable *replacements);
 

@@ -71,6 +71,14 @@ bool harvest_streams(const char *folder, char *const *tasks, const char *result,
           (make_directory(values, error) && tree_walk(written, take_value, values, error)));
 }
 
+bool harvest_file(const char *path, const char *name, const char *root, const char *result,
+                  GError **error) {
+  bool is_inside = path_is_within(name, root);
+  g_autofree char *to = g_build_filename(result, "files", is_inside ? "" : RUN_OUTSIDE_FOLDER,
+                                         name + (is_inside ? strlen(root) : 0), NULL);
+  return move_file(path, to, error);
+}
+
 typedef struct {
   const char *root, *result;
   GHashTable *variants;
@@ -92,13 +100,10 @@ static Visit take_file(const char *path, const char *name, const struct stat *st
   if (lstat(name, &original) == 0 && has_time(status, original.st_mtim) &&
       status->st_size == original.st_size)
     return VISIT_NEXT;
-  bool is_inside = path_is_within(name, harvest->root);
-  if (!is_inside && is_litter(name))
+  if (!path_is_within(name, harvest->root) && is_litter(name))
     return VISIT_NEXT;
-  g_autofree char *to =
-      g_build_filename(harvest->result, "files", is_inside ? "" : RUN_OUTSIDE_FOLDER,
-                       name + (is_inside ? strlen(harvest->root) : 0), NULL);
-  return move_file(path, to, error) ? VISIT_NEXT : VISIT_FAILED;
+  return harvest_file(path, name, harvest->root, harvest->result, error) ? VISIT_NEXT
+                                                                         : VISIT_FAILED;
 }
 
 bool harvest_files(const char *folder, const char *root, GHashTable *variants, const char *result,

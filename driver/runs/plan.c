@@ -44,7 +44,8 @@ static void add_replacements(GString *text, const RunPlan *plan) {
   GHashTableIter pairs;
   g_hash_table_iter_init(&pairs, plan->request->replacements);
   for (gpointer product, variant; g_hash_table_iter_next(&pairs, &product, &variant);) {
-    g_autofree char *place = plan->copy ? copy_path(plan->copy, product) : g_strdup(product);
+    g_autofree char *place =
+        plan->copy ? copy_product_path(plan->copy, product) : g_strdup(product);
     add(text, variant);
     add(text, place);
   }
@@ -58,9 +59,9 @@ static char *library_path(const RunPlan *plan) {
       g_list_sort(g_hash_table_get_keys(plan->request->replacements), (GCompareFunc)strcmp);
   for (const GList *product = products; plan->copy && product; product = product->next)
     if (strstr(strrchr(product->data, '/'), ".so")) {
-      g_autofree char *folder = g_path_get_dirname(product->data);
-      g_autofree char *copied = copy_path(plan->copy, folder);
-      g_string_append_printf(search, "%s%s", search->len ? ":" : "", copied);
+      g_autofree char *library = copy_product_path(plan->copy, product->data);
+      g_autofree char *folder = g_path_get_dirname(library);
+      g_string_append_printf(search, "%s%s", search->len ? ":" : "", folder);
     }
   return g_string_free(search, FALSE);
 }

@@ -13,10 +13,15 @@
 #include <fcntl.h>
 #include <stdatomic.h>
 #include <sys/file.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #define WORK_PREFIX "work-"
-enum { DEFAULT_OUTPUT_MEBIBYTES = 2048, HEADROOM_OVER_LARGEST_RUN = 16 };
+enum {
+  DEFAULT_OUTPUT_MEBIBYTES = 2048,
+  LEAST_OUTPUT_LIMIT = 16 << 20,
+  HEADROOM_OVER_LARGEST_RUN = 16
+};
 
 struct Runner {
   RunSetup setup; /* paths are absolute and without links */
@@ -24,9 +29,10 @@ struct Runner {
   char *work; /* holds the working folders of this runner's runs */
   int work_lock;
   Reads *reads;
-  _Atomic guint64 output_limit;
-  GMutex copy_mutex;    /* held to make `copy`, and by the run that uses it */
-  _Atomic(Copy *) copy; /* NULL while runs can be traced */
+  guint64 output_limit;
+  _Atomic guint64 largest_result; /* of the runs that came to an end */
+  GMutex copy_mutex;              /* held to make `copy`, and by the run that uses it */
+  _Atomic(Copy *) copy;           /* NULL while runs can be traced */
 };
 
 static char *real_path(const char *path, GError **error) {
@@ -177,9 +183,8 @@ static bool store_result(const Run *run, GError **error) {
   if (!harvest_streams(run->folder, run->tasks, run->result, error) || !take_files(run, error))
     return false;
   if (run->ending.end < END_TIMEOUT) {
-    guint64 limit = HEADROOM_OVER_LARGEST_RUN * harvest_size(run->result);
-    if (limit > run->runner->output_limit)
-      run->runner->output_limit = limit;
+    guint64 size = harvest_size(run->result) + 1;
+    run->runner->largest_result = MAX(run->runner->largest_result, size);
   } else if (!harvest_trim(run->result, error)) {
     return false;
   }
@@ -189,10 +194,21 @@ static bool store_result(const Run *run, GError **error) {
   return write_draft(path, text, -1, 0666, error);
 }
 
+/* On a small disk, a run that writes far more than the others did is stopped while there is room.
+ */
+static guint64 output_limit(const Runner *runner) {
+  guint64 largest = runner->largest_result;
+  guint64 limit = runner->output_limit;
+  struct statvfs disk;
+  if (largest && statvfs(runner->work, &disk) == 0 && disk.f_blocks)
+    limit = MIN(limit, MAX(disk.f_bavail * disk.f_frsize / 4, LEAST_OUTPUT_LIMIT));
+  return MAX(limit, HEADROOM_OVER_LARGEST_RUN * largest);
+}
+
 static bool supervise(Run *run, GError **error) {
   Runner *runner = run->runner;
   RunPlan plan = {&runner->setup, run->request, runner->supervisor, run->copy,
-                  runner->output_limit};
+                  output_limit(runner)};
   if ((run->copy && !copy_prepare(run->copy, run->request->replacements, error)) ||
       !run_plan_write(&plan, run->folder, error) ||
       !run_tool((char *[]){runner->supervisor, "start", run->folder, NULL}, NULL, NULL, NULL,

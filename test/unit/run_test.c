@@ -41,6 +41,24 @@ static void a_launcher_inside_the_command_is_refused(void **state) {
   assert_run_fails(*state, "../srun ./prog", "--launcher");
 }
 
+static void products_behind_links_are_not_overwritten(void **state) {
+  Fixture *fixture = *state;
+  shell(fixture, "mkdir ../far; cp prog input ../far; ln -s $TOP/far build");
+  g_hash_table_insert(fixture->request.replacements, in_top(fixture, "project/build/prog"),
+                      in_top(fixture, "variant"));
+  assert_string_equal(run(fixture, "build/prog; ../far/prog; cat build/input"),
+                      "variant\nvariant\n1\n");
+  assert_string_equal(shell(fixture, "build/prog"), "own\n");
+}
+
+static void files_beside_the_root_are_in_reach(void **state) {
+  Fixture *fixture = *state;
+  g_autoptr(Runner) runner = runner_of(fixture, "cat ../outside >> ../new; cat ../new");
+  assert_string_equal(run_again(fixture, runner), "2\n");
+  assert_string_equal(run_again(fixture, runner), "2\n");
+  shell(fixture, "test ! -e ../new");
+}
+
 static void every_run_gets_the_same_input(void **state) {
   Fixture *fixture = *state;
   fixture->setup.input = in_top(fixture, "outside");
@@ -183,6 +201,10 @@ int main(void) {
                                      TRACED(reopening_stdout_loses_nothing),
                                      TRACED(a_launcher_inside_the_command_is_refused),
                                      COPIED(a_launcher_inside_the_command_is_refused),
+                                     TRACED(products_behind_links_are_not_overwritten),
+                                     COPIED(products_behind_links_are_not_overwritten),
+                                     TRACED(files_beside_the_root_are_in_reach),
+                                     COPIED(files_beside_the_root_are_in_reach),
                                      TRACED(every_run_gets_the_same_input),
                                      COPIED(every_run_gets_the_same_input),
                                      TRACED(a_file_only_opened_for_writing_is_no_output),

@@ -24,6 +24,7 @@ void children_prepare(bool follow_parent) {
     sigaddset(&awaited_signals, signals[index]);
   }
   sigprocmask(SIG_BLOCK, &awaited_signals, NULL);
+  signal(SIGPIPE, SIG_IGN); /* our stderr may end with the driver */
   prctl(PR_SET_CHILD_SUBREAPER, 1);
   if (follow_parent) {
     prctl(PR_SET_PDEATHSIG, SIGTERM);

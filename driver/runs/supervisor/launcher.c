@@ -5,10 +5,12 @@
 #include "runs/supervisor/space.h"
 
 #include <signal.h>
+#include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 static const double tick_seconds = 0.1;
 /* sbatch asks for its job's state only every half minute. */
@@ -16,34 +18,28 @@ static const double seconds_to_notice_failure = 90;
 static const double seconds_to_cancel = 5;
 
 /* A batch job outlives sbatch, which prints "Submitted batch job N", or "N" with --parsable. */
-static long batch_job(void) {
+static long batch_job(FILE *output) {
   static const char announcement[] = "Submitted batch job ";
   Path text;
-  FILE *file = fopen(path_join(text, task_folder, "stdout"), "re");
+
   bool may_be_bare = strstr(plan.field[PLAN_LAUNCHER], "--parsable");
   long job = 0;
-  while (file && !job && fgets(text, sizeof text, file))
+  while (!job && fgets(text, sizeof text, output))
     if (strncmp(text, announcement, strlen(announcement)) == 0)
       job = strtol(text + strlen(announcement), NULL, 10);
     else if (may_be_bare)
       job = strtol(text, NULL, 10);
-  if (file)
-    fclose(file);
+
   return job;
 }
 
-static void wait_briefly(pid_t child) {
-  int status = 0;
-  while (children_await(child, seconds_to_cancel, &status) == AWAIT_STOP_REQUEST) {
-  }
-}
-
-static void cancel_batch_job(void) {
-  long job = batch_job();
-  char command[64];
-  snprintf(command, sizeof command, "scancel --quiet %ld", job);
-  if (job > 0)
-    wait_briefly(children_start(command, "/", "/dev/null", false));
+static void cancel_batch_job(long job) {
+  char number[32];
+  snprintf(number, sizeof number, "%ld", job);
+  pid_t child = 0;
+  if (job > 0 && posix_spawnp(&child, "scancel", NULL, NULL,
+                              (char *[]){"scancel", "--quiet", number, NULL}, environ) == 0)
+    waitpid(child, NULL, 0);
 }
 
 /* srun, salloc and mpirun give their jobs back when asked to terminate. */
@@ -53,7 +49,7 @@ static void cancel(pid_t launcher) {
   /* Time for an sbatch that has only just started to name its job. */
   if (task_seconds() > 1 || children_await(launcher, 1, &status) != AWAIT_ENDED) {
     kill(-launcher, SIGTERM);
-    wait_briefly(launcher);
+    children_await(launcher, seconds_to_cancel, &status);
   }
 }
 
@@ -77,10 +73,15 @@ static TaskEnd watch(pid_t launcher, int *status) {
 void launcher_supervise(void) {
   pid_t launcher =
       children_start(plan.field[PLAN_LAUNCHER], plan.field[PLAN_ROOT], "/dev/null", false);
+  /* Opened now: after a kill, the next analysis may clear the folder away before we are done. */
+  Path path;
+  FILE *output = fopen(path_join(path, task_folder, "stdout"), "re");
+  require(output, "read", path);
   int status = 0;
   TaskEnd end = watch(launcher, &status);
   if (end != END_EXIT || status != 0)
-    cancel_batch_job();
+    cancel_batch_job(batch_job(output));
+  fclose(output);
   children_kill();
   space_require_free();
   task_report(end, end == END_SIGNAL ? WTERMSIG(status) : WEXITSTATUS(status), "");

@@ -136,8 +136,3 @@ void give_up(TaskEnd end, const char *format, ...) {
     task_announce_failure();
   exit(EXIT_SUCCESS);
 }
-
-void require(bool succeeded, const char *action, const char *object) {
-  if (!succeeded)
-    give_up(END_ERROR, "cannot %s %s: %s", action, object, strerror(errno));
-}

@@ -3,9 +3,11 @@
 
 #include "runs/protocol.h"
 
+#include <errno.h>
 #include <limits.h>
 #include <stdbool.h>
 #include <stddef.h>
+#include <string.h>
 #include <time.h>
 
 typedef char Path[PATH_MAX];
@@ -39,4 +41,7 @@ bool task_failure_announced(void);
 /* Ends the task's processes, reports and exits. */
 _Noreturn void give_up(TaskEnd end, const char *format, ...) __attribute__((format(printf, 2, 3)));
 /* Gives up with errno's message unless `succeeded`. */
-void require(bool succeeded, const char *action, const char *object);
+static inline void require(bool succeeded, const char *action, const char *object) {
+  if (!succeeded)
+    give_up(END_ERROR, "cannot %s %s: %s", action, object, strerror(errno));
+}
