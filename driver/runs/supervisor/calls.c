@@ -172,7 +172,8 @@ static void remove_file(Use *use) {
   proceed(use);
 }
 
-static void remove_folder(Use *use) {
+/* Not every architecture has rmdir. */
+__attribute__((unused)) static void remove_folder(Use *use) {
   use->flags = AT_REMOVEDIR;
   remove_file(use);
 }

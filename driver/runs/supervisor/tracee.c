@@ -141,7 +141,7 @@ static Pending *take_pending(pid_t thread) {
 
 void call_restore(pid_t thread) {
   Pending *entry = take_pending(thread);
-  struct user_regs_struct registers;
+  struct user_regs_struct registers = {0};
   if (entry && move_registers(PTRACE_GETREGSET, thread, &registers)) {
     unsigned long long result = registers.RESULT;
     for (int argument = 0; argument < ARGUMENT_COUNT; argument++)
