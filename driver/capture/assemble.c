@@ -5,7 +5,7 @@
 
 typedef struct {
   const Recording *recording;
-  Ledger *ledger;
+  History *history;
   const Survey *survey;
   Build *build;
   GHashTable *made; /* Step -> its Unit or Product; NULL while that is being made */
@@ -37,7 +37,7 @@ static bool check_settings(const Assembly *assembly, const Step *step, GError **
 
 /* A library may be linked anew against another that uses its earlier self. */
 static const Step *step_named(const Assembly *assembly, const char *argument) {
-  const Step *step = ledger_step(assembly->ledger, argument + 1);
+  const Step *step = history_step(assembly->history, argument + 1);
   const Step *latest = survey_latest(assembly->survey, step);
   void *made = NULL;
   bool is_circular = g_hash_table_lookup_extended(assembly->made, latest, NULL, &made) && !made;
@@ -49,7 +49,7 @@ static const Step *step_named(const Assembly *assembly, const char *argument) {
 /* The copy compiles as if it lay where the source did. */
 static void use_copy_of_source(Assembly *assembly, const Step *step, Unit *unit) {
   g_free(unit->source);
-  unit->source = ledger_copy_path(assembly->ledger, step->source_digest, step->source);
+  unit->source = history_copy_path(assembly->history, step->source_digest, step->source);
   g_autofree char *folder = g_path_get_dirname(step->source);
   g_autofree char *map = g_strconcat("-fmacro-prefix-map=", unit->source, "=", step->source, NULL);
   g_autoptr(GStrvBuilder) flags = g_strv_builder_new();
@@ -66,7 +66,7 @@ static const Unit *unit_of(Assembly *assembly, const Step *step, GError **error)
   Unit *unit = g_hash_table_lookup(assembly->made, step);
   if (unit)
     return unit;
-  if (!ledger_has_source(assembly->ledger, step)) {
+  if (!history_has_source(assembly->history, step)) {
     g_autofree char *path = path_resolve(step->source, step->directory);
     fail(error, "%s has changed, and the build did not compile it again." ADVICE_TO_CLEAN, path);
     return NULL;
@@ -76,10 +76,10 @@ static const Unit *unit_of(Assembly *assembly, const Step *step, GError **error)
     return NULL;
   unit = build_add_unit(assembly->build, compiler, step->directory, step->source, step->language);
   unit->flags = g_strdupv((char **)step->words);
-  if (ledger_holds(assembly->ledger, step->output, step->digest) &&
+  if (history_holds(assembly->history, step->output, step->digest) &&
       binary_kind(step->output) == BINARY_OBJECT)
     unit->object = g_strdup(step->output);
-  if (!ledger_source_is_intact(assembly->ledger, step))
+  if (!history_source_is_intact(assembly->history, step))
     use_copy_of_source(assembly, step, unit);
   g_hash_table_insert(assembly->made, (void *)step, unit);
   return unit;
@@ -134,7 +134,7 @@ static bool check_origin(Assembly *assembly, const Step *step, GError **error) {
   if (step->kind == STEP_READY_MADE)
     g_ptr_array_add(assembly->ready_made, (void *)step);
   for (const char *const *member = step->words; step->kind == STEP_ARCHIVE && *member; member++)
-    if (!check_origin(assembly, ledger_step(assembly->ledger, *member + 1), error))
+    if (!check_origin(assembly, history_step(assembly->history, *member + 1), error))
       return false;
   return true;
 }
@@ -148,7 +148,7 @@ static bool add_step(Assembly *assembly, const Step *step, Product *product, GEr
   else if (step->kind == STEP_ARCHIVE || step_is_program(step))
     argument.product = product_of(assembly, step, error);
   else if (check_origin(assembly, step, error))
-    argument.text = ledger_copy_path(assembly->ledger, step->digest, READY_OBJECT_NAME);
+    argument.text = history_copy_path(assembly->history, step->digest, READY_OBJECT_NAME);
   g_array_append_val(product->arguments, argument);
   return argument.unit || argument.product || argument.text;
 }
@@ -176,7 +176,7 @@ Build *assemble_build(const Recording *recording, const Survey *survey, const GP
                       GPtrArray *ready_made, GError **error) {
   g_autoptr(Build) build = build_new(recording->root);
   g_autoptr(GHashTable) made = g_hash_table_new(NULL, NULL);
-  Assembly assembly = {recording, recording->ledger, survey, build, made, ready_made};
+  Assembly assembly = {recording, recording->history, survey, build, made, ready_made};
   for (guint i = 0; i < programs->len; i++)
     if (!product_of(&assembly, programs->pdata[i], error))
       return NULL;

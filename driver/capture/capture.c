@@ -20,7 +20,7 @@ typedef struct {
 typedef struct {
   Call *call;
   char *marker;
-  guint steps_before; /* the length of the ledger when it started */
+  guint steps_before; /* the length of the history when it started */
 } Job;
 
 /* With one date, __DATE__ and __TIME__ agree between variants and between calls of BMOA. */
@@ -109,7 +109,7 @@ static bool on_start(char *const *argv, const char *directory, char *const *envi
   if (!write_text(marker, list, error))
     return false;
   Job job = {g_steal_pointer(&call), g_steal_pointer(&marker),
-             ledger_steps(capture->recording.ledger)->len};
+             history_steps(capture->recording.history)->len};
   *result = g_memdup2(&job, sizeof job);
   return true;
 }
@@ -117,7 +117,7 @@ static bool on_start(char *const *argv, const char *directory, char *const *envi
 /* A wrapper that is a program with a compiler's name ends after the compiler that it called. */
 static bool was_wrapper(const Capture *capture, const Job *job) {
   g_auto(GStrv) outputs = outputs_of(job->call);
-  const GPtrArray *steps = ledger_steps(capture->recording.ledger);
+  const GPtrArray *steps = history_steps(capture->recording.history);
   for (guint i = job->steps_before; i < steps->len; i++) {
     const Step *step = steps->pdata[i];
     if (*step->compiler && !g_str_equal(step->compiler, job->call->compiler->path) &&
@@ -158,16 +158,16 @@ static bool remove_unfinished_outputs(const Capture *capture, GError **error) {
 
 /* The user was asked to clean. If the product that needed a leftover is gone, that has happened,
  * and a leftover that is still there is one that the build does not make. */
-static bool accept_survivors(Ledger *ledger, GError **error) {
-  const GPtrArray *steps = ledger_steps(ledger);
+static bool accept_survivors(History *history, GError **error) {
+  const GPtrArray *steps = history_steps(history);
   for (guint i = 0; i < steps->len; i++) {
     const Step *step = steps->pdata[i];
     if (step->kind != STEP_LEFTOVER || g_file_test(step->source, G_FILE_TEST_EXISTS) ||
-        ledger_maker(ledger, step->digest, step->output))
+        history_maker(history, step->digest, step->output))
       continue;
     Step survivor = {.kind = STEP_READY_MADE, .output = step->output, .digest = step->digest};
     g_autofree char *file = step_file(step);
-    if (g_file_test(file, G_FILE_TEST_EXISTS) && !ledger_add(ledger, &survivor, error))
+    if (g_file_test(file, G_FILE_TEST_EXISTS) && !history_add(history, &survivor, error))
       return false;
   }
   return true;
@@ -176,7 +176,7 @@ static bool accept_survivors(Ledger *ledger, GError **error) {
 static Build *watch_and_choose(Capture *capture, char *const *argv, const char *state,
                                GError **error) {
   Recording *recording = &capture->recording;
-  if (!remove_unfinished_outputs(capture, error) || !accept_survivors(recording->ledger, error))
+  if (!remove_unfinished_outputs(capture, error) || !accept_survivors(recording->history, error))
     return NULL;
   recording->start = path_change_time(capture->unfinished);
   g_autofree char *log = g_build_filename(state, "build.log", NULL);
@@ -199,8 +199,9 @@ Build *build_capture(char *const *argv, const char *state_directory, GError **er
   g_autofree char *memory = g_build_filename(state, tree, NULL);
   g_autofree char *unfinished = g_build_filename(memory, "unfinished", NULL);
   g_autoptr(GHashTable) archives = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-  g_autoptr(Ledger) ledger = make_directory(memory, error) ? ledger_open(memory, error) : NULL;
-  Capture capture = {
-      {.ledger = ledger, .root = root, .settings = settings, .archives = archives}, unfinished, 0};
-  return ledger ? watch_and_choose(&capture, argv, state, error) : NULL;
+  g_autoptr(History) history = make_directory(memory, error) ? history_open(memory, error) : NULL;
+  Capture capture = {{.history = history, .root = root, .settings = settings, .archives = archives},
+                     unfinished,
+                     0};
+  return history ? watch_and_choose(&capture, argv, state, error) : NULL;
 }

@@ -17,17 +17,17 @@ typedef struct {
 
 /* Adds `step` and all behind it to the current steps, unless a source among them has changed. */
 static bool is_current(Choice *choice, const Step *step) {
-  Ledger *ledger = choice->recording->ledger;
+  History *history = choice->recording->history;
   if (!step || !g_hash_table_add(choice->current, (void *)step))
     return true;
-  bool current = step->kind != STEP_UNIT || ledger_has_source(ledger, step);
+  bool current = step->kind != STEP_UNIT || history_has_source(history, step);
   if (step->kind != STEP_UNIT)
     g_hash_table_add(choice->copies, (char *)step->digest);
-  else if (!ledger_source_is_intact(ledger, step))
+  else if (!history_source_is_intact(history, step))
     g_hash_table_add(choice->copies, (char *)step->source_digest);
   for (const char *const *word = step->words; step->kind != STEP_UNIT && *word && current; word++)
     current = **word == ARGUMENT_TEXT ||
-              is_current(choice, survey_latest(choice->survey, ledger_step(ledger, *word + 1)));
+              is_current(choice, survey_latest(choice->survey, history_step(history, *word + 1)));
   if (!current)
     g_hash_table_remove(choice->current, step);
   return current;
@@ -89,20 +89,20 @@ static void sort_programs(Choice *choice, char *const *command) {
 /* A program that nobody watched is part of this build if it lies where the build has put one
  * before, or in the configured folder of a chosen one. */
 static bool check_stranger(const Choice *choice, const char *path, GError **error) {
-  Ledger *ledger = choice->recording->ledger;
+  History *history = choice->recording->history;
   g_autofree char *folder = configured_folder(path, choice->recording->root);
   const Step *sibling = NULL;
   for (guint i = 0; folder && i < choice->chosen->len && !sibling; i++)
     if (path_is_below(((const Step *)choice->chosen->pdata[i])->output, folder))
       sibling = choice->chosen->pdata[i];
-  Step step = {.kind = STEP_LEFTOVER, .output = path, .digest = ledger_digest(ledger, path)};
-  bool is_ready_made = !step.digest || ledger_maker(ledger, step.digest, path);
-  if (is_ready_made || (!sibling && !ledger_has_output(ledger, path)))
+  Step step = {.kind = STEP_LEFTOVER, .output = path, .digest = history_digest(history, path)};
+  bool is_ready_made = !step.digest || history_maker(history, step.digest, path);
+  if (is_ready_made || (!sibling && !history_has_output(history, path)))
     return true;
   if (!sibling && choice->chosen->len)
     sibling = choice->chosen->pdata[0];
   step.source = sibling ? sibling->output : path;
-  return ledger_add(ledger, &step, error) && refuse_leftover(path, error);
+  return history_add(history, &step, error) && refuse_leftover(path, error);
 }
 
 static bool check_choice(const Choice *choice, GError **error) {
@@ -143,20 +143,20 @@ static void note_steps(const char *what, const GPtrArray *steps) {
 
 /* Objects that no program uses yet may be linked by a later command. */
 static bool forget_the_rest(Choice *choice, GError **error) {
-  Ledger *ledger = choice->recording->ledger;
-  const GPtrArray *steps = ledger_steps(ledger);
+  History *history = choice->recording->history;
+  const GPtrArray *steps = history_steps(history);
   for (guint i = 0; i < steps->len; i++) {
     const Step *step = steps->pdata[i];
     bool is_object =
         step->kind == STEP_UNIT || step->kind == STEP_ASSEMBLED || step->kind == STEP_HEADER;
-    if (ledger_maker(ledger, step->digest, step->output) == step &&
+    if (history_maker(history, step->digest, step->output) == step &&
         (step->kind == STEP_READY_MADE ||
-         (is_object && ledger_holds(ledger, step->output, step->digest)))) {
+         (is_object && history_holds(history, step->output, step->digest)))) {
       is_current(choice, step);
       g_hash_table_add(choice->current, (void *)step);
     }
   }
-  return ledger_prune(ledger, choice->current, choice->copies, error);
+  return history_prune(history, choice->current, choice->copies, error);
 }
 
 Build *choose_build(const Recording *recording, const Survey *survey, char *const *command,

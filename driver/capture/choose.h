@@ -3,6 +3,6 @@
 
 #include "capture/survey.h"
 
-/* Tells the user what it leaves out. On success the ledger forgets what no longer matters. */
+/* Tells the user what it leaves out. On success the history forgets what no longer matters. */
 Build *choose_build(const Recording *recording, const Survey *survey, char *const *command,
                     GError **error);

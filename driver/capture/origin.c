@@ -18,7 +18,7 @@ static const Step *add_unknown(const Search *search, StepKind kind, const char *
                                const char *digest, GError **error) {
   Step step = {.kind = kind, .output = name, .digest = digest};
   step.source = kind == STEP_LEFTOVER ? search->product : NULL;
-  return ledger_add(search->recording->ledger, &step, error);
+  return history_add(search->recording->history, &step, error);
 }
 
 /* `archive` is NULL for an object that is a file of its own. */
@@ -26,7 +26,7 @@ static const Step *object_origin(const Search *search, const char *path, const c
                                  GBytes *content, GError **error) {
   const Recording *recording = search->recording;
   g_autofree char *digest = digest_of_bytes(content);
-  const Step *step = ledger_maker(recording->ledger, digest, path);
+  const Step *step = history_maker(recording->history, digest, path);
   if (!step) {
     StepKind kind = STEP_LEFTOVER;
     if (!binary_is_compiled(content))
@@ -39,7 +39,7 @@ static const Step *object_origin(const Search *search, const char *path, const c
   }
   bool is_replayed = step && (step->kind == STEP_UNIT || step->kind == STEP_RELOCATABLE);
   return step && (is_replayed ||
-                  ledger_keep_copy(recording->ledger, digest, READY_OBJECT_NAME, content, error))
+                  history_keep_copy(recording->history, digest, READY_OBJECT_NAME, content, error))
              ? step
              : NULL;
 }
@@ -47,7 +47,7 @@ static const Step *object_origin(const Search *search, const char *path, const c
 /* An archive is read when it is used, so it does not matter by which commands it was made. */
 static const Step *archive_origin(const Search *search, const char *path, GError **error) {
   Recording *recording = search->recording;
-  g_autofree char *key = g_strconcat(path, " ", ledger_digest(recording->ledger, path), NULL);
+  g_autofree char *key = g_strconcat(path, " ", history_digest(recording->history, path), NULL);
   const Step *archive = g_hash_table_lookup(recording->archives, key);
   g_autoptr(GArray) members = archive ? NULL : archive_members(path, error);
   if (!members)
@@ -64,7 +64,7 @@ static const Step *archive_origin(const Search *search, const char *path, GError
   }
   g_auto(GStrv) words = g_strv_builder_end(arguments);
   Step step = {.kind = STEP_ARCHIVE, .output = path, .words = (const char *const *)words};
-  archive = ledger_add(recording->ledger, &step, error);
+  archive = history_add(recording->history, &step, error);
   if (!is_thin)
     g_hash_table_insert(recording->archives, g_steal_pointer(&key), (void *)archive);
   return archive;
@@ -82,7 +82,7 @@ static bool is_installed(const char *path) {
 static bool may_be_built_here(const Recording *recording, const char *spelled, const char *path,
                               const char *directory) {
   return !g_path_is_absolute(spelled) || path_is_below(path, recording->root) ||
-         path_is_below(path, directory) || ledger_has_output(recording->ledger, path) ||
+         path_is_below(path, directory) || history_has_output(recording->history, path) ||
          path_change_time(path) >= recording->start;
 }
 
@@ -94,22 +94,22 @@ static const Step *origin_of(const Search *search, BinaryKind kind, const char *
     g_autoptr(GBytes) content = binary_read(path, error);
     return content ? object_origin(search, path, NULL, content, error) : NULL;
   }
-  Ledger *ledger = search->recording->ledger;
+  History *history = search->recording->history;
   const Step *maker = NULL;
-  if (!ledger_program_at(ledger, path, &maker, error))
+  if (!history_program_at(history, path, &maker, error))
     return NULL;
   if (maker)
     return maker;
   bool is_fetched = path_change_time(path) >= search->recording->start;
   return add_unknown(search, is_fetched ? STEP_READY_MADE : STEP_LEFTOVER, path,
-                     ledger_digest(ledger, path), error);
+                     history_digest(history, path), error);
 }
 
-static bool is_replaced(const Ledger *ledger, const Step *step) {
+static bool is_replaced(const History *history, const Step *step) {
   if (step->kind != STEP_ARCHIVE)
     return step->kind == STEP_SHARED;
   for (const char *const *word = step->words; *word; word++) {
-    StepKind kind = ledger_step(ledger, *word + 1)->kind;
+    StepKind kind = history_step(history, *word + 1)->kind;
     if (kind == STEP_UNIT || kind == STEP_RELOCATABLE)
       return true;
   }
@@ -132,7 +132,7 @@ bool origin_add_argument(Recording *recording, GStrvBuilder *arguments, const ch
                             : add_unknown(&search, STEP_READY_MADE, path, NULL, error);
   if (!step)
     return false;
-  bool stands_in = kind == BINARY_OBJECT || is_replaced(recording->ledger, step);
+  bool stands_in = kind == BINARY_OBJECT || is_replaced(recording->history, step);
   if (!stands_in)
     arguments_add(arguments, ARGUMENT_TEXT, text);
   arguments_add(arguments, stands_in ? ARGUMENT_STEP : ARGUMENT_ORIGIN, step->id);

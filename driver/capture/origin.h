@@ -1,10 +1,10 @@
 /* Tells which step made each file that a link uses. */
 #pragma once
 
-#include "capture/ledger.h"
+#include "capture/history.h"
 
 typedef struct {
-  Ledger *ledger;
+  History *history;
   const char *root;
   const char *settings;
   gint64 start;         /* when the build began, as path_change_time tells it */

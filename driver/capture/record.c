@@ -8,14 +8,14 @@ static Step step_of(const Recording *recording, const Call *call, StepKind kind,
                     const char *output) {
   return (Step){.kind = kind,
                 .output = output,
-                .digest = output ? ledger_renew_digest(recording->ledger, output) : NULL,
+                .digest = output ? history_renew_digest(recording->history, output) : NULL,
                 .compiler = call->compiler->path,
                 .directory = call->directory,
                 .settings = recording->settings};
 }
 
 /* The header behind the precompiled one that `flags[0]` and its value bring in, or NULL. */
-static const char *header_behind(Ledger *ledger, const Call *call, char *const *flags) {
+static const char *header_behind(History *history, const Call *call, char *const *flags) {
   static const struct {
     const char *flag, *suffix;
   } forms[] = {{"-include-pch", ""}, {"-include", ".pch"}, {"-include", ".gch"}};
@@ -24,8 +24,8 @@ static const char *header_behind(Ledger *ledger, const Call *call, char *const *
       continue;
     g_autofree char *file = g_strconcat(flags[1], forms[i].suffix, NULL);
     g_autofree char *path = path_resolve(file, call->directory);
-    const char *digest = ledger_digest(ledger, path);
-    const Step *step = digest ? ledger_maker(ledger, digest, path) : NULL;
+    const char *digest = history_digest(history, path);
+    const Step *step = digest ? history_maker(history, digest, path) : NULL;
     if (step && step->kind == STEP_HEADER)
       return step->source;
   }
@@ -34,13 +34,13 @@ static const char *header_behind(Ledger *ledger, const Call *call, char *const *
 
 /* Clang refuses a header that was precompiled under other floating-point flags. Behind -Xclang, it
  * does not look for one. */
-static GStrv flags_without_precompiled_header(Ledger *ledger, const Call *call,
+static GStrv flags_without_precompiled_header(History *history, const Call *call,
                                               const Word *source) {
   g_auto(GStrv) given = call_unit_flags(call, source);
   g_autoptr(GStrvBuilder) flags = g_strv_builder_new();
   for (char **flag = given; *flag; flag++) {
     const char *header =
-        call->compiler->family == COMPILER_CLANG ? header_behind(ledger, call, flag) : NULL;
+        call->compiler->family == COMPILER_CLANG ? header_behind(history, call, flag) : NULL;
     if (header)
       g_strv_builder_add_many(flags, "-Xclang", "-include", "-Xclang", header, NULL);
     else
@@ -58,22 +58,22 @@ static const Step *record_unit(Recording *recording, const Call *call, const Wor
   if (!content)
     return NULL;
   g_autofree char *digest = digest_of_bytes(content);
-  g_auto(GStrv) flags = flags_without_precompiled_header(recording->ledger, call, source);
+  g_auto(GStrv) flags = flags_without_precompiled_header(recording->history, call, source);
   Step step = step_of(recording, call, STEP_UNIT, output);
   step.source = source->text;
   step.source_digest = digest;
   step.language = source->language;
   step.words = (const char *const *)flags;
-  return ledger_keep_copy(recording->ledger, digest, source->text, content, error)
-             ? ledger_add(recording->ledger, &step, error)
+  return history_keep_copy(recording->history, digest, source->text, content, error)
+             ? history_add(recording->history, &step, error)
              : NULL;
 }
 
 /* The unit that a source such as assembly was itself compiled from, if any. */
 static const Step *unit_behind(Recording *recording, const Call *call, const Word *source) {
   g_autofree char *path = path_resolve(source->text, call->directory);
-  const char *digest = ledger_digest(recording->ledger, path);
-  const Step *step = digest ? ledger_maker(recording->ledger, digest, path) : NULL;
+  const char *digest = history_digest(recording->history, path);
+  const Step *step = digest ? history_maker(recording->history, digest, path) : NULL;
   return step && step->kind == STEP_UNIT ? step : NULL;
 }
 
@@ -100,7 +100,7 @@ static bool record_compile(Recording *recording, const Call *call, const Word *s
     step.output = output;
     step.digest = digest;
   }
-  return ledger_add(recording->ledger, &step, error);
+  return history_add(recording->history, &step, error);
 }
 
 /* The file that -l`name` finds in the call's own folders, spelled as the linker would. */
@@ -182,7 +182,7 @@ static bool record_link(Recording *recording, const Call *call, GError **error) 
   g_auto(GStrv) words = g_strv_builder_end(arguments);
   Step step = step_of(recording, call, kinds[call->kind], output);
   step.words = (const char *const *)words;
-  return ledger_add(recording->ledger, &step, error);
+  return history_add(recording->history, &step, error);
 }
 
 bool record_call(Recording *recording, const Call *call, GError **error) {

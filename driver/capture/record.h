@@ -1,4 +1,4 @@
-/* Turns the calls of compilers into steps of the ledger. */
+/* Turns the calls of compilers into steps of the history. */
 #pragma once
 
 #include "capture/call.h"

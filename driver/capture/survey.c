@@ -32,11 +32,11 @@ static void list_programs(const char *root, GHashTable *paths) {
     fts_close(walk);
 }
 
-static bool place(Ledger *ledger, Survey *survey, const char *path, GError **error) {
+static bool place(History *history, Survey *survey, const char *path, GError **error) {
   if (binary_kind(path) != BINARY_PROGRAM || path_is_probe(path))
     return true;
   const Step *step = NULL;
-  if (!ledger_program_at(ledger, path, &step, error))
+  if (!history_program_at(history, path, &step, error))
     return false;
   if (step && step_is_program(step))
     g_hash_table_insert(survey->programs, (char *)step->output, (void *)step);
@@ -48,7 +48,7 @@ static bool place(Ledger *ledger, Survey *survey, const char *path, GError **err
 Survey *survey_tree(Recording *recording, GError **error) {
   g_autoptr(GHashTable) paths = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   list_programs(recording->root, paths);
-  const GPtrArray *steps = ledger_steps(recording->ledger);
+  const GPtrArray *steps = history_steps(recording->history);
   for (guint i = 0; i < steps->len; i++)
     if (step_is_program(steps->pdata[i]))
       g_hash_table_add(paths, g_strdup(((const Step *)steps->pdata[i])->output));
@@ -58,7 +58,7 @@ Survey *survey_tree(Recording *recording, GError **error) {
   survey->strangers = g_ptr_array_new_with_free_func(g_free);
   g_autoptr(GList) sorted = g_list_sort(g_hash_table_get_keys(paths), (GCompareFunc)strcmp);
   for (const GList *path = sorted; path; path = path->next)
-    if (!place(recording->ledger, survey, path->data, error))
+    if (!place(recording->history, survey, path->data, error))
       return NULL;
   return g_steal_pointer(&survey);
 }

@@ -42,46 +42,46 @@ typedef struct {
   bool fresh;               /* seen by this process */
 } Step;
 
-typedef struct Ledger Ledger;
+typedef struct History History;
 
-Ledger *ledger_open(const char *directory, GError **error);
-void ledger_free(Ledger *ledger);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Ledger, ledger_free)
+History *history_open(const char *directory, GError **error);
+void history_free(History *history);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(History, history_free)
 
 /* Stores a copy of `step`, in which NULL texts are empty, on disk at once. */
-const Step *ledger_add(Ledger *ledger, const Step *step, GError **error);
+const Step *history_add(History *history, const Step *step, GError **error);
 /* Of Step, oldest first. */
-const GPtrArray *ledger_steps(const Ledger *ledger);
-const Step *ledger_step(const Ledger *ledger, const char *id);
+const GPtrArray *history_steps(const History *history);
+const Step *history_step(const History *history, const char *id);
 /* The step that made a file with this content. Among several, the latest of those whose output is
  * most like `path`. */
-const Step *ledger_maker(const Ledger *ledger, const char *digest, const char *path);
+const Step *history_maker(const History *history, const char *digest, const char *path);
 /* Sets `step` to the one whose output is the program or shared library at `path`, or to NULL. If
  * the file was moved or copied there, or stripped since this process saw its link, adds one. */
-bool ledger_program_at(Ledger *ledger, const char *path, const Step **step, GError **error);
-bool ledger_has_output(const Ledger *ledger, const char *path);
+bool history_program_at(History *history, const char *path, const Step **step, GError **error);
+bool history_has_output(const History *history, const char *path);
 
 /* The digest of a file, read once for each state of it. NULL if it cannot be read. */
-const char *ledger_digest(Ledger *ledger, const char *path);
+const char *history_digest(History *history, const char *path);
 /* Reads it in any case: timestamps may be too coarse to show that it was just rewritten. */
-const char *ledger_renew_digest(Ledger *ledger, const char *path);
+const char *history_renew_digest(History *history, const char *path);
 /* Whether the file at `path` has this digest. */
-bool ledger_holds(Ledger *ledger, const char *path, const char *digest);
+bool history_holds(History *history, const char *path, const char *digest);
 
 /* The name of the copies of objects. */
 #define READY_OBJECT_NAME "ready-made.o"
 
 /* Where the copy is of a file that the build may remove before we replay it. */
-char *ledger_copy_path(const Ledger *ledger, const char *digest, const char *path);
-bool ledger_keep_copy(const Ledger *ledger, const char *digest, const char *path, GBytes *content,
-                      GError **error);
+char *history_copy_path(const History *history, const char *digest, const char *path);
+bool history_keep_copy(const History *history, const char *digest, const char *path,
+                       GBytes *content, GError **error);
 
 /* Whether the unit's source is as it was compiled: in its place, or there or as a copy. */
-bool ledger_source_is_intact(Ledger *ledger, const Step *unit);
-bool ledger_has_source(Ledger *ledger, const Step *unit);
+bool history_source_is_intact(History *history, const Step *unit);
+bool history_has_source(History *history, const Step *unit);
 
 /* Forgets all but the set `steps`, and the copies whose digests are not in the set `copies`. */
-bool ledger_prune(Ledger *ledger, GHashTable *steps, GHashTable *copies, GError **error);
+bool history_prune(History *history, GHashTable *steps, GHashTable *copies, GError **error);
 
 bool step_is_program(const Step *step);
 /* The step's output, or the archive around it. */

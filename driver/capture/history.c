@@ -1,4 +1,4 @@
-#include "capture/ledger.h"
+#include "capture/history.h"
 
 #include "capture/paths.h"
 #include "support/files.h"
@@ -12,7 +12,7 @@
 #define STEPS_FILE "steps-1"
 #define STEP_TYPE "(iayayayayayayayiaay)"
 
-struct Ledger {
+struct History {
   char *directory;
   FILE *file;
   GPtrArray *steps;
@@ -46,7 +46,7 @@ char *step_file(const Step *step) {
   return member ? g_strndup(step->output, member - step->output) : g_strdup(step->output);
 }
 
-static Entry *enter(Ledger *ledger, GVariant *fields, char *line) {
+static Entry *enter(History *history, GVariant *fields, char *line) {
   Entry *entry = g_new0(Entry, 1);
   Step *step = &entry->step;
   entry->fields = fields;
@@ -56,83 +56,83 @@ static Entry *enter(Ledger *ledger, GVariant *fields, char *line) {
                 &step->digest, &step->compiler, &step->directory, &step->settings, &step->source,
                 &step->source_digest, &step->language, &step->words);
   step->id = digest_of_texts((char *[]){line, NULL});
-  g_ptr_array_add(ledger->steps, entry);
-  g_hash_table_insert(ledger->by_id, (char *)step->id, step);
-  g_hash_table_insert(ledger->outputs, (char *)step->output, step);
+  g_ptr_array_add(history->steps, entry);
+  g_hash_table_insert(history->by_id, (char *)step->id, step);
+  g_hash_table_insert(history->outputs, (char *)step->output, step);
   if (*step->digest && step->kind != STEP_LEFTOVER && step->kind != STEP_ALTERED) {
-    if (!g_hash_table_contains(ledger->by_digest, step->digest))
-      g_hash_table_insert(ledger->by_digest, (char *)step->digest, g_ptr_array_new());
-    g_ptr_array_add(g_hash_table_lookup(ledger->by_digest, step->digest), step);
+    if (!g_hash_table_contains(history->by_digest, step->digest))
+      g_hash_table_insert(history->by_digest, (char *)step->digest, g_ptr_array_new());
+    g_ptr_array_add(g_hash_table_lookup(history->by_digest, step->digest), step);
   }
   return entry;
 }
 
 /* A line that a crash cut short does not parse, and is passed over. */
-static void load(Ledger *ledger, const char *path) {
+static void load(History *history, const char *path) {
   g_autofree char *text = NULL;
   g_file_get_contents(path, &text, NULL, NULL);
   char *rest = text;
   for (const char *line; (line = strsep(&rest, "\n"));) {
     GVariant *fields = g_variant_parse(G_VARIANT_TYPE(STEP_TYPE), line, NULL, NULL, NULL);
     if (fields)
-      enter(ledger, fields, g_strdup(line));
+      enter(history, fields, g_strdup(line));
   }
 }
 
-Ledger *ledger_open(const char *directory, GError **error) {
-  g_autoptr(Ledger) ledger = g_new0(Ledger, 1);
-  ledger->directory = g_strdup(directory);
-  ledger->steps = g_ptr_array_new_with_free_func(entry_free);
-  ledger->by_id = g_hash_table_new(g_str_hash, g_str_equal);
-  ledger->by_digest =
+History *history_open(const char *directory, GError **error) {
+  g_autoptr(History) history = g_new0(History, 1);
+  history->directory = g_strdup(directory);
+  history->steps = g_ptr_array_new_with_free_func(entry_free);
+  history->by_id = g_hash_table_new(g_str_hash, g_str_equal);
+  history->by_digest =
       g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
-  ledger->outputs = g_hash_table_new(g_str_hash, g_str_equal);
-  ledger->digests = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+  history->outputs = g_hash_table_new(g_str_hash, g_str_equal);
+  history->digests = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
   g_autofree char *path = g_build_filename(directory, STEPS_FILE, NULL);
-  load(ledger, path);
-  ledger->file = fopen(path, "ae");
-  if (ledger->file)
-    return g_steal_pointer(&ledger);
+  load(history, path);
+  history->file = fopen(path, "ae");
+  if (history->file)
+    return g_steal_pointer(&history);
   fail(error, "cannot write %s: %s", path, g_strerror(errno));
   return NULL;
 }
 
-void ledger_free(Ledger *ledger) {
-  if (ledger->file)
-    fclose(ledger->file);
-  g_hash_table_unref(ledger->digests);
-  g_hash_table_unref(ledger->outputs);
-  g_hash_table_unref(ledger->by_digest);
-  g_hash_table_unref(ledger->by_id);
-  g_ptr_array_unref(ledger->steps);
-  g_free(ledger->directory);
-  g_free(ledger);
+void history_free(History *history) {
+  if (history->file)
+    fclose(history->file);
+  g_hash_table_unref(history->digests);
+  g_hash_table_unref(history->outputs);
+  g_hash_table_unref(history->by_digest);
+  g_hash_table_unref(history->by_id);
+  g_ptr_array_unref(history->steps);
+  g_free(history->directory);
+  g_free(history);
 }
 
 static const char *or_empty(const char *text) {
   return text ? text : "";
 }
 
-const Step *ledger_add(Ledger *ledger, const Step *step, GError **error) {
+const Step *history_add(History *history, const Step *step, GError **error) {
   GVariant *fields = g_variant_ref_sink(
       g_variant_new("(i^ay^ay^ay^ay^ay^ay^ayi^aay)", step->kind, or_empty(step->output),
                     or_empty(step->digest), or_empty(step->compiler), or_empty(step->directory),
                     or_empty(step->settings), or_empty(step->source), or_empty(step->source_digest),
                     step->language, step->words ? step->words : (const char *[]){NULL}));
-  Entry *entry = enter(ledger, fields, g_variant_print(fields, FALSE));
+  Entry *entry = enter(history, fields, g_variant_print(fields, FALSE));
   entry->step.fresh = true;
-  if (fprintf(ledger->file, "\n%s", entry->line) > 0 && fflush(ledger->file) == 0)
+  if (fprintf(history->file, "\n%s", entry->line) > 0 && fflush(history->file) == 0)
     return &entry->step;
-  fail(error, "cannot write to %s: %s", ledger->directory, g_strerror(errno));
+  fail(error, "cannot write to %s: %s", history->directory, g_strerror(errno));
   return NULL;
 }
 
-const GPtrArray *ledger_steps(const Ledger *ledger) {
-  return ledger->steps;
+const GPtrArray *history_steps(const History *history) {
+  return history->steps;
 }
 
-const Step *ledger_step(const Ledger *ledger, const char *id) {
-  return g_hash_table_lookup(ledger->by_id, id);
+const Step *history_step(const History *history, const char *id) {
+  return g_hash_table_lookup(history->by_id, id);
 }
 
 /* The same file name counts for more than any number of shared folders. */
@@ -143,8 +143,8 @@ static size_t likeness(const char *first, const char *second) {
   return shared + (g_strcmp0(strrchr(first, '/'), strrchr(second, '/')) == 0 ? PATH_MAX : 0);
 }
 
-const Step *ledger_maker(const Ledger *ledger, const char *digest, const char *path) {
-  const GPtrArray *steps = g_hash_table_lookup(ledger->by_digest, digest);
+const Step *history_maker(const History *history, const char *digest, const char *path) {
+  const GPtrArray *steps = g_hash_table_lookup(history->by_digest, digest);
   const Step *best = NULL;
   for (guint i = 0; steps && i < steps->len; i++) {
     const Step *step = steps->pdata[i];
@@ -154,10 +154,10 @@ const Step *ledger_maker(const Ledger *ledger, const char *digest, const char *p
   return best;
 }
 
-bool ledger_program_at(Ledger *ledger, const char *path, const Step **step, GError **error) {
-  const char *digest = ledger_digest(ledger, path);
-  const Step *latest = g_hash_table_lookup(ledger->outputs, path);
-  *step = digest ? ledger_maker(ledger, digest, path) : NULL;
+bool history_program_at(History *history, const char *path, const Step **step, GError **error) {
+  const char *digest = history_digest(history, path);
+  const Step *latest = g_hash_table_lookup(history->outputs, path);
+  *step = digest ? history_maker(history, digest, path) : NULL;
   if (digest && !*step && latest && latest->fresh && step_is_program(latest))
     *step = latest;
   if (!*step || (g_str_equal((*step)->output, path) && g_str_equal((*step)->digest, digest)))
@@ -165,49 +165,49 @@ bool ledger_program_at(Ledger *ledger, const char *path, const Step **step, GErr
   Step moved = **step;
   moved.output = path;
   moved.digest = digest;
-  *step = ledger_add(ledger, &moved, error);
+  *step = history_add(history, &moved, error);
   return *step;
 }
 
-bool ledger_has_output(const Ledger *ledger, const char *path) {
-  return g_hash_table_contains(ledger->outputs, path);
+bool history_has_output(const History *history, const char *path) {
+  return g_hash_table_contains(history->outputs, path);
 }
 
-static const char *digest_of_state(Ledger *ledger, const char *path, bool renew) {
+static const char *digest_of_state(History *history, const char *path, bool renew) {
   struct stat status;
   if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
     return NULL;
   g_autofree char *state =
       g_strdup_printf("%s %lu %ld %ld.%ld", path, (unsigned long)status.st_ino,
                       (long)status.st_size, (long)status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
-  char *digest = g_hash_table_lookup(ledger->digests, state);
+  char *digest = g_hash_table_lookup(history->digests, state);
   if (!digest || renew) {
     digest = digest_of_file(path, NULL);
-    g_hash_table_insert(ledger->digests, g_steal_pointer(&state), digest);
+    g_hash_table_insert(history->digests, g_steal_pointer(&state), digest);
   }
   return digest;
 }
 
-const char *ledger_digest(Ledger *ledger, const char *path) {
-  return digest_of_state(ledger, path, false);
+const char *history_digest(History *history, const char *path) {
+  return digest_of_state(history, path, false);
 }
 
-const char *ledger_renew_digest(Ledger *ledger, const char *path) {
-  return digest_of_state(ledger, path, true);
+const char *history_renew_digest(History *history, const char *path) {
+  return digest_of_state(history, path, true);
 }
 
-bool ledger_holds(Ledger *ledger, const char *path, const char *digest) {
-  return g_strcmp0(ledger_digest(ledger, path), digest) == 0;
+bool history_holds(History *history, const char *path, const char *digest) {
+  return g_strcmp0(history_digest(history, path), digest) == 0;
 }
 
-char *ledger_copy_path(const Ledger *ledger, const char *digest, const char *path) {
+char *history_copy_path(const History *history, const char *digest, const char *path) {
   g_autofree char *name = g_path_get_basename(path);
-  return g_build_filename(ledger->directory, "copies", digest, name, NULL);
+  return g_build_filename(history->directory, "copies", digest, name, NULL);
 }
 
-bool ledger_keep_copy(const Ledger *ledger, const char *digest, const char *path, GBytes *content,
-                      GError **error) {
-  g_autofree char *copy = ledger_copy_path(ledger, digest, path);
+bool history_keep_copy(const History *history, const char *digest, const char *path,
+                       GBytes *content, GError **error) {
+  g_autofree char *copy = history_copy_path(history, digest, path);
   g_autofree char *folder = g_path_get_dirname(copy);
   gsize size = 0;
   const char *data = g_bytes_get_data(content, &size);
@@ -216,18 +216,18 @@ bool ledger_keep_copy(const Ledger *ledger, const char *digest, const char *path
           g_file_set_contents(copy, data ? data : "", (gssize)size, error));
 }
 
-bool ledger_source_is_intact(Ledger *ledger, const Step *unit) {
+bool history_source_is_intact(History *history, const Step *unit) {
   g_autofree char *path = path_resolve(unit->source, unit->directory);
-  return ledger_holds(ledger, path, unit->source_digest);
+  return history_holds(history, path, unit->source_digest);
 }
 
-bool ledger_has_source(Ledger *ledger, const Step *unit) {
-  g_autofree char *copy = ledger_copy_path(ledger, unit->source_digest, unit->source);
-  return ledger_source_is_intact(ledger, unit) || g_file_test(copy, G_FILE_TEST_EXISTS);
+bool history_has_source(History *history, const Step *unit) {
+  g_autofree char *copy = history_copy_path(history, unit->source_digest, unit->source);
+  return history_source_is_intact(history, unit) || g_file_test(copy, G_FILE_TEST_EXISTS);
 }
 
-static bool prune_copies(const Ledger *ledger, GHashTable *copies, GError **error) {
-  g_autofree char *folder = g_build_filename(ledger->directory, "copies", NULL);
+static bool prune_copies(const History *history, GHashTable *copies, GError **error) {
+  g_autofree char *folder = g_build_filename(history->directory, "copies", NULL);
   g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
   for (const char *name; listing && (name = g_dir_read_name(listing));) {
     g_autofree char *path = g_build_filename(folder, name, NULL);
@@ -237,13 +237,13 @@ static bool prune_copies(const Ledger *ledger, GHashTable *copies, GError **erro
   return true;
 }
 
-bool ledger_prune(Ledger *ledger, GHashTable *steps, GHashTable *copies, GError **error) {
+bool history_prune(History *history, GHashTable *steps, GHashTable *copies, GError **error) {
   g_autoptr(GString) text = g_string_new(NULL);
-  for (guint i = 0; i < ledger->steps->len; i++) {
-    const Entry *entry = ledger->steps->pdata[i];
+  for (guint i = 0; i < history->steps->len; i++) {
+    const Entry *entry = history->steps->pdata[i];
     if (g_hash_table_contains(steps, entry))
       g_string_append_printf(text, "\n%s", entry->line);
   }
-  g_autofree char *path = g_build_filename(ledger->directory, STEPS_FILE, NULL);
-  return write_text(path, text->str, error) && prune_copies(ledger, copies, error);
+  g_autofree char *path = g_build_filename(history->directory, STEPS_FILE, NULL);
+  return write_text(path, text->str, error) && prune_copies(history, copies, error);
 }
