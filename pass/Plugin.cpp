@@ -14,8 +14,16 @@ namespace {
 
 using SharedToggles = std::shared_ptr<Toggles>;
 
-void addPipelineStart(ModulePassManager &Passes, const SharedToggles &State) {
-  Passes.addPass(StepPass(saveBitcode));
+// PassBuilder has no getter for its target. An explicit instantiation may name a private member.
+TargetMachine *targetOf(PassBuilder &Builder);
+template <TargetMachine *PassBuilder::*Member> struct TargetAccess {
+  friend TargetMachine *targetOf(PassBuilder &Builder) { return Builder.*Member; }
+};
+template struct TargetAccess<&PassBuilder::TM>;
+
+void addPipelineStart(ModulePassManager &Passes, const SharedToggles &State,
+                      TargetMachine *Target) {
+  Passes.addPass(StepPass([Target](Module &M) { return saveOrResume(M, Target); }));
   Passes.addPass(StepPass(writeFacts));
   Passes.addPass(StepPass(spliceFunctions));
   Passes.addPass(StepPass(observeReturns));
@@ -65,7 +73,9 @@ void registerPasses(PassBuilder &Builder) {
   Last = {&Builder, State};
 
   Builder.registerPipelineStartEPCallback(
-      [State](ModulePassManager &Passes, OptimizationLevel) { addPipelineStart(Passes, State); });
+      [State, Target = targetOf(Builder)](ModulePassManager &Passes, OptimizationLevel) {
+        addPipelineStart(Passes, State, Target);
+      });
   registerTogglesAndRemarks(Builder, State);
 }
 

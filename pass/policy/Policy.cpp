@@ -5,6 +5,7 @@
 #include "Pipeline.h"
 
 #include "llvm/IR/DebugInfoMetadata.h"
+#include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/Path.h"
 
@@ -94,12 +95,15 @@ Policy::Matches Policy::match(const Site &Where) {
   return Found;
 }
 
-Setting Policy::settingOf(const Matches &Found, bool LinesOnly) const {
+Setting Policy::settingOf(const Matches &Found, bool LinesOnly) {
   Setting Result;
   for (const MechanismInfo &Mechanism : AllMechanisms) {
     unsigned Last = Found.Last[Mechanism.Id];
-    if (Last && (!LinesOnly || Entries[Last - 1].Line))
-      (Entries[Last - 1].On ? Result.On : Result.Off) |= BMOA_ONLY(Mechanism.Id);
+    if (!Last || (LinesOnly && !Entries[Last - 1].Line))
+      continue;
+    Entry &Winner = Entries[Last - 1];
+    Winner.Decided = true;
+    (Winner.On ? Result.On : Result.Off) |= BMOA_ONLY(Mechanism.Id);
   }
   return Result;
 }
@@ -110,6 +114,24 @@ Setting Policy::at(const Site &Where) {
 
 Setting Policy::byLineAt(const Site &Where) {
   return settingOf(match(Where), true);
+}
+
+void Policy::remarkOnEntries() const {
+  // LLVM ties every remark to a function.
+  auto Anchor = find_if(M, [](const Function &F) { return !F.isDeclaration(); });
+  LLVMContext &Context = M.getContext();
+  if (Anchor == M.end() || (!Context.getLLVMRemarkStreamer() &&
+                            !Context.getDiagHandlerPtr()->isAnyRemarkEnabled("bmoa")))
+    return;
+  for (const Entry &E : Entries) {
+    const BasicBlock *Block = &Anchor->getEntryBlock();
+    if (E.Decided)
+      Context.diagnose(OptimizationRemark("bmoa", "Entry", {}, Block)
+                       << E.Origin << ": the entry applies to this file");
+    else
+      Context.diagnose(OptimizationRemarkMissed("bmoa", "Entry", {}, Block)
+                       << E.Origin << ": the entry decides nothing in this file");
+  }
 }
 
 bool Policy::checkWithoutLocations() const {

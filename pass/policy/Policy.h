@@ -40,6 +40,7 @@ struct Entry {
   BmoaMechanisms Mechanisms = 0;
   bool On = false;
   std::string Origin; // FILE:LINE of the entry itself
+  bool Decided = false;
 };
 
 /// Appends a policy file's entries. An error names the file and the line.
@@ -66,6 +67,8 @@ public:
   bool mentions(BmoaMechanism Mechanism) const { return contains(Mentioned, Mechanism); }
   /// Reports the entries that need source locations. False if the policy cannot be applied.
   bool checkWithoutLocations() const;
+  /// Says which entries have decided something so far, to -Rpass=bmoa and -Rpass-missed=bmoa.
+  void remarkOnEntries() const;
 
 private:
   /// For each mechanism, 1 + the index of the last matching entry, or 0.
@@ -86,7 +89,7 @@ private:
   const Matches &matchFunction(const Site &Where);
   const FileMatches &matchFile(const llvm::DIFile *File);
   Matches match(const Site &Where);
-  Setting settingOf(const Matches &Found, bool LinesOnly) const;
+  Setting settingOf(const Matches &Found, bool LinesOnly);
   std::vector<std::string> namesOf(const llvm::DIFile *File) const;
   llvm::SmallVector<unsigned> lookUp(const Index &In, std::optional<Pattern> Entry::*Key,
                                      llvm::ArrayRef<std::string> Names) const;

@@ -165,7 +165,7 @@ ContractionToggle::ContractionToggle(Module &M, Policy &Rules) : Rules(Rules) {
     for (Instruction &I : instructions(F)) {
       if (!isFloatingPointOperation(I) && !calledWrapper(I))
         continue;
-      if (contains(Rules.at(I).Off, BMOA_CONTRACTION))
+      if (contains(Rules.at(writtenAt(I)).Off, BMOA_CONTRACTION))
         AnyOff = true;
       else
         Kept.push_back(&I);

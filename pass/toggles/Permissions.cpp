@@ -134,7 +134,7 @@ public:
     for (Instruction &I : make_early_inc_range(instructions(F))) {
       if (!touchesFloatingPoint(I) && !calledWrapper(I))
         continue;
-      Setting Wanted = Inherited ? *Inherited : Rules.at(I);
+      Setting Wanted = Inherited ? *Inherited : Rules.at(writtenAt(I));
       if (!Inherited && isMultiplyAdd(I) && productIsOff(cast<CallInst>(I), Rules))
         Wanted = {Wanted.Off | BMOA_ONLY(BMOA_CONTRACTION),
                   Wanted.On & ~BMOA_ONLY(BMOA_CONTRACTION)};
@@ -201,6 +201,11 @@ private:
 };
 
 } // namespace
+
+Site writtenAt(const Instruction &I) {
+  Site Where = siteOf(I);
+  return Where.Line || !inliningChain(I).empty() ? Where : siteOf(*I.getFunction());
+}
 
 BmoaMechanisms mechanismsAt(const Instruction &I) {
   BmoaMechanisms Relevant = grantedByFlags(I);

@@ -85,6 +85,8 @@ bool Toggles::finish(Module &M, bool PreLinkPhase) {
     Contraction->addFences(M);
   if (Vectorization && BeforeLink)
     Vectorization->prepareForLink(M);
+  if (Rules)
+    Rules->remarkOnEntries();
   return Contraction || Vectorization;
 }
 

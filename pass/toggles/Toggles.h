@@ -25,6 +25,10 @@ BmoaMechanisms mechanismsAt(const llvm::Instruction &I);
 /// The same for the line that defines a function, which owns the promises on its signature.
 BmoaMechanisms mechanismsAt(const llvm::Function &F);
 
+/// Where the front end's instruction was written. What it gave no line, such as the conversion of
+/// a parameter, belongs to the line of the function.
+Site writtenAt(const llvm::Instruction &I);
+
 /// Rewrites the fast-math flags and attributes of every function.
 void setPermissions(llvm::Module &M, Policy &Rules);
 

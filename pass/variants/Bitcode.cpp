@@ -11,6 +11,7 @@
 #include "llvm/Linker/Linker.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/SourceMgr.h"
+#include "llvm/Target/TargetMachine.h"
 
 using namespace llvm;
 
@@ -133,11 +134,22 @@ void splice(Module &M, std::unique_ptr<Module> Donor, const StringSet<> &Wanted)
 
 } // namespace
 
-bool saveBitcode(Module &M) {
-  if (!SavedFile.empty())
-    writeFile(M, SavedFile, [&](raw_ostream &Out) {
-      WriteBitcodeToFile(M, Out, /*ShouldPreserveUseListOrder=*/true);
-    });
+bool saveOrResume(Module &M, TargetMachine *Target) {
+  // -ffp-contract=fast is a language option, which clang ignores when its input is IR.
+  constexpr StringLiteral FusesAnything = "bmoa.fp-contract-fast";
+  if (NamedMDNode *Mark = M.getNamedMetadata(FusesAnything); Mark && Target) {
+    Target->Options.AllowFPOpFusion = FPOpFusion::Fast;
+    Mark->eraseFromParent();
+  }
+  if (SavedFile.empty())
+    return false;
+  bool Fuses = Target && Target->Options.AllowFPOpFusion == FPOpFusion::Fast;
+  NamedMDNode *Mark = Fuses ? M.getOrInsertNamedMetadata(FusesAnything) : nullptr;
+  writeFile(M, SavedFile, [&](raw_ostream &Out) {
+    WriteBitcodeToFile(M, Out, /*ShouldPreserveUseListOrder=*/true);
+  });
+  if (Mark)
+    Mark->eraseFromParent();
   return false;
 }
 

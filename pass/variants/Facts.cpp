@@ -99,9 +99,10 @@ private:
     for (const Instruction &I : instructions(F)) {
       if (isMarker(I))
         continue;
-      Place Where = placeOf(siteOf(I));
+      Place Where = placeOf(writtenAt(I));
       LineFacts &Line = Facts.Lines[Where];
-      Line.Digest = Digests::mix(Line.Digest, Hashes.of(I));
+      if (!isa<AllocaInst>(I)) // has no line, but belongs to a declaration
+        Line.Digest = Digests::mix(Line.Digest, Hashes.of(I));
       addInstruction(I, Facts, Line, 0);
       describeOutputs(I, Outputs);
       if (const Function *Callee = calledFunction(I); Callee && !Callee->isDeclaration())

@@ -12,6 +12,7 @@ class Constant;
 class Function;
 class Instruction;
 class Module;
+class TargetMachine;
 class Value;
 namespace json {
 class Array;
@@ -20,8 +21,8 @@ class Array;
 
 namespace bmoa {
 
-/// -bmoa-save-bitcode=FILE
-bool saveBitcode(llvm::Module &M);
+/// -bmoa-save-bitcode=FILE. Given a module saved that way, sets up the back end as it was then.
+bool saveOrResume(llvm::Module &M, llvm::TargetMachine *Target);
 /// -bmoa-facts=FILE
 bool writeFacts(llvm::Module &M);
 /// -bmoa-splice=DONOR -bmoa-splice-function=SYMBOL
