@@ -8,8 +8,8 @@
 
 /* A variant that takes this much longer than the baseline is taken to loop. */
 static const double slack_seconds = 2, slack_factor = 20;
-/* A shell reports with these that it could not start a command, or that a signal ended it. */
-enum { SHELL_CANNOT_RUN = 126, SHELL_SIGNAL = 128, MAX_SIGNAL = 64, QUOTED_BYTES = 1000 };
+/* A shell reports with this, and the next, that it could not start a command. */
+enum { SHELL_CANNOT_RUN = 126 };
 
 static bool choose_side(const Subject *subject, const void *side, const Object **object,
                         GError **error G_GNUC_UNUSED) {
@@ -22,30 +22,18 @@ static Trial *run_side(const Analysis *analysis, Side side, TrialRequest request
   return try_objects(analysis, choose_side, &side, request, error);
 }
 
-static char *last_words_of(const Trial *trial) {
-  g_autofree char *path = g_build_filename(trial->folder, "stderr", NULL);
-  g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, NULL);
-  gsize size = file ? g_mapped_file_get_length(file) : 0;
-  if (size == 0)
-    return g_strdup("");
-  gsize quoted = MIN(size, QUOTED_BYTES);
-  g_autofree char *text =
-      g_utf8_make_valid(g_mapped_file_get_contents(file) + size - quoted, (gssize)quoted);
-  return g_strconcat("\n", g_strchomp(text), NULL);
-}
-
 /* A baseline that does not run leaves nothing to compare with. */
 static bool check_baseline(const Analysis *analysis, const Trial *trial, GError **error) {
   const char *who = analysis_is_across(analysis) ? "baseline" : "strict";
   int code = (int)trial_status(trial, "code");
-  int signal = trial_ended_by(trial, "signal") ? code : code - SHELL_SIGNAL;
-  g_autofree char *words = last_words_of(trial);
+  int signal = trial_signal(trial);
+  g_autofree char *words = trial_last_words(trial);
   if (trial_ended_by(trial, "timeout"))
     return fail(error,
                 "the program did not end within %g s, even in the %s build; if it does not hang, "
                 "allow more with --timeout SECONDS",
                 analysis->engine->timeout, who);
-  if (signal > 0 && signal <= MAX_SIGNAL)
+  if (signal)
     return fail(error, "the program crashes even in the %s build: %s (signal %d)%s", who,
                 g_strsignal(signal), signal, words);
   if (code == SHELL_CANNOT_RUN || code == SHELL_CANNOT_RUN + 1)

@@ -22,9 +22,13 @@ bool ledger_use_comparator(Ledger *ledger, const Comparator *comparator, GError 
   json_decref(ledger->comparator_file);
   ledger->comparator = comparator;
   ledger->comparator_file = results_cite_json(ledger->results, "comparator", settings, error);
+  ledger_forget_references(ledger);
+  return ledger->comparator_file != NULL;
+}
+
+void ledger_forget_references(Ledger *ledger) {
   g_array_set_size(ledger->references, 0);
   g_ptr_array_set_size(ledger->reference_trials, 0);
-  return ledger->comparator_file != NULL;
 }
 
 void ledger_add_reference(Ledger *ledger, ReferenceKind kind, int bits, Trial *trial) {

@@ -22,6 +22,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Ledger, ledger_free)
 
 /* Borrows `comparator`, which must not change any more, and forgets the references. */
 bool ledger_use_comparator(Ledger *ledger, const Comparator *comparator, GError **error);
+void ledger_forget_references(Ledger *ledger);
 /* References are added in the order that comparator_describe asks for. */
 void ledger_add_reference(Ledger *ledger, ReferenceKind kind, int bits, Trial *trial);
 

@@ -15,6 +15,11 @@ json_t *record_append(json_t *records, const char *baseline, const char *subject
   return record;
 }
 
+void record_adopt(json_t *records, json_t *record) {
+  json_array_append(records, record);
+  json_object_set_new(record, "id", json_sprintf("r%zu", json_array_size(records)));
+}
+
 void record_set_context(json_t *record, const char *key, json_t *value) {
   json_object_set_new(json_object_get(record, "context"), key, value);
 }
@@ -47,10 +52,13 @@ json_t *records_about(const json_t *records, const char *subject) {
 
 json_t *record_numerics_of(const json_t *description) {
   json_t *numerics = json_object();
-  json_object_update(numerics, json_array_get(json_object_get(description, "outputs"), 0));
+  json_t *first = json_array_get(json_object_get(description, "outputs"), 0);
+  json_object_update(
+      numerics, first ? first : json_array_get(json_object_get(description, "equal_outputs"), 0));
   json_object_update(numerics, (json_t *)description);
   json_object_del(numerics, "outputs");
   json_object_del(numerics, "tolerated_outputs");
+  json_object_del(numerics, "equal_outputs");
   json_object_del(numerics, "outcome");
   return numerics;
 }

@@ -12,6 +12,9 @@ extern const char *const reference_kind_names[];
 json_t *record_append(json_t *records, const char *baseline, const char *subject,
                       const char *mechanism, const char *outcome, json_t *numerics);
 
+/* Appends a record of another list, under a new id. */
+void record_adopt(json_t *records, json_t *record);
+
 /* Each sets a key of one part of a record, and takes `value`. */
 void record_set_context(json_t *record, const char *key, json_t *value);
 void record_set_evidence(json_t *record, const char *key, json_t *value);
@@ -25,6 +28,6 @@ json_t *record_evidence(const json_t *record, const char *key);
 json_t *records_about(const json_t *records, const char *subject);
 
 /* What a record keeps of comparator_describe's answer: the totals, and beside them the fields of
- * the first deviating output. */
+ * the first deviating output, or else of the first that is listed as equal. */
 json_t *record_numerics_of(const json_t *description);
 const char *record_outcome_of(const json_t *description);

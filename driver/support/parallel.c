@@ -3,7 +3,7 @@
 #include <stdatomic.h>
 
 static unsigned job_limit;
-static atomic_uint helpers; /* threads at work beside the main one */
+static atomic_int helpers; /* threads at work, less one */
 
 typedef struct {
   ParallelTask task;
@@ -41,7 +41,7 @@ static gpointer help(gpointer loop) {
 }
 
 static bool reserve_helper(void) {
-  if (++helpers < parallel_jobs())
+  if (++helpers < (int)parallel_jobs())
     return true;
   helpers--;
   return false;
@@ -55,8 +55,11 @@ bool parallel_for(unsigned count, ParallelTask task, void *data, GError **error)
       threads = g_slist_prepend(threads, g_thread_new("job", help, &loop));
   } while (do_next_task(&loop));
 
+  /* While this thread waits, loops inside the last tasks can use its core. */
+  helpers -= threads != NULL;
   for (GSList *thread = threads; thread; thread = thread->next)
     g_thread_join(thread->data);
+  helpers += threads != NULL;
   g_slist_free(threads);
   if (loop.first_error)
     g_propagate_error(error, loop.first_error);

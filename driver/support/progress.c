@@ -8,7 +8,7 @@ enum { QUIET_SECONDS = 3 };
 static GMutex mutex;
 static GTimer *timer;
 static char *step;
-static bool step_shown;
+static bool step_shown, held;
 static unsigned variants;
 
 static bool is_due(void) {
@@ -38,6 +38,8 @@ void progress_start(void) {
 
 void progress_step(const char *format, ...) {
   g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&mutex);
+  if (held)
+    return;
   clear_status_line();
   va_list arguments;
   va_start(arguments, format);
@@ -48,9 +50,13 @@ void progress_step(const char *format, ...) {
   show_step();
 }
 
+void progress_hold(void) {
+  held = true;
+}
+
 void progress_finding(const char *format, ...) {
   g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&mutex);
-  if (!is_due())
+  if (held || !is_due())
     return;
   clear_status_line();
   va_list arguments;
@@ -69,6 +75,7 @@ void progress_tick(void) {
 
 void progress_end(void) {
   clear_status_line();
+  held = false;
   g_clear_pointer(&step, g_free);
   g_clear_pointer(&timer, g_timer_destroy);
 }

@@ -7,6 +7,8 @@
 void progress_start(void);
 /* The step that begins now. */
 void progress_step(const char *format, ...) G_GNUC_PRINTF(1, 2);
+/* The current step stays until the end: those of the analyses inside it are not shown. */
+void progress_hold(void);
 /* Something that has been confirmed. */
 void progress_finding(const char *format, ...) G_GNUC_PRINTF(1, 2);
 /* One more variant has run. */

@@ -8,6 +8,8 @@
 /* A run that timed out on less than this share of a core was starved or asleep, not looping. */
 static const double busy_share = 0.25;
 enum { SECOND_CHANCE_FACTOR = 3 };
+/* A shell adds SHELL_SIGNAL to the number of a signal that ended its command. */
+enum { SHELL_SIGNAL = 128, MAX_SIGNAL = 64, QUOTED_BYTES = 1000 };
 
 static bool adopt_object(unsigned index, void *data, GError **error) {
   Engine *engine = data;
@@ -191,4 +193,22 @@ double trial_status(const Trial *trial, const char *key) {
 
 bool trial_ended_by(const Trial *trial, const char *end) {
   return g_strcmp0(json_get_text(observation_status(trial->observation), "end"), end) == 0;
+}
+
+int trial_signal(const Trial *trial) {
+  int code = (int)trial_status(trial, "code");
+  int signal = trial_ended_by(trial, "signal") ? code : code - SHELL_SIGNAL;
+  return signal > 0 && signal <= MAX_SIGNAL ? signal : 0;
+}
+
+char *trial_last_words(const Trial *trial) {
+  g_autofree char *path = g_build_filename(trial->folder, "stderr", NULL);
+  g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, NULL);
+  gsize size = file ? g_mapped_file_get_length(file) : 0;
+  if (size == 0)
+    return g_strdup("");
+  gsize quoted = MIN(size, QUOTED_BYTES);
+  g_autofree char *text =
+      g_utf8_make_valid(g_mapped_file_get_contents(file) + size - quoted, (gssize)quoted);
+  return g_strconcat("\n", g_strchomp(text), NULL);
 }

@@ -63,3 +63,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trial, trial_unref)
 double trial_status(const Trial *trial, const char *key);
 /* `end` is "exit", "signal" or "timeout". */
 bool trial_ended_by(const Trial *trial, const char *end);
+/* The signal that ended the program, or 0. */
+int trial_signal(const Trial *trial);
+/* The end of its stderr after a line feed, to quote in an error; empty if it wrote none. */
+char *trial_last_words(const Trial *trial);

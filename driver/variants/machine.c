@@ -137,6 +137,19 @@ char *machine_listing(const char *object, GError **error) {
   return g_strdup(text ? strstr(text, "file format ") : NULL);
 }
 
-json_t *machine_counts_of_listing(const char *listing) {
-  return count_in(g_strdup(listing), false);
+json_t *machine_totals_of_listing(const char *listing) {
+  g_autoptr(json_t) functions = count_in(g_strdup(listing), false);
+  g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL); /* aliases share their counts */
+  json_t *totals = new_function(false);
+  const char *symbol = NULL;
+  json_t *function = NULL;
+  json_object_foreach (functions, symbol, function) {
+    if (!g_hash_table_add(seen, function))
+      continue;
+    for (int kind = 0; kind < KIND_COUNT; kind++) {
+      json_t *total = json_object_get(totals, kinds[kind].name);
+      json_integer_set(total, json_integer_value(total) + json_get_int(function, kinds[kind].name));
+    }
+  }
+  return totals;
 }

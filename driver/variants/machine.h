@@ -12,6 +12,7 @@ json_t *machine_counts(const char *object, GError **error);
  * with one entry for each such instruction that the object's line table covers. */
 json_t *machine_counts_with_sites(const char *object, GError **error);
 
-/* The disassembly behind machine_counts, without the object's path, and the counts in it. */
+/* The disassembly behind machine_counts, without the object's path, and the counts over all its
+ * functions. */
 char *machine_listing(const char *object, GError **error);
-json_t *machine_counts_of_listing(const char *listing);
+json_t *machine_totals_of_listing(const char *listing);

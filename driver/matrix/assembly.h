@@ -1,0 +1,11 @@
+/* The study's binaries, and the evidence from their machine code. */
+#pragma once
+
+#include "matrix/bench.h"
+
+/* Builds every kernel in every configuration with every compiler. */
+bool assembly_build_all(const Bench *bench, GError **error);
+
+/* {"file", "fma", "vector", "reciprocal_estimate"}: the cited listing of a kernel's object, and the
+ * counts over all its functions. The store owns the result. */
+json_t *assembly_of(const Bench *bench, const Object *object, GError **error);

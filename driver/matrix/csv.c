@@ -1,0 +1,79 @@
+/* Writes the linked tables beside the records. */
+#include "matrix/tables.h"
+#include "support/files.h"
+
+#define FOLDER "tables"
+#define MARKER ".bmoa-tables"
+
+/* Words of an array are separated by spaces, as are the KEY=VALUE of an object. */
+static void append_plain(GString *text, json_t *value) {
+  const char *key = NULL;
+  json_t *part = NULL;
+  const char *separator = "";
+  json_object_foreach (value, key, part) {
+    g_string_append_printf(text, "%s%s=", separator, key);
+    append_plain(text, part);
+    separator = " ";
+  }
+  for (size_t i = 0; i < json_array_size(value); i++) {
+    g_string_append(text, i ? " " : "");
+    append_plain(text, json_array_get(value, i));
+  }
+  g_autofree char *literal =
+      json_is_number(value) || json_is_boolean(value) ? json_dumps(value, JSON_ENCODE_ANY) : NULL;
+  if (literal || json_is_string(value))
+    g_string_append(text, literal ? literal : json_string_value(value));
+}
+
+static void append_cell(GString *csv, json_t *value) {
+  g_autoptr(GString) cell = g_string_new(NULL);
+  append_plain(cell, value);
+  const char *quote = strpbrk(cell->str, ",\"\r\n") ? "\"" : "";
+  g_string_replace(cell, "\"", "\"\"", 0);
+  g_string_append_printf(csv, "%s%s%s", quote, cell->str, quote);
+}
+
+static void append_line(GString *csv, json_t *row, bool as_header) {
+  const char *column = NULL;
+  json_t *value = NULL;
+  const char *separator = "";
+  json_object_foreach (row, column, value) {
+    g_string_append(csv, separator);
+    if (as_header)
+      g_string_append(csv, column);
+    else
+      append_cell(csv, value);
+    separator = ",";
+  }
+  g_string_append_c(csv, '\n');
+}
+
+bool tables_check_place(const char *directory, GError **error) {
+  g_autofree char *folder = g_build_filename(directory, FOLDER, NULL);
+  g_autofree char *marker = g_build_filename(folder, MARKER, NULL);
+  return !g_file_test(folder, G_FILE_TEST_EXISTS) || g_file_test(marker, G_FILE_TEST_EXISTS) ||
+         fail(error,
+              "%s already holds a '" FOLDER "' that bmoa did not write; choose another --out",
+              directory);
+}
+
+bool tables_write(const json_t *tables, const char *directory, GError **error) {
+  g_autofree char *folder = g_build_filename(directory, FOLDER, NULL);
+  g_autofree char *marker = g_build_filename(folder, MARKER, NULL);
+  if (!make_directory(folder, error) ||
+      !write_text(marker, "bmoa matrix replaces these tables.\n", error))
+    return false;
+  const char *name = NULL;
+  json_t *table = NULL;
+  json_object_foreach ((json_t *)tables, name, table) {
+    g_autoptr(GString) csv = g_string_new(NULL);
+    if (json_array_size(table))
+      append_line(csv, json_array_get(table, 0), true);
+    for (size_t i = 0; i < json_array_size(table); i++)
+      append_line(csv, json_array_get(table, i), false);
+    g_autofree char *path = g_strconcat(folder, "/", name, ".csv", NULL);
+    if (!write_text(path, csv->str, error))
+      return false;
+  }
+  return true;
+}

@@ -1,0 +1,56 @@
+/* The experiment that a command line asks for: which cases, configurations and compilers. */
+#pragma once
+
+#include "capture/compiler.h"
+
+enum { MAX_INSTANCES = 10000, RUNS_OF_AN_INSTANCE = 3 };
+
+/* Each may be NULL. */
+typedef struct {
+  GStrv compilers, studies, kernels, inputs, configurations;
+  char *target, *type, *seeds;
+  gboolean corpus;
+} DesignRequest;
+
+/* The values of one input for one seed. Several kernels may share them. */
+typedef struct {
+  const json_t *input;
+  json_t *seed; /* null for values from a file */
+  char *name;   /* such as "uniform.1" */
+  /* Set once it is serialized. */
+  json_t *evidence; /* {"file", "hash", "count"} */
+} Sample;
+
+typedef struct {
+  const json_t *kernel;
+  const Sample *sample;
+} Case;
+
+typedef struct {
+  json_t *study;
+  const json_t *target;
+  const char *type;  /* "float32" or "float64" */
+  size_t value_size; /* of that type */
+  bool corpus;
+  GStrv compiler_names; /* as the user gave them */
+  GPtrArray *compilers;
+  json_t *kernels, *configurations; /* arrays of the study's entries; strict comes first */
+  GPtrArray *samples;
+  GArray *cases;
+} Design;
+
+Design *design_new(const DesignRequest *request, GError **error);
+void design_free(Design *design);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Design, design_free)
+
+/* Instances are numbered compiler by compiler, each with all configurations. */
+unsigned design_instances_in_a_case(const Design *design);
+
+/* The index of a configuration, or -1 if the design leaves it out. */
+int design_configuration(const Design *design, const char *name);
+
+/* Appends the flags of a study's entry, in the compiler's dialect. */
+void design_add_flags(const json_t *entry, const Compiler *compiler, GStrvBuilder *flags);
+
+/* What the records keep of it. */
+json_t *design_to_json(const Design *design);

@@ -1,0 +1,64 @@
+#include "matrix/label.h"
+
+#include "matrix/study.h"
+#include "records/record.h"
+#include "support/mechanisms.h"
+
+/* Instructions that a mechanism leaves. The others show only as another program. */
+static const char *const traces[BMOA_MECHANISM_COUNT] = {[BMOA_CONTRACTION] = "fma",
+                                                         [BMOA_VECTORIZATION] = "vector"};
+
+static bool deviates(const json_t *record) {
+  return json_integer_value(record_numerics(record, "deviating")) > 0;
+}
+
+static bool programs_differ(const json_t *record) {
+  return g_strcmp0(json_get_text(record_evidence(record, "base"), "program"),
+                   json_get_text(record_evidence(record, "changed"), "program")) != 0;
+}
+
+static bool code_agrees(const json_t *record, BmoaMechanism mechanism) {
+  const char *trace = traces[mechanism];
+  return programs_differ(record) &&
+         (!trace || json_get_int(record_evidence(record, "assembly"), trace) !=
+                        json_get_int(record_evidence(record, "base_assembly"), trace));
+}
+
+/* The mechanism that `isolating` tests, if its pair differs and the code of both agrees with it. */
+static BmoaMechanisms supported_in(const json_t *record, const json_t *isolating) {
+  const char *tested = json_string_value(record_context(isolating, "tested"));
+  FOR_EACH_MECHANISM (mechanism, tested && deviates(isolating) ? mechanism_named(tested) : 0)
+    if (code_agrees(isolating, mechanism) && code_agrees(record, mechanism))
+      return BMOA_ONLY(mechanism);
+  return 0;
+}
+
+const char *label_of_ablation(const json_t *record, const json_t *siblings) {
+  if (!deviates(record))
+    return "none";
+  const char *tested = json_string_value(record_context(record, "tested"));
+  if (tested)
+    return supported_in(record, record) ? tested : "unknown";
+
+  BmoaMechanisms supported = 0;
+  for (size_t i = 0; i < json_array_size(siblings); i++) {
+    const json_t *sibling = json_array_get(siblings, i);
+    if (study_lists(json_object_get(record, "context"), "includes",
+                    json_string_value(record_context(sibling, "configuration"))))
+      supported |= supported_in(record, sibling);
+  }
+  /* One part that acts alone does not rule the others out, so it never becomes the label. */
+  if (__builtin_popcount(supported) > 1)
+    return "mixed";
+  return programs_differ(record) ? "ambiguous" : "unknown";
+}
+
+/* An ablation explains the step from strict only if its pair has strict's bits. */
+const char *label_of_instance(const json_t *record, const json_t *ablation) {
+  if (!deviates(record))
+    return "none";
+  return json_equal(record_numerics(record, "strict_bits"),
+                    record_numerics(ablation, "strict_bits"))
+             ? json_get_text(ablation, "mechanism")
+             : "unknown";
+}

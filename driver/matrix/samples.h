@@ -1,0 +1,13 @@
+/* Makes each input once, as a file that every run reads and that the records cite. */
+#pragma once
+
+#include "matrix/bench.h"
+
+/* Sets the evidence of all the design's samples. */
+bool samples_serialize(const Bench *bench, GError **error);
+
+/* The serialized form of `text`, which has an x, or an x and a y, on each line. */
+GBytes *sample_from_text(const char *text, size_t value_size, GError **error);
+
+/* Of serialized bytes, as the harness checks it: 16 hex digits. */
+char *sample_hash(GBytes *bytes);
