@@ -15,6 +15,7 @@ typedef struct {
   bool separated; /* each of `mechanisms` has a pair that differs here */
   Trial *base, *changed;
   json_t *rewrites;
+  GError *trail_error;
 } Culprit;
 
 typedef struct {
@@ -27,6 +28,7 @@ static void culprit_clear(gpointer data) {
   g_clear_pointer(&culprit->base, trial_unref);
   g_clear_pointer(&culprit->changed, trial_unref);
   json_decref(culprit->rewrites);
+  g_clear_error(&culprit->trail_error);
 }
 
 static void add_culprits(GArray *culprits, const Plan *plan) {
@@ -122,9 +124,12 @@ static bool examine(unsigned index, void *data, GError **error) {
   Culprit *culprit = &g_array_index(lineup->culprits, Culprit, index);
   if (!find_own_pair(analysis, culprit, error) || !find_own_mechanisms(lineup, culprit, error))
     return false;
-  culprit->rewrites =
-      culprit->function ? rewrites_of(analysis, culprit->function, error) : json_array();
-  return culprit->rewrites != NULL;
+  /* The trail only corroborates, so the claim stands without it. */
+  if (culprit->function)
+    culprit->rewrites = rewrites_of(analysis, culprit->function, &culprit->trail_error);
+  if (!culprit->rewrites)
+    culprit->rewrites = json_array();
+  return true;
 }
 
 static const json_t *line_of(const json_t *facts, const char *file, int number) {
@@ -228,6 +233,8 @@ static bool record_culprit(Analysis *analysis, const Culprit *culprit, GError **
                 mechanisms_to_json(culprit->mechanisms), "instantiated_from",
                 function ? instantiations_of(analysis, function) : json_array(), "source",
                 function ? source_of(function) : json_array()));
+  if (culprit->trail_error)
+    record_set_evidence(record, "no_trail", json_text(culprit->trail_error->message));
   record_set_evidence(record, "pair", json_string(culprit->screened ? "screen" : "builds"));
   record_set_evidence(
       record, "corroborating",

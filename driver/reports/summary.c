@@ -113,7 +113,8 @@ json_t *summary_of(const json_t *records) {
                               json_get_int(numerics, "deviating"));
   pick(summary, program, "baseline", "mechanism", "outcome", NULL);
   pick(summary, context_of(program), "mechanisms", "files", "complete", "undecided", "cost", NULL);
-  pick(summary, numerics, "compared", "deviating", "counts", "arrays", "shadow", NULL);
+  pick(summary, numerics, "compared", "deviating", "counts", "mismatches", "first_mismatch",
+       "arrays", "shadow", NULL);
   json_object_update_new(
       summary,
       json_pack("{so so so so so sb sO? so}", "roles", roles_of(records), "culprits",

@@ -34,15 +34,9 @@ static G_GNUC_PRINTF(2, 3) void note(FILE *stream, const char *format, ...) {
 
 /* A NaN or an infinity matters more than any rounding, so it goes first. */
 static const json_t *leading_output(const json_t *summary) {
-  const json_t *outputs = json_object_get(summary, "outputs");
-  for (size_t i = 0; i < json_array_size(outputs); i++) {
-    const json_t *output = json_array_get(outputs, i);
-    const char *mismatch = shown_text(output, "mismatch");
-    if (!strcmp(mismatch, "nan") || !strcmp(mismatch, "infinity") ||
-        !strcmp(shown_text(output, "kind"), "status"))
-      return output;
-  }
-  return json_array_get(outputs, 0);
+  const json_t *mismatch = json_object_get(summary, "first_mismatch");
+  return json_is_object(mismatch) ? mismatch
+                                  : json_array_get(json_object_get(summary, "outputs"), 0);
 }
 
 static void print_headline(FILE *stream, const json_t *summary, const char *against) {

@@ -1,0 +1,25 @@
+#include "variants/shadow.h"
+
+#include "support/install.h"
+
+void shadow_add_compile_flags(const char *kind, GStrvBuilder *flags) {
+  g_autofree char *option = g_strconcat("-bmoa-shadow=", kind, NULL);
+  /* A fused multiply and add would break the error-free sums and products of `wide`. */
+  g_strv_builder_add_many(flags, "-ffp-contract=off", "-mllvm", option, NULL);
+}
+
+bool shadow_add_link_flags(const char *kind, const char *processor, GStrvBuilder *flags,
+                           GError **error) {
+  g_autofree char *name = g_strdup_printf("libbmoa-%s.so", kind);
+  g_autofree char *library = install_runtime(processor, name, error);
+  if (!library)
+    return false;
+  g_autofree char *folder = g_path_get_dirname(library);
+  g_autofree char *search = g_strconcat("-L", folder, NULL);
+  g_autofree char *by_name = g_strconcat("-lbmoa-", kind, NULL);
+  /* By name, so that -static finds the archive. Observation refers to the hooks only weakly. */
+  g_strv_builder_add_many(flags, search, "-Xlinker", "-rpath", "-Xlinker", folder,
+                          "-Wl,-u,bmoa_shadow_of_memory,--push-state,--no-as-needed", by_name,
+                          "-Wl,--as-needed", "-lmpfr", "-lgmp", "-lm", "-Wl,--pop-state", NULL);
+  return true;
+}
