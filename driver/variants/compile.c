@@ -1,6 +1,7 @@
 #include "variants/compile.h"
 
 #include "support/files.h"
+#include "support/install.h"
 #include "support/process.h"
 #include "variants/inputs.h"
 
@@ -46,7 +47,8 @@ static GStrv command_of(const Job *job, const char *folder) {
   g_strv_builder_add(words, "-w");
   if (lists_inputs(job)) {
     g_autofree char *rule = g_build_filename(folder, "inputs.d", NULL);
-    g_strv_builder_add_many(words, "-MD", "-MT", "object", "-MF", rule, NULL);
+    g_autofree char *headers = install_path("include"); /* bmoa.h */
+    g_strv_builder_add_many(words, "-MD", "-MT", "object", "-MF", rule, "-idirafter", headers, NULL);
   }
   if (job->bitcode)
     g_strv_builder_add_many(words, "-x", "ir", NULL);
