@@ -22,6 +22,20 @@ private:
   ModuleStep Step;
 };
 
+/// Runs a function that only reads a module or a function.
+template <typename Unit> struct ReaderPass : llvm::PassInfoMixin<ReaderPass<Unit>> {
+  using Reader = std::function<void(Unit &, llvm::AnalysisManager<Unit> &)>;
+  explicit ReaderPass(Reader Read) : Read(std::move(Read)) {}
+  llvm::PreservedAnalyses run(Unit &IR, llvm::AnalysisManager<Unit> &Analyses) const {
+    Read(IR, Analyses);
+    return llvm::PreservedAnalyses::all();
+  }
+  static bool isRequired() { return true; }
+
+private:
+  Reader Read;
+};
+
 /// Fails the compile, once the pipeline has ended.
 void reportError(const llvm::Module &M, const llvm::Twine &Message);
 void reportWarning(const llvm::Module &M, const llvm::Twine &Message);

@@ -3,6 +3,7 @@
 #include "Pipeline.h"
 #include "Remarks.h"
 #include "toggles/Toggles.h"
+#include "trail/Trail.h"
 #include "variants/Variants.h"
 
 #include "llvm/Passes/PassBuilder.h"
@@ -64,6 +65,25 @@ void registerTogglesAndRemarks(PassBuilder &Builder, const SharedToggles &State)
   });
 }
 
+void registerTrail(PassBuilder &Builder) {
+  auto State = std::make_shared<Trail>(Backend(targetOf(Builder)),
+                                       Builder.getPassInstrumentationCallbacks());
+  Builder.registerPipelineStartEPCallback([State](ModulePassManager &Passes, OptimizationLevel) {
+    Passes.addPass(StepPass([State](Module &M) { return State->start(M); }));
+  });
+  Builder.registerOptimizerLastEPCallback([State](ModulePassManager &Passes, auto...) {
+    Passes.addPass(ReaderPass<Module>([State](auto &...Unit) { State->write(Unit...); }));
+  });
+  Builder.registerPipelineParsingCallback([State](StringRef Name, ModulePassManager &Passes,
+                                                  ArrayRef<PassBuilder::PipelineElement>) {
+    if (Name != "print<bmoa-trail>")
+      return false;
+    State->expectPrinter();
+    Passes.addPass(ReaderPass<Module>([State](auto &...Unit) { State->print(Unit..., errs()); }));
+    return true;
+  });
+}
+
 void registerPasses(PassBuilder &Builder) {
   // A command may name the plugin twice. The state lives as long as its builder's callbacks.
   static thread_local std::pair<PassBuilder *, std::weak_ptr<Toggles>> Last;
@@ -77,6 +97,8 @@ void registerPasses(PassBuilder &Builder) {
         addPipelineStart(Passes, State, Target);
       });
   registerTogglesAndRemarks(Builder, State);
+  // These read the final IR, with the fences that a policy adds.
+  registerTrail(Builder);
 }
 
 } // namespace

@@ -119,6 +119,14 @@ json_t *edit_facts(const Workpiece *piece, BmoaMechanisms off, GError **error) {
   return file_beside(piece, front_end_without(piece, off, error), FACTS, error);
 }
 
+static void *load_trail(void *data, GError **error) {
+  const Object *object = data;
+  g_autofree char *path = g_build_filename(object->folder, TRAIL, NULL);
+  g_autoptr(json_t) trail = read_json(path, error);
+  return trail && machine_confirm_trail(trail, object->path, error) ? g_steal_pointer(&trail)
+                                                                    : NULL;
+}
+
 json_t *edit_trail(const Workpiece *piece, char *const *symbols, GError **error) {
   g_autoptr(GStrvBuilder) flags = g_strv_builder_new();
   g_strv_builder_add(flags, "-g");
@@ -126,5 +134,8 @@ json_t *edit_trail(const Workpiece *piece, char *const *symbols, GError **error)
     g_strv_builder_add(flags, "-fno-discard-value-names");
   add_option(piece, "trail", OBJECT_FOLDER "/" TRAIL, flags);
   add_options(piece, "trail-function", symbols, flags);
-  return file_beside(piece, compile_with(piece, NULL, flags, NULL, error), TRAIL, error);
+  const Object *object = compile_with(piece, NULL, flags, NULL, error);
+  return object ? store_remember(piece->store, object->folder, load_trail, (Object *)object,
+                                 json_release, error)
+                : NULL;
 }

@@ -153,3 +153,46 @@ json_t *machine_totals_of_listing(const char *listing) {
   }
   return totals;
 }
+
+/* Without folders, which a line table and the plugin may spell differently. */
+static char *site_key(const json_t *site, const char *kind) {
+  g_autofree char *file = g_path_get_basename(json_get_text(site, "file"));
+  return g_strdup_printf("%s %s:%d", kind, file, json_get_int(site, "line"));
+}
+
+static GHashTable *sites_in(const char *object, GError **error) {
+  g_autoptr(json_t) functions = machine_counts_with_sites(object, error);
+  if (!functions)
+    return NULL;
+  GHashTable *keys = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  const char *symbol = NULL;
+  json_t *function = NULL;
+  json_object_foreach (functions, symbol, function) {
+    const json_t *sites = json_object_get(function, "sites");
+    for (size_t i = 0; i < json_array_size(sites); i++) {
+      const json_t *site = json_array_get(sites, i);
+      g_hash_table_add(keys, site_key(site, json_get_text(site, "kind")));
+    }
+  }
+  return keys;
+}
+
+bool machine_confirm_trail(json_t *trail, const char *object, GError **error) {
+  g_autoptr(GHashTable) sites = NULL;
+  for (size_t i = json_array_size(trail); i-- > 0;) {
+    json_t *step = json_array_get(trail, i);
+    const char *kind = json_get_text(step, "confirmation");
+    if (!kind)
+      continue;
+    if (!sites)
+      sites = sites_in(object, error);
+    if (!sites)
+      return false;
+    g_autofree char *key = site_key(step, kind);
+    if (g_hash_table_contains(sites, key))
+      json_object_del(step, "confirmation");
+    else
+      json_array_remove(trail, i);
+  }
+  return true;
+}

@@ -16,3 +16,9 @@ json_t *machine_counts_with_sites(const char *object, GError **error);
  * functions. */
 char *machine_listing(const char *object, GError **error);
 json_t *machine_totals_of_listing(const char *listing);
+
+json_t *machine_counts_of_listing(const char *listing);
+
+/* Removes the back end's predicted steps from a trail unless `object`, which was compiled with
+ * line tables, has the predicted kind of instruction on their line. */
+bool machine_confirm_trail(json_t *trail, const char *object, GError **error);

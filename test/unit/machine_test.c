@@ -13,7 +13,7 @@ static const char source[] =
     "float lane(Four a, float b) { return a[1] * b; }\n"
     "int whole(int a, int b, int c) { return a * b + c; }\n";
 
-static json_t *compile_and_count(char *target, char *processor) {
+static json_t *compile_and_count(char *target, char *processor, json_t *trail) {
   g_autofree char *folder = g_dir_make_tmp(NULL, NULL);
   g_autofree char *file = g_build_filename(folder, "a.c", NULL);
   g_autofree char *object = g_build_filename(folder, "a.o", NULL);
@@ -23,6 +23,7 @@ static json_t *compile_and_count(char *target, char *processor) {
   assert_true(write_text(file, source, NULL));
   assert_true(run_tool(argv, folder, NULL, NULL, NULL));
   json_t *counts = machine_counts_with_sites(object, NULL);
+  assert_true(machine_confirm_trail(trail, object, NULL));
   assert_true(remove_tree(folder, NULL));
   return counts;
 }
@@ -34,7 +35,13 @@ static json_int_t count(const json_t *counts, const char *symbol, const char *ki
 }
 
 static void check_counts(char *target, char *processor) {
-  g_autoptr(json_t) counts = compile_and_count(target, processor);
+  g_autoptr(json_t) trail =
+      json_pack("[{ss si ss} {ss si ss} {ss si}]", "file", "/a.c", "line", 2, "confirmation", "fma",
+                "file", "/a.c", "line", 6, "confirmation", "fma", "file", "/a.c", "line", 7);
+  g_autoptr(json_t) confirmed =
+      json_pack("[{ss si} {ss si}]", "file", "/a.c", "line", 2, "file", "/a.c", "line", 7);
+  g_autoptr(json_t) counts = compile_and_count(target, processor, trail);
+  assert_true(json_equal(trail, confirmed));
   assert_int_equal(count(counts, "fused", "fma"), 1);
   assert_int_equal(count(counts, "alias", "fma"), 1);
   assert_int_equal(count(counts, "fused", "vector"), 0);

@@ -1,0 +1,60 @@
+#include "summary/Backend.h"
+
+#include "llvm/CodeGen/TargetSubtargetInfo.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/Target/TargetMachine.h"
+
+using namespace llvm;
+
+namespace bmoa {
+namespace {
+
+bool isSquareRoot(const Value *V) {
+  const auto *Call = dyn_cast<IntrinsicInst>(V);
+  return Call && Call->getIntrinsicID() == Intrinsic::sqrt;
+}
+
+} // namespace
+
+bool Backend::hasFMA(const Function &F) const {
+  if (!Machine || !Machine->getTargetTriple().isX86())
+    return Machine != nullptr;
+  const TargetSubtargetInfo *Processor = Machine->getSubtargetImpl(F);
+  return Processor->checkFeatures("+fma") || Processor->checkFeatures("+fma4");
+}
+
+bool Backend::mayFuse(const Instruction &I) const {
+  // Under -ffp-contract=fast the back end does not look at the flags.
+  return I.hasAllowContract() || (Machine && Machine->Options.AllowFPOpFusion == FPOpFusion::Fast);
+}
+
+const Instruction *Backend::fusibleProduct(const Instruction &Sum) const {
+  bool IsSum = Sum.getOpcode() == Instruction::FAdd || Sum.getOpcode() == Instruction::FSub;
+  if (!IsSum || !mayFuse(Sum) || Sum.getType()->getScalarSizeInBits() > 64)
+    return nullptr;
+  for (const Value *Term : Sum.operands()) {
+    const auto *Product = dyn_cast<Instruction>(Term);
+    if (Product && Product->getOpcode() == Instruction::FNeg && Product->hasOneUse())
+      Product = dyn_cast<Instruction>(Product->getOperand(0));
+    // Selection sees one block at a time, and computes no product twice.
+    if (Product && Product->getOpcode() == Instruction::FMul && Product->hasOneUse() &&
+        Product->getParent() == Sum.getParent() && mayFuse(*Product))
+      return hasFMA(*Sum.getFunction()) ? Product : nullptr;
+  }
+  return nullptr;
+}
+
+bool Backend::mayEstimate(const Instruction &I) const {
+  bool Divides = I.getOpcode() == Instruction::FDiv && I.hasAllowReciprocal();
+  if (!Divides && !(isSquareRoot(&I) && I.hasApproxFunc()))
+    return false;
+  StringRef Wanted = I.getFunction()->getFnAttribute("reciprocal-estimates").getValueAsString();
+  if (!Wanted.empty() && Wanted != "default")
+    return Wanted != "none";
+  // Only x86 estimates by default, and only in float.
+  if (!Machine || !Machine->getTargetTriple().isX86() || !I.getType()->getScalarType()->isFloatTy())
+    return false;
+  return I.getType()->isVectorTy() || !Divides || isSquareRoot(I.getOperand(1));
+}
+
+} // namespace bmoa

@@ -1,0 +1,30 @@
+// What instruction selection may still do to the arithmetic of the final IR.
+#pragma once
+
+namespace llvm {
+class Function;
+class Instruction;
+class TargetMachine;
+} // namespace llvm
+
+namespace bmoa {
+
+/// Predicts. Only the machine code can confirm, and the driver looks there.
+class Backend {
+public:
+  /// The machine is null for a module without a target.
+  explicit Backend(const llvm::TargetMachine *Machine) : Machine(Machine) {}
+
+  bool hasFMA(const llvm::Function &F) const;
+  /// The multiplication that may be fused into this addition or subtraction, or null.
+  const llvm::Instruction *fusibleProduct(const llvm::Instruction &Sum) const;
+  /// Whether this division or square root may become a refined hardware estimate.
+  bool mayEstimate(const llvm::Instruction &I) const;
+
+private:
+  bool mayFuse(const llvm::Instruction &I) const;
+
+  const llvm::TargetMachine *Machine;
+};
+
+} // namespace bmoa

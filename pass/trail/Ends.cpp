@@ -1,0 +1,107 @@
+// Rewrites at the two ends of the compiler, where no pass can be watched.
+#include "summary/Backend.h"
+#include "trail/Rewrites.h"
+
+#include "llvm/Analysis/TargetLibraryInfo.h"
+#include "llvm/IR/IntrinsicInst.h"
+
+using namespace llvm;
+
+namespace bmoa {
+namespace {
+
+const Operation Fused{Operation::Call, "fma"}, Negation{Operation::Negate, "-"};
+
+bool isNegation(const Node &N) {
+  return N.Op && N.Op->Kind == Operation::Negate;
+}
+
+/// The source's `a * b + c`, from which the front end moved any minus sign onto an operand.
+Formula unfused(const Node &N) {
+  Speller Spell(N);
+  const Node &Factor = *N.Inputs[0], &Term = *N.Inputs[2];
+
+  bool FromTerm = isNegation(Factor) && !isNegation(Term);
+  Formula Product =
+      format({Operation::Multiply, "*"},
+             {Spell.value(FromTerm ? *Factor.Inputs[0] : Factor), Spell.value(*N.Inputs[1])});
+  if (FromTerm)
+    return format({Operation::Subtract, "-"}, {Spell.value(Term), Product});
+  return format({Operation::Add, "+"}, {Product, Spell.value(Term)});
+}
+
+Rewrite fusion(const Node &Sum, const Node &Product) {
+  auto IsPart = [&](const Node &N) {
+    return &N == &Product || (isNegation(N) && N.Inputs[0] == &Product);
+  };
+  Speller Spell(Sum);
+  unsigned Side = IsPart(*Sum.Inputs[0]) ? 0 : 1;
+  Formula Inputs[] = {Spell.value(*Product.Inputs[0]), Spell.value(*Product.Inputs[1]),
+                      Spell.value(*Sum.Inputs[1 - Side])};
+  bool Subtracts = Sum.Op && Sum.Op->Kind == Operation::Subtract;
+  if ((Subtracts && Side == 1) != (Sum.Inputs[Side] != &Product))
+    Inputs[0] = format(Negation, Inputs[0]);
+  if (Subtracts && Side == 0)
+    Inputs[2] = format(Negation, Inputs[2]);
+  return {Sum.Where, BMOA_ONLY(BMOA_CONTRACTION), Speller(Sum, IsPart).operation(Sum).Text,
+          format(Fused, Inputs).Text, "fma"};
+}
+
+Rewrite estimate(const Node &N) {
+  bool Divides = N.Inputs.size() == 2;
+  const Node *Input = N.Inputs.back();
+  bool ByRoot = Divides && Input->Op && Input->Op->isCall("sqrt");
+  if (ByRoot)
+    Input = Input->Inputs[0];
+  Speller Spell(N);
+  Formula Estimate =
+      format({Operation::Call, Divides && !ByRoot ? "rcp_estimate" : "rsqrt_estimate"},
+             Spell.value(*Input));
+  Formula After = format({Operation::Multiply, "*"}, {Spell.value(*N.Inputs[0]), Estimate});
+  return {N.Where, BMOA_ONLY(Divides ? BMOA_RECIPROCAL : BMOA_APPROX_FUNC),
+          Speller(N).operation(N).Text, After.Text + ", refined", "reciprocal_estimate"};
+}
+
+/// The library routine that stands in for a math intrinsic on vectors, or nothing.
+StringRef vectorRoutine(const Instruction &I, const Operation &Op,
+                        const TargetLibraryInfo &Library) {
+  const auto *Vector = dyn_cast<VectorType>(I.getType());
+  if (!Vector || !isa<IntrinsicInst>(I))
+    return "";
+  std::string Scalar = "llvm." + Op.Name + ".f" + std::to_string(Vector->getScalarSizeInBits());
+  return Library.getVectorizedFunction(Scalar, Vector->getElementCount(), /*Masked=*/false);
+}
+
+} // namespace
+
+void findFrontEndRewrites(const Graph &Fresh, RewriteSink Report) {
+  for (const Node &N : Fresh.nodes()) {
+    if (!N.Op || !N.Op->isCall("fmuladd"))
+      continue;
+    Node Renamed = N;
+    Renamed.Op = Fused;
+    Report({N.Where, BMOA_ONLY(BMOA_CONTRACTION), unfused(N).Text,
+            Speller(N).operation(Renamed).Text});
+  }
+}
+
+void findBackEndRewrites(Graph &Final, const Backend &Target, const TargetLibraryInfo &Library,
+                         RewriteSink Report) {
+  for (const Node &N : Final.nodes()) {
+    if (!N.Op)
+      continue;
+    const auto &I = cast<Instruction>(*N.Original);
+    if (const Instruction *Product = Target.fusibleProduct(I))
+      Report(fusion(N, Final[Product]));
+    if (Target.mayEstimate(I))
+      Report(estimate(N));
+    if (StringRef Routine = vectorRoutine(I, *N.Op, Library); !Routine.empty()) {
+      Node Renamed = N;
+      Renamed.Op = Operation{Operation::Call, Routine.str()};
+      Report({N.Where, BMOA_ONLY(BMOA_VECTOR_LIBRARY), Speller(N).operation(N).Text,
+              Speller(N).operation(Renamed).Text});
+    }
+  }
+}
+
+} // namespace bmoa
