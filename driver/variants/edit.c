@@ -1,5 +1,7 @@
 #include "variants/edit.h"
 
+#include "support/files.h"
+#include "variants/machine.h"
 #include "variants/shadow.h"
 
 #define BITCODE "front-end.bc"
