@@ -153,6 +153,16 @@ bool observation_has_runtime(const Observation *observation) {
   return observation->processes->len > 0;
 }
 
+bool observation_has_output(const Observation *observation, const char *glob) {
+  for (guint p = 0; p < observation->processes->len; p++) {
+    const GPtrArray *series = ((const Process *)observation->processes->pdata[p])->series;
+    for (guint i = 0; i < series->len; i++)
+      if (g_pattern_match_simple(glob, ((const Series *)series->pdata[i])->id))
+        return true;
+  }
+  return false;
+}
+
 bool observation_was_stopped(const Observation *observation) {
   return strcmp(json_get_text(observation->status, "end"), "exit") != 0;
 }

@@ -14,6 +14,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Observation, observation_free)
 const json_t *observation_status(const Observation *observation);
 /* False if no program that links the runtime was started, so that no variant was really run. */
 bool observation_has_runtime(const Observation *observation);
+/* Whether some output's id matches the glob. */
+bool observation_has_output(const Observation *observation, const char *glob);
 
 /* Appends what a link needs for its program or shared library to be observed. It goes last. */
 bool observation_add_link_flags(const char *processor, GStrvBuilder *flags, GError **error);

@@ -22,6 +22,19 @@ static Trial *run_side(const Analysis *analysis, Side side, TrialRequest request
   return try_objects(analysis, choose_side, &side, request, error);
 }
 
+/* Results go by the function's readable name, which a mangled symbol does not show. */
+static bool check_returns(const Analysis *analysis, const Trial *trial, GError **error) {
+  for (char **name = analysis->options->returns; name && *name; name++) {
+    g_autofree char *glob = g_strdup_printf("*%s*()*", **name == '_' ? "" : *name);
+    if (!observation_has_output(trial->observation, glob))
+      return fail(error,
+                  "--return: the run gave no result of '%s'; it must name a function of the "
+                  "build that is called and returns a number",
+                  *name);
+  }
+  return true;
+}
+
 /* A baseline that does not run leaves nothing to compare with. */
 static bool check_baseline(const Analysis *analysis, const Trial *trial, GError **error) {
   const char *who = analysis_is_across(analysis) ? "baseline" : "strict";
@@ -71,7 +84,7 @@ static GPtrArray *run_repeats(Analysis *analysis, GError **error) {
   analysis->engine->timeout = analysis->options->timeout;
   Trial *first = run_side(analysis, SIDE_BASELINE, (TrialRequest){.patient = true}, error);
   trials->pdata[analysis->repeats] = first;
-  if (!first || !check_baseline(analysis, first, error))
+  if (!first || !check_baseline(analysis, first, error) || !check_returns(analysis, first, error))
     return NULL;
   analysis->engine->timeout = slack_seconds + slack_factor * trial_status(first, "seconds");
   if (!parallel_for(trials->len, run_repeat, &(Repeats){analysis, (Trial **)trials->pdata}, error))

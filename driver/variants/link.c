@@ -80,6 +80,18 @@ static GStrv command_of(const Job *job, GHashTable *names, const char *output, G
   return g_strv_builder_end(words);
 }
 
+/* Unlike a shell, these tools read a backslash as an escape inside any quotes. */
+static char *response_file_of(char *const *words) {
+  GString *text = g_string_new(NULL);
+  for (; *words; words++) {
+    g_autoptr(GString) word = g_string_new(*words);
+    g_string_replace(word, "\\", "\\\\", 0);
+    g_string_replace(word, "\"", "\\\"", 0);
+    g_string_append_printf(text, "\"%s\"\n", word->str);
+  }
+  return g_string_free(text, FALSE);
+}
+
 static bool run_linker(const char *folder, void *data, GError **error) {
   const Job *job = data;
   g_autofree char *output = output_path(job->product, folder);
@@ -90,7 +102,7 @@ static bool run_linker(const char *folder, void *data, GError **error) {
   if (g_strv_length(command) <= MAX_DIRECT_ARGUMENTS)
     return run_tool(command, job->product->directory, NULL, NULL, error);
 
-  g_autofree char *arguments = shell_join(command + 1);
+  g_autofree char *arguments = response_file_of(command + 1);
   g_autofree char *response = g_strconcat("@", output, ".arguments", NULL);
   char *short_command[] = {command[0], response, NULL};
   return write_text(response + 1, arguments, error) &&
