@@ -25,7 +25,8 @@ static bool add_shadow(const Compiler *compiler, const char *kind, GStrvBuilder 
   flags_add_off(compiler, BMOA_ONLY(BMOA_FLUSH_TO_ZERO), flags);
   shadow_add_compile_flags(kind, flags);
   return shadow_add_link_flags(kind, compiler->processor, flags, error) &&
-         observation_add_link_flags(compiler->processor, flags, error);
+         observation_add_early_link_flags(compiler->processor, compiler->family == COMPILER_FLANG,
+                                          flags, error);
 }
 
 int command_flags(int argc, char **argv, GError **error) {

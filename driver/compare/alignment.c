@@ -122,9 +122,9 @@ static void pair_shared(const Alignment *alignment, Match *match) {
   }
 }
 
-/* A printf format marks one statement. Any two values may follow a `<<`. */
+/* A printf format or a Fortran line marks one statement. Any two values may follow a `<<`. */
 static bool is_one_statement(const Series *series) {
-  return strchr(series->format, '%') != NULL;
+  return series->site.line || strchr(series->format, '%');
 }
 
 static void pair_group(const Alignment *alignment, const Group *group, GHashTable *absorbed) {
@@ -158,8 +158,8 @@ static void group_uneven(GHashTable *groups, int side, const Process *process,
     Series *series = process->series->pdata[i];
     if (series->count == count_of(twin_in(counterpart, series)))
       continue;
-    char *stem = g_strdup_printf("%d %u %s", bmoa_is_integer(series->site.type),
-                                 series->site.argument, series->format);
+    char *stem = g_strdup_printf("%d %u %u %s", bmoa_is_integer(series->site.type),
+                                 series->site.line, series->site.argument, series->format);
     Group *group = g_hash_table_lookup(groups, stem);
     if (!group) {
       group = g_new(Group, 1);

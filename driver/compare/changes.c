@@ -87,8 +87,8 @@ static void restore_source_type(Value values[2], BmoaType declared) {
 }
 
 static BmoaType declared_type(const Comparator *comparator, const Series *series) {
-  /* bmoa.h and returned values are never promoted. */
-  if (g_str_equal(series->label, series->format))
+  /* Values from bmoa.h, from returns and from Fortran are never promoted. */
+  if (g_str_equal(series->label, series->format) || series->site.line)
     return series->site.type;
   return type_from_name(json_get_text(comparator_site(comparator, series), "type"));
 }

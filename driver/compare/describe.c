@@ -1,10 +1,12 @@
 /* comparator_describe: walks the changes, has each judged, and sums them up. */
-#include "compare/summary.h"
+#include "compare/binary.h"
 #include "compare/unstable.h"
 
 typedef struct {
   Judge *judge;
   Summary *summary;
+  const Walk *walk;
+  Layout *layouts[MAX_REFERENCES];
   size_t visits;
 } Description;
 
@@ -53,6 +55,9 @@ static bool describe_change(const Change *change, void *context) {
     count_visit(description);
     return true;
   }
+  if (change->kind == CHANGE_BYTES &&
+      describe_binary(description->walk, change, description->layouts, description->summary))
+    return true;
   Reason reason = change->difference.mismatch ? REASON_MISSING : REASON_NO_NUMBER;
   summary_add(description->summary, &(Finding){*change, verdict_unknown(reason)});
   summary_end_output(description->summary, change->name, 1);
@@ -69,8 +74,11 @@ json_t *comparator_describe(const Comparator *comparator, const Observation *bas
   Description description = {.judge = &judge, .summary = &summary};
   Walk walk = {comparator,      alignment,    comparator->tolerance,
                describe_change, &description, .visits_equal = comparator->lists_equal};
+  description.walk = &walk;
   walk_changes(&walk);
   end_series(&description);
+  for (size_t i = 0; i < judge.count; i++)
+    g_clear_pointer(&description.layouts[i], layout_free);
   observation_release_pages(base);
   observation_release_pages(changed);
   return summary_finish(&summary, walk.compared);

@@ -117,7 +117,7 @@ static bool walk_paths(Walk *walk, const char *base_path, const char *other_path
   g_autofree char *name = g_utf8_make_valid(file_name(path), -1);
   g_autoptr(GBytes) a = base_path ? observation_file(walk->alignment->base, base_path) : NULL;
   g_autoptr(GBytes) b = other_path ? observation_file(walk->alignment->other, other_path) : NULL;
-  return walk_pair(walk, &(FilePair){name, renamed ? shape_key : key, {a, b}}, echoes);
+  return walk_pair(walk, &(FilePair){name, path, renamed ? shape_key : key, {a, b}}, echoes);
 }
 
 static GHashTable *set_of(const GPtrArray *paths) {

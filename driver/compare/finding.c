@@ -109,6 +109,10 @@ json_t *finding_to_json(const Finding *finding, const Judge *judge, const Alignm
                             type_name(MAX(change->values[0].type, change->values[1].type)), "file",
                             json_deep_copy(json_object_get(site, "file")), "line",
                             json_deep_copy(json_object_get(site, "line")));
+  if (change->match && match_series(change->match)->site.line) {
+    json_object_set_new(entry, "file", json_text(match_series(change->match)->format));
+    json_object_set_new(entry, "line", json_integer(match_series(change->match)->site.line));
+  }
   add_side(entry, finding, alignment, 0);
   add_side(entry, finding, alignment, 1);
   add_metrics(entry, change);

@@ -17,5 +17,9 @@ bool observation_has_runtime(const Observation *observation);
 /* Whether some output's id matches the glob. */
 bool observation_has_output(const Observation *observation, const char *glob);
 
-/* Appends what a link needs for its program or shared library to be observed. It goes last. */
+/* Appends to `flags`, a link command from the compiler's name on, what its program or shared
+ * library needs to be observed. It goes last. */
 bool observation_add_link_flags(const char *processor, GStrvBuilder *flags, GError **error);
+/* The same as flags that may stand anywhere in an unknown command, even before the sources. */
+bool observation_add_early_link_flags(const char *processor, bool is_flang, GStrvBuilder *flags,
+                                      GError **error);

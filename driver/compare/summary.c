@@ -6,7 +6,7 @@
 
 enum { WORST_ELEMENTS = 5, MAX_LISTED_ARRAYS = 1000, MAX_LISTED_TOLERATED = 100 };
 
-/* Ranks in program order: a crash is always listed, and files follow the values. */
+/* In program order, files follow the values. */
 #define RANK_OF_FILES 0x1p60L
 
 Summary summary_new(const Judge *judge, const Alignment *alignment) {
@@ -37,11 +37,12 @@ static long double program_order(const Summary *summary, const Change *change) {
 
 static void offer(const Summary *summary, Shortlist *list, long double rank,
                   const Finding *finding) {
-  if (shortlist_wants(list, rank))
-    shortlist_add(list, rank, finding,
-                  finding->change.kind == CHANGE_VALUE
-                      ? NULL
-                      : finding_to_json(finding, summary->judge, summary->alignment));
+  if (!shortlist_wants(list, rank))
+    return;
+  /* Files are closed after their turn, and their names freed. */
+  bool lasts = finding->change.match || list == &summary->worst;
+  shortlist_add(list, rank, finding,
+                lasts ? NULL : finding_to_json(finding, summary->judge, summary->alignment));
 }
 
 /* What has no relative size counts as a change of the whole. */

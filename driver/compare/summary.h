@@ -26,7 +26,7 @@ typedef struct {
 } Summary;
 
 Summary summary_new(const Judge *judge, const Alignment *alignment);
-/* Names and matches of values must last until the summary is finished. */
+/* A match must last until the summary is finished, and a name until its output has ended. */
 void summary_add(Summary *summary, const Finding *finding);
 /* Counts the errors of one element of the output in hand, whether or not it deviates. */
 void summary_add_errors(Summary *summary, const Value values[2], const Reading *reading);

@@ -48,8 +48,8 @@ static bool add_site(Process *process, const char *record, size_t size) {
                      .format = label_end + 1,
                      .key_series = site.key_site ? process->series->pdata[site.key_site - 1] : NULL,
                      .chunks = g_array_sized_new(FALSE, FALSE, sizeof(Chunk), 1)};
-  g_autofree char *key = g_strdup_printf("%s|%s|%u|%u|%u", series->label, series->format,
-                                         site.argument, site.position, site.type);
+  g_autofree char *key = g_strdup_printf("%s|%s|%u|%u|%u|%u", series->label, series->format,
+                                         site.line, site.argument, site.position, site.type);
   series->key = g_strescape(key, NULL);
   /* Texts that the runtime cut short can be equal. */
   if (g_hash_table_contains(process->by_key, series->key)) {

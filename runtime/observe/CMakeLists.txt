@@ -1,11 +1,21 @@
 # libbmoa-observe.a, and observe.flags: the compiler flags that send a program's calls through it.
 file(GLOB sources CONFIGURE_DEPENDS *.c wrappers/*.c)
 add_library(bmoa-observe STATIC ${sources})
-# It joins programs that link no sanitizer, and C++ exceptions pass through its wrappers.
-target_compile_options(bmoa-observe PRIVATE -fno-sanitize=all -fno-lto -fexceptions -fno-builtin
-                       -U_FORTIFY_SOURCE)
 add_custom_command(TARGET bmoa-observe POST_BUILD VERBATIM
                    COMMAND ${CMAKE_COMMAND} -DNM=${CMAKE_NM} -DARCHIVE=$<TARGET_FILE:bmoa-observe>
                            -DFLAGS=${BMOA_RUNTIME_DIR}/observe.flags
                            -P ${CMAKE_CURRENT_SOURCE_DIR}/WriteFlags.cmake
                    BYPRODUCTS ${BMOA_RUNTIME_DIR}/observe.flags)
+
+# An archive that stands before the sources is asked for nothing. For that case, these wrappers are
+# linked whole, and their references to libraries that may be absent are weak.
+add_library(bmoa-observe-early STATIC wrappers/libcxx.c wrappers/libstdcxx.c wrappers/mpi_clock.c
+                                      wrappers/openmp_clock.c)
+target_compile_definitions(bmoa-observe-early PRIVATE BMOA_LIBRARIES_ARE_OPTIONAL)
+add_dependencies(bmoa-observe bmoa-observe-early)
+
+# They join programs that link no sanitizer, and C++ exceptions pass through them.
+foreach(target bmoa-observe bmoa-observe-early)
+  target_compile_options(${target} PRIVATE -fno-sanitize=all -fno-lto -fexceptions -fno-builtin
+                                           -U_FORTIFY_SOURCE)
+endforeach()

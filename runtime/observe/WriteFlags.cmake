@@ -4,7 +4,7 @@ execute_process(COMMAND ${NM} --defined-only ${ARCHIVE} OUTPUT_VARIABLE symbols
 string(REGEX MATCHALL " W __wrap_[A-Za-z0-9_]+" flags "${symbols}")
 list(TRANSFORM flags REPLACE " W __wrap_" "--wrap=")
 # Libraries that follow the archive call the C wrappers, and bmoa.h's weak reference pulls nothing.
-list(APPEND flags -u __wrap_printf -u __wrap_fwrite -u __wrap_clock_gettime -u bmoa_output)
+list(APPEND flags -u __wrap_printf -u __wrap_puts -u __wrap_clock_gettime -u bmoa_output)
 # A library loaded with dlopen then records through the program's copy of the runtime.
 string(REGEX MATCHALL " T bmoa_[a-z_]+" entries "${symbols}")
 list(TRANSFORM entries REPLACE " T " "--export-dynamic-symbol=")

@@ -47,6 +47,14 @@ void bmoa_leave(void) {
   inside = false;
 }
 
+void bmoa_leave_with_errno(void) {
+  inside = false;
+}
+
+bool bmoa_log_exists(void) {
+  return file.started;
+}
+
 _Noreturn void bmoa_log_fail(int reason) {
   struct stat status;
   if (file.header)
@@ -171,8 +179,12 @@ static void describe_process(BmoaValuesHeader *identity, char *const *argv) {
 
 void bmoa_log_start(char *const *argv) {
   const char *directory = getenv(BMOA_ENV_OUTPUT_DIR);
-  if (file.started || !directory || !*directory)
+  if (file.started)
     return;
+  if (!directory || !*directory) {
+    file.active = bmoa_is_shadowed();
+    return;
+  }
   file.started = true;
   int program_errno = errno;
   if (!realpath(directory, file.directory)) {

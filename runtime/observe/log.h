@@ -10,6 +10,10 @@ void bmoa_log_start(char *const *argv);
  * must not be recorded twice. After true, bmoa_leave must follow; it restores errno. */
 bool bmoa_enter(void);
 void bmoa_leave(void);
+/* Leaves errno as it is now. */
+void bmoa_leave_with_errno(void);
+/* False in a shadowed program that runs outside an analysis: it has no file, and must not lock. */
+bool bmoa_log_exists(void);
 
 /* The functions below this one need the lock. Returns how many forks deep the process is: when
  * that changes, earlier records belong to the parent. */

@@ -2,6 +2,8 @@
  * them in the order of the call, and record them in the order of the text. */
 #include "observe/printf_format.h"
 
+#include "observe/formatted.h"
+
 #include <string.h>
 
 enum { MAX_ARGUMENTS = 128, NONE = -1, LONGEST_STRING = 4096 };
@@ -142,7 +144,8 @@ static void add_string(BmoaLine *line, const Conversion *conversion, const Argum
                   ? conversion->precision
                   : (int)arguments[conversion->precision_argument].integer;
   if (string)
-    bmoa_line_add_text(line, string, strnlen(string, limit < 0 ? LONGEST_STRING : (size_t)limit));
+    bmoa_formatted_add_text(line, string,
+                            strnlen(string, limit < 0 ? LONGEST_STRING : (size_t)limit));
 }
 
 static void add_number(BmoaLine *line, const char *format, const Conversion *conversion,

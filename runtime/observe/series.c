@@ -1,5 +1,6 @@
 #include "observe/series.h"
 
+#include "observe/console.h"
 #include "observe/log.h"
 #include "observe/shadow_hooks.h"
 
@@ -72,7 +73,7 @@ static uint64_t hash_text(uint64_t hash, const char *text) {
 /* With 64 bits and so few sites, the hash stands for the site. */
 static uint64_t hash_site(const BmoaSite *site, BmoaType type) {
   uint64_t hash = hash_text(hash_text(UINT64_C(0xcbf29ce484222325), site->label), site->format);
-  return hash ^ ((uint64_t)site->argument << 24 | site->position << 4 | type) * 0x9e3779b1U;
+  return hash ^ ((uint64_t)site->line << 32 | site->argument << 16 | site->position << 8 | type);
 }
 
 static BmoaSiteRecord *write_site(const BmoaSite *site, BmoaType type) {
@@ -80,6 +81,7 @@ static BmoaSiteRecord *write_site(const BmoaSite *site, BmoaType type) {
   size_t format = strnlen(site->format, LONGEST_TEXT);
   BmoaSiteRecord *record = bmoa_log_reserve(BMOA_RECORD_SITE, sizeof *record + label + format + 2);
   record->key_site = site->key_site;
+  record->line = site->line;
   record->argument = (uint16_t)site->argument;
   record->position = (uint16_t)site->position;
   record->type = type;
@@ -164,6 +166,10 @@ static void store(Series *series, const BmoaSample *sample, BmoaPlace place) {
 }
 
 uint32_t bmoa_series_append(const BmoaSite *site, const BmoaSample *sample, BmoaPlace place) {
+  if (!bmoa_log_exists()) {
+    bmoa_console_show(site->label, sample);
+    return 0;
+  }
   Series *series = lock_series(*site, sample->type);
   place.order = bmoa_log_take_order(1);
   store(series, sample, place);
@@ -171,16 +177,24 @@ uint32_t bmoa_series_append(const BmoaSite *site, const BmoaSample *sample, Bmoa
   return number_of(series);
 }
 
+static BmoaSample sample_element(BmoaType type, const void *values, size_t size, size_t index) {
+  const char *address = (const char *)values + index * size;
+  return bmoa_is_integer(type) ? bmoa_sample_stored_integer(address, size)
+                               : bmoa_sample_memory(type, address);
+}
+
 void bmoa_series_append_array(const BmoaSite *site, BmoaType type, const void *values, size_t size,
                               size_t count) {
-  if (count == 0)
+  for (size_t i = 0; i < count && !bmoa_log_exists(); i++) {
+    BmoaSample sample = sample_element(type, values, size, i);
+    bmoa_console_show(site->label, &sample);
+  }
+  if (count == 0 || !bmoa_log_exists())
     return;
   Series *series = lock_series(*site, type);
   uint32_t order = bmoa_log_take_order(count);
   for (uint32_t i = 0; i < count; i++) {
-    const char *address = (const char *)values + i * size;
-    BmoaSample sample = bmoa_is_integer(type) ? bmoa_sample_stored_integer(address, size)
-                                              : bmoa_sample_memory(type, address);
+    BmoaSample sample = sample_element(type, values, size, i);
     store(series, &sample, (BmoaPlace){.order = order + i, .key = i});
   }
   bmoa_log_unlock();

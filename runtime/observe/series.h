@@ -12,7 +12,7 @@ typedef struct {
   const char *label, *format;
   unsigned argument, position;
   bool bit_pattern;
-  uint32_t key_site;
+  uint32_t line, key_site;
 } BmoaSite;
 
 /* One value, with its shadow in a shadowed build. */

@@ -27,6 +27,7 @@ static struct {
 } places[PLACES];
 static unsigned examined;
 static int64_t skew;
+static _Thread_local unsigned readings;
 
 /* 0, 1 or 2. */
 static unsigned repeat(void) {
@@ -60,7 +61,12 @@ static bool is_due_a_jump(void) {
   return false;
 }
 
+unsigned bmoa_skew_readings(void) {
+  return readings;
+}
+
 int64_t bmoa_skew_reading(void) {
+  readings++;
   if (repeat() && __atomic_load_n(&examined, __ATOMIC_RELAXED) < EXAMINED_READINGS &&
       bmoa_enter()) {
     __atomic_fetch_add(&examined, 1, __ATOMIC_RELAXED);

@@ -11,6 +11,8 @@ enum { BMOA_NANOSECONDS = 1000000000 };
 
 /* Counts a reading, and returns the nanoseconds to add to it: 0 outside a repeat. */
 int64_t bmoa_skew_reading(void);
+/* How many readings this thread has counted. */
+unsigned bmoa_skew_readings(void);
 /* What the last reading had added. */
 int64_t bmoa_skew_so_far(void);
 /* Seconds to add to today's date, so that each field of it differs between repeats. */

@@ -11,6 +11,8 @@ static _Thread_local BmoaWrittenRecord *record;
 static _Thread_local unsigned record_depth;
 
 static void append(BmoaWritten written) {
+  if (!bmoa_log_exists())
+    return;
   unsigned depth = bmoa_log_lock();
   bmoa_log_take_order(1);
   if (!record || record_depth != depth || record->count == RECORD_CAPACITY) {

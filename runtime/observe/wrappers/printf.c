@@ -14,8 +14,6 @@ static void observe(uintptr_t sink, const char *format, va_list arguments) {
   bmoa_leave();
 }
 
-#define LIST(...) __VA_ARGS__
-
 /* Wraps a function and its va_list twin. `parameters` end with `format`; `names` pass them on. */
 #define WRAP_PRINTF(variadic, listed, sink, parameters, names)                                     \
   WRAP(int, listed, LIST parameters, va_list arguments) {                                          \

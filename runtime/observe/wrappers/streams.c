@@ -2,7 +2,7 @@
  * labels of the values that follow. */
 #include "observe/wrappers/streams.h"
 
-#include "observe/line.h"
+#include "observe/formatted.h"
 #include "observe/wrappers/wrap.h"
 #include "observe/written.h"
 
@@ -10,10 +10,10 @@
 
 enum { SNIFFED_BYTES = 64 };
 
-void bmoa_observe_text(uintptr_t sink, const char *text, size_t length) {
+static void observe_text(uintptr_t sink, const char *text, size_t length) {
   if (!bmoa_enter())
     return;
-  bmoa_line_add_text(bmoa_line_of(sink), text, length);
+  bmoa_formatted_add_text(bmoa_line_of(sink), text, length);
   bmoa_leave();
 }
 
@@ -31,7 +31,7 @@ void bmoa_observe_data(uintptr_t sink, const void *data, size_t size, void *stre
   if (bmoa_holds_values(data, size))
     bmoa_block_add_bytes(&(BmoaBlock){.offset = tell(stream)}, data, size);
   if (sink && looks_like_text(data, size))
-    bmoa_line_add_text(bmoa_line_of(sink), data, size);
+    bmoa_formatted_add_text(bmoa_line_of(sink), data, size);
   bmoa_leave();
 }
 
@@ -39,31 +39,35 @@ static int64_t tell_stream(void *stream) {
   return ftello(stream);
 }
 
-void bmoa_observe_fwrite(const void *data, size_t size, FILE *stream) {
+static void observe_fwrite(const void *data, size_t size, FILE *stream) {
   bmoa_observe_data((uintptr_t)stream, data, size, stream, tell_stream);
 }
 
 static void observe_character(int character, FILE *stream) {
-  bmoa_observe_text((uintptr_t)stream, &(char){(char)character}, 1);
+  observe_text((uintptr_t)stream, &(char){(char)character}, 1);
 }
 
-WRAP(size_t, fwrite, const void *data, size_t size, size_t count, FILE *stream) {
-  bmoa_observe_fwrite(data, size * count, stream);
-  return real_fwrite(data, size, count, stream);
+size_t libc_fwrite(const void *data, size_t size, size_t count, FILE *stream) __asm__("_IO_fwrite");
+
+/* --wrap does not reach into shared libraries, but a definition does. libc++'s std::cout needs it. */
+__attribute__((weak)) size_t observed_fwrite(const void *data, size_t size, size_t count, FILE *stream) __asm__("fwrite");
+size_t observed_fwrite(const void *data, size_t size, size_t count, FILE *stream) {
+  observe_fwrite(data, size * count, stream);
+  return libc_fwrite(data, size, count, stream);
 }
 
 WRAP(size_t, fwrite_unlocked, const void *data, size_t size, size_t count, FILE *stream) {
-  bmoa_observe_fwrite(data, size * count, stream);
+  observe_fwrite(data, size * count, stream);
   return real_fwrite_unlocked(data, size, count, stream);
 }
 
 WRAP(int, fputs, const char *text, FILE *stream) {
-  bmoa_observe_text((uintptr_t)stream, text, strlen(text));
+  observe_text((uintptr_t)stream, text, strlen(text));
   return real_fputs(text, stream);
 }
 
 WRAP(int, puts, const char *text) {
-  bmoa_observe_text((uintptr_t)stdout, text, strlen(text));
+  observe_text((uintptr_t)stdout, text, strlen(text));
   observe_character('\n', stdout);
   return real_puts(text);
 }

@@ -4,13 +4,32 @@
 
 #include "observe/log.h"
 
+#ifdef BMOA_LIBRARIES_ARE_OPTIONAL
+#define LIBRARY_FUNCTION __attribute__((weak))
+#else
+#define LIBRARY_FUNCTION
+#endif
+
+/* Takes the parentheses off a list that was passed as one macro argument. */
+#define LIST(...) __VA_ARGS__
+
+static inline void end_unobserved(const bool *entered) {
+  if (*entered)
+    bmoa_leave_with_errno();
+}
+
+/* Until the block is left, also by an exception, calls that the real function makes pass through.
+ */
+#define UNOBSERVED_FROM_HERE                                                                       \
+  __attribute__((cleanup(end_unobserved), unused)) bool entered = bmoa_enter()
+
 /* WRAP(int, puts, const char *text) { ... return real_puts(text); }
  * A wrapper is weak, so that a program's own --wrap of the same function wins. */
 #define WRAP(result, symbol, ...) WRAP_AS(result, symbol, #symbol, __VA_ARGS__)
 
 /* The same for a symbol, given as a string, that is no good as a name. */
 #define WRAP_AS(result, name, symbol, ...)                                                         \
-  result real_##name(__VA_ARGS__) __asm__("__real_" symbol);                                       \
+  LIBRARY_FUNCTION result real_##name(__VA_ARGS__) __asm__("__real_" symbol);                      \
   __attribute__((weak, visibility("hidden"))) result wrap_##name(__VA_ARGS__) __asm__(             \
       "__wrap_" symbol);                                                                           \
   result wrap_##name(__VA_ARGS__)

@@ -1,0 +1,122 @@
+#include "compare/binary.h"
+
+#include "compare/reference.h"
+#include "compare/unstable.h"
+
+typedef struct {
+  const Walk *walk;
+  const Change *change;
+  Summary *summary;
+  const json_t *unstable;
+  LayoutCursor cursors[MAX_REFERENCES];
+  GBytes *stable_files[MAX_REFERENCES];
+} Typing;
+
+static Value value_at(GBytes *content, BmoaType type, size_t position) {
+  return value_from_bytes(type, span_of(content).data + position);
+}
+
+static Reading read_reference(Typing *typing, size_t which, BmoaType type, size_t position) {
+  if (typing->summary->judge->stopped[which])
+    return (Reading){.problem = REASON_REFERENCE_STOPPED};
+  if (typing->stable_files[which]) {
+    BmoaReference own = reference_from_value(value_at(typing->stable_files[which], type, position));
+    return reading_of(&own);
+  }
+  size_t found = position;
+  const BmoaWritten *entry = layout_seek(&typing->cursors[which], &found);
+  if (!entry || found != position || entry->type != type)
+    return (Reading){.problem = REASON_REFERENCE_UNALIGNED};
+  return reading_of(&entry->reference);
+}
+
+static void add_value(Typing *typing, BmoaType type, size_t position) {
+  const Judge *judge = typing->summary->judge;
+  GBytes *const *contents = typing->change->files->contents;
+  for (size_t i = 0; typing->unstable && i < bmoa_type_size(type); i++)
+    if (is_unstable_byte(typing->unstable, position + i))
+      return;
+  Change change = {
+      .kind = CHANGE_VALUE,
+      .name = typing->change->name,
+      .index = (gint64)position,
+      .values = {value_at(contents[0], type, position), value_at(contents[1], type, position)}};
+  Reading readings[MAX_REFERENCES];
+  for (size_t i = 0; i < judge->count; i++)
+    readings[i] = read_reference(typing, i, type, position);
+  summary_add_errors(typing->summary, change.values, &readings[judge->count - 1]);
+  /* Without a reference a file is only bytes, and NaNs with other bits differ there too. */
+  if (change.values[0].low == change.values[1].low && change.values[0].high == change.values[1].high)
+    return;
+  change.difference = difference_between(change.values[0], change.values[1]);
+  change.difference.differs = true;
+  change.tolerated = is_tolerated(&change.difference, typing->walk->tolerance);
+  summary_add(typing->summary,
+              &(Finding){change, verdict_of(change.values[0], change.values[1], judge->references,
+                                            readings, judge->count)});
+}
+
+/* Returns the number of values, and sets `untyped` to the first changed byte outside them. */
+static size_t add_values(Typing *typing, LayoutCursor types, size_t *untyped) {
+  const FilePair *pair = typing->change->files;
+  size_t count = 0;
+  size_t position = 0;
+  *untyped = (size_t)typing->change->index;
+  for (const BmoaWritten *entry; (entry = layout_seek(&types, &position));) {
+    add_value(typing, entry->type, position);
+    size_t end = position + bmoa_type_size(entry->type);
+    if (*untyped >= position && *untyped < end)
+      *untyped = next_changed_byte(pair, typing->unstable, end);
+    position = end;
+    if (++count % RELEASE_INTERVAL == 0) {
+      judge_release_pages(typing->summary->judge);
+      release_pages(pair->contents[0]);
+      release_pages(pair->contents[1]);
+    }
+  }
+  return count;
+}
+
+/* Returns the cursor of the last reference that knows types. */
+static LayoutCursor open_references(Typing *typing, Layout **layouts, size_t size) {
+  const Judge *judge = typing->summary->judge;
+  const char *path = typing->change->files->path;
+  LayoutCursor types = {0};
+  for (size_t i = 0; i < judge->count; i++) {
+    const Observation *run = judge->references[i].run;
+    if (judge->references[i].kind == REFERENCE_STABLE) {
+      g_autoptr(GBytes) file = observation_file(run, path);
+      if (file && g_bytes_get_size(file) == size)
+        typing->stable_files[i] = g_steal_pointer(&file);
+      continue;
+    }
+    if (!layouts[i])
+      layouts[i] = layout_new(run);
+    typing->cursors[i] = layout_of_file(layouts[i], path, size);
+    if (typing->cursors[i].extents)
+      types = typing->cursors[i];
+  }
+  return types;
+}
+
+bool describe_binary(const Walk *walk, const Change *change, Layout **layouts, Summary *summary) {
+  const FilePair *pair = change->files;
+  size_t size = span_of(pair->contents[0]).size;
+  if (change->index < 0 || size != span_of(pair->contents[1]).size)
+    return false;
+  Typing typing = {walk, change, summary,
+                   .unstable = json_object_get(walk->comparator->unstable, pair->key)};
+  LayoutCursor types = open_references(&typing, layouts, size);
+  if (types.extents) {
+    size_t untyped;
+    summary_end_output(summary, change->name, add_values(&typing, types, &untyped));
+    Finding rest = {*change, verdict_unknown(REASON_NO_NUMBER)};
+    rest.change.index = (gint64)untyped;
+    if (untyped != NO_CHANGED_BYTE)
+      summary_add(summary, &rest);
+    summary_end_output(summary, change->name, 1);
+  }
+  for (size_t i = 0; i < summary->judge->count; i++)
+    g_bytes_unref(typing.stable_files[i]);
+  return types.extents != NULL;
+}
