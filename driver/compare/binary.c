@@ -46,7 +46,8 @@ static void add_value(Typing *typing, BmoaType type, size_t position) {
     readings[i] = read_reference(typing, i, type, position);
   summary_add_errors(typing->summary, change.values, &readings[judge->count - 1]);
   /* Without a reference a file is only bytes, and NaNs with other bits differ there too. */
-  if (change.values[0].low == change.values[1].low && change.values[0].high == change.values[1].high)
+  if (change.values[0].low == change.values[1].low &&
+      change.values[0].high == change.values[1].high)
     return;
   change.difference = difference_between(change.values[0], change.values[1]);
   change.difference.differs = true;

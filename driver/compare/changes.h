@@ -10,7 +10,7 @@ typedef enum { CHANGE_VALUE, CHANGE_TEXT, CHANGE_BYTES, CHANGE_STATUS } ChangeKi
 /* Two files that stand for each other. */
 typedef struct {
   const char *name;
-  const char *path; /* in the base run, or else in the other */
+  const char *path;    /* in the base run, or else in the other */
   const char *key;     /* in the table of unstable outputs */
   GBytes *contents[2]; /* NULL where a run did not write it */
 } FilePair;

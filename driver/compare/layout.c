@@ -1,6 +1,6 @@
 /* A run records the values that it wrote, but not into which file: C++ streams and Fortran units do
- * not tell, and files get renamed. So each block is looked for in the files, at its offset if that is
- * known, and counts only where all its values stand. */
+ * not tell, and files get renamed. So each block is looked for in the files, at its offset if that
+ * is known, and counts only where all its values stand. */
 #include "compare/layout.h"
 
 #include "compare/span.h"
@@ -79,8 +79,8 @@ static bool claim(Layout *layout, File *file, const GArray *block, guint64 shift
   size_t end = end_at(layout, file, block, shift);
   for (guint e = 0; end && e < block->len; e++) {
     Extent extent = g_array_index(block, Extent, e);
-    Extent *last = file->extents->len ? &g_array_index(file->extents, Extent, file->extents->len - 1)
-                                      : NULL;
+    Extent *last =
+        file->extents->len ? &g_array_index(file->extents, Extent, file->extents->len - 1) : NULL;
     extent.shift = shift;
     layout->allowance += (gint64)extent.count;
     if (last && last->shift == shift && last->entries + last->count == extent.entries &&

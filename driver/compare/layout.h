@@ -24,5 +24,6 @@ typedef struct {
 
 /* `path` is an entry of the run's `files`. Its values are unknown unless it has `size` bytes. */
 LayoutCursor layout_of_file(const Layout *layout, const char *path, size_t size);
-/* Moves to the first value at or after `*position`, and sets that to where it is. NULL at the end. */
+/* Moves to the first value at or after `*position`, and sets that to where it is. NULL at the end.
+ */
 const BmoaWritten *layout_seek(LayoutCursor *cursor, size_t *position);

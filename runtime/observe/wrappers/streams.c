@@ -49,8 +49,10 @@ static void observe_character(int character, FILE *stream) {
 
 size_t libc_fwrite(const void *data, size_t size, size_t count, FILE *stream) __asm__("_IO_fwrite");
 
-/* --wrap does not reach into shared libraries, but a definition does. libc++'s std::cout needs it. */
-__attribute__((weak)) size_t observed_fwrite(const void *data, size_t size, size_t count, FILE *stream) __asm__("fwrite");
+/* --wrap does not reach into shared libraries, but a definition does. libc++'s std::cout needs it.
+ */
+__attribute__((weak)) size_t observed_fwrite(const void *data, size_t size, size_t count,
+                                             FILE *stream) __asm__("fwrite");
 size_t observed_fwrite(const void *data, size_t size, size_t count, FILE *stream) {
   observe_fwrite(data, size * count, stream);
   return libc_fwrite(data, size, count, stream);
