@@ -10,9 +10,11 @@ foreach(source IN LISTS unit_tests)
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
 
-add_executable(compare-runs observe/Inputs/compare-runs.c)
-target_link_libraries(compare-runs PRIVATE bmoa-driver)
-set_target_properties(compare-runs PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/unit)
+foreach(tool compare-runs link-observed)
+  add_executable(${tool} observe/Inputs/${tool}.c)
+  target_link_libraries(${tool} PRIVATE bmoa-driver)
+  set_target_properties(${tool} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/unit)
+endforeach()
 
 # lit runs the whole suite on the newest LLVM, and on older ones what depends on the version.
 list(GET BMOA_BUILT_MAJORS 0 newest)

@@ -30,6 +30,11 @@ Alignment *alignment_new(const Observation *base, const Observation *other);
 void alignment_free(Alignment *alignment);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Alignment, alignment_free)
 
+/* Threads and processes print equal things in different orders. */
+static inline bool alignment_is_unordered(const Alignment *alignment) {
+  return alignment->base->concurrent || alignment->other->concurrent;
+}
+
 /* The series that names a match. */
 static inline const Series *match_series(const Match *match) {
   return match->base ? match->base : match->other;

@@ -118,14 +118,9 @@ static bool both_are_printouts(Echoes *echoes, Kind kind, const Span numbers[2])
          is_printout(pool_of(echoes, kind, 1), numbers[1]);
 }
 
-/* Threads and processes print equal values in different orders. */
-static bool is_unordered(const Echoes *echoes) {
-  return echoes->alignment->base->concurrent || echoes->alignment->other->concurrent;
-}
-
 bool echoes_explain_change(Echoes *echoes, const Span numbers[2]) {
   return both_are_printouts(echoes, CHANGED, numbers) ||
-         (is_unordered(echoes) && both_are_printouts(echoes, ALL, numbers));
+         (alignment_is_unordered(echoes->alignment) && both_are_printouts(echoes, ALL, numbers));
 }
 
 bool echoes_explain_line(Echoes *echoes, int side, Span line) {

@@ -23,8 +23,7 @@ static Value printed_value(Span number) {
 static bool visit_text(const TextChange *text, void *context) {
   const TextWalk *state = context;
   const Walk *walk = state->walk;
-  bool concurrent = walk->alignment->base->concurrent || walk->alignment->other->concurrent;
-  if (is_unstable_text(state->unstable, text) || (text->kind == TEXT_ORDER && concurrent))
+  if (is_unstable_text(state->unstable, text))
     return true;
   Change change = {.kind = CHANGE_TEXT,
                    .name = state->pair->name,
@@ -85,6 +84,7 @@ static bool walk_pair(Walk *walk, const FilePair *pair, Echoes *echoes) {
   return text_diff(
       &(TextDiff){{pair->contents[0], pair->contents[1]},
                   {observation_was_stopped(runs->base), observation_was_stopped(runs->other)},
+                  alignment_is_unordered(runs),
                   echoes,
                   is_unstable_line,
                   visit_text,

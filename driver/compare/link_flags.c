@@ -47,6 +47,9 @@ bool observation_add_link_flags(const char *processor, GStrvBuilder *flags, GErr
   for (char **word = command; *word; word++)
     if ((g_str_has_prefix(*word, "-l") || strstr(*word, "lib")) && defines_wrapped_functions(*word))
       g_ptr_array_add(libraries, *word);
+  /* to_chars, which a wrapper brings in, needs it. */
+  if (libraries->len)
+    g_ptr_array_add(libraries, "-lm");
   for (int turn = 0; turn < (libraries->len ? 2 : 1); turn++) {
     if (!add_runtime(processor, flags, error))
       return false;

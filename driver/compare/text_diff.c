@@ -36,6 +36,7 @@ typedef struct {
   GHashTable *waiting, *trust; /* by wording */
   size_t waiting_count;
   bool reordered, had_leftovers;
+  bool in_step; /* the texts have equally many lines, so neighbours are partners if they can be */
   TextChange first_reordered;
 } Pass;
 
@@ -212,19 +213,42 @@ static void skip_equal_lines(Span rests[2], Line lines[2]) {
   }
 }
 
+static size_t count_lines(GBytes *text) {
+  Span rest = span_of(text);
+  size_t count = 0;
+  while (rest.size) {
+    size_t size = MIN(rest.size, RELEASED_BYTES);
+    count += count_newlines((Span){rest.data, size});
+    rest = (Span){rest.data + size, rest.size - size};
+    release_pages(text);
+  }
+  return count;
+}
+
 static bool compare_next_lines(Pass *pass, Span rests[2], Line lines[2]) {
   bool present[] = {take_line(&rests[0], &lines[0]), take_line(&rests[1], &lines[1])};
   guint64 wordings[] = {wording_hash(lines[0].text), wording_hash(lines[1].text)};
   if (present[0] && present[1] && wordings[0] == wordings[1] &&
-      !g_hash_table_contains(pass->waiting, &wordings[0]))
+      (pass->in_step || !g_hash_table_contains(pass->waiting, &wordings[0])))
     return compare_lines(pass, &lines[0], &lines[1], wordings[0]);
-  if (!pass->first_reordered.line_number)
+  if (!pass->first_reordered.line_number) {
+    const TextDiff *diff = pass->diff;
+    pass->in_step = !diff->unordered && count_lines(diff->texts[0]) == count_lines(diff->texts[1]);
     pass->first_reordered = (TextChange){.kind = TEXT_ORDER,
                                          .lines = {lines[0].text, lines[1].text},
                                          .line_number = lines[0].number};
+  }
   return (!present[0] || offer(pass, &lines[0], wordings[0])) &&
          (!present[1] || offer(pass, &lines[1], wordings[1])) &&
          (pass->waiting_count < MAX_WAITING || settle_leftovers(pass));
+}
+
+/* A run that was stopped may end in half a line. */
+static Span whole_lines(const TextDiff *diff, int side) {
+  Span text = span_of(diff->texts[side]);
+  while (diff->cut_short[side] && text.size && text.data[text.size - 1] != '\n')
+    text.size--;
+  return text;
 }
 
 bool text_diff(const TextDiff *diff) {
@@ -232,11 +256,11 @@ bool text_diff(const TextDiff *diff) {
       g_hash_table_new_full(g_int64_hash, g_int64_equal, waiting_free, NULL);
   g_autoptr(GHashTable) trust = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
   Pass pass = {.diff = diff, .waiting = waiting, .trust = trust};
-  Span rests[] = {span_of(diff->texts[0]), span_of(diff->texts[1])};
+  Span rests[] = {whole_lines(diff, 0), whole_lines(diff, 1)};
   Line lines[] = {{.text = {"", 0}, .side = 0}, {.text = {"", 0}, .side = 1}};
   size_t released_at = rests[0].size + rests[1].size;
   while (rests[0].size || rests[1].size) {
-    if (!pass.waiting_count)
+    if (!pass.waiting_count || pass.in_step)
       skip_equal_lines(rests, lines);
     if (!compare_next_lines(&pass, rests, lines))
       return false;
@@ -246,6 +270,6 @@ bool text_diff(const TextDiff *diff) {
       release_pages(diff->texts[1]);
     }
   }
-  return settle_leftovers(&pass) && (!pass.reordered || pass.had_leftovers ||
+  return settle_leftovers(&pass) && (!pass.reordered || pass.had_leftovers || diff->unordered ||
                                      diff->visit(&pass.first_reordered, diff->context));
 }

@@ -18,6 +18,7 @@ typedef struct {
 typedef struct {
   GBytes *texts[2];  /* mapped files */
   bool cut_short[2]; /* the run was stopped, so that lines may have been lost from its buffers */
+  bool unordered;    /* threads or processes wrote the lines in any order */
   Echoes *echoes;
   /* Whether a line that the other run lacks is known to vary. */
   bool (*is_unstable)(Span line, void *context);

@@ -27,7 +27,7 @@ static struct {
   size_t window_start, window_end;
   uint32_t order;
   unsigned forks, depth;
-  pthread_t first_writer;
+  unsigned first_writer;
   pthread_mutex_t lock;
 } file = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
@@ -95,13 +95,21 @@ static void create_file(void) {
   __atomic_store_n(&file.header->used, sizeof *file.header, __ATOMIC_RELEASE);
 }
 
+unsigned bmoa_thread_number(void) {
+  static unsigned threads;
+  static _Thread_local unsigned number;
+  if (!number)
+    number = __atomic_add_fetch(&threads, 1, __ATOMIC_RELAXED);
+  return number;
+}
+
 unsigned bmoa_log_lock(void) {
   pthread_mutex_lock(&file.lock);
   if (!file.header)
     create_file();
   if (file.order == 0)
-    file.first_writer = pthread_self();
-  else if (!pthread_equal(file.first_writer, pthread_self()))
+    file.first_writer = bmoa_thread_number();
+  else if (file.first_writer != bmoa_thread_number())
     file.header->threaded = true;
   return file.depth;
 }

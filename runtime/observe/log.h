@@ -15,6 +15,9 @@ void bmoa_leave_with_errno(void);
 /* False in a shadowed program that runs outside an analysis: it has no file, and must not lock. */
 bool bmoa_log_exists(void);
 
+/* Unlike a pthread_t, a thread's number is never reused. */
+unsigned bmoa_thread_number(void);
+
 /* The functions below this one need the lock. Returns how many forks deep the process is: when
  * that changes, earlier records belong to the parent. */
 unsigned bmoa_log_lock(void);

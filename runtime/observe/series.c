@@ -5,7 +5,6 @@
 #include "observe/shadow_hooks.h"
 
 #include <errno.h>
-#include <pthread.h>
 #include <string.h>
 #include <sys/mman.h>
 
@@ -22,7 +21,7 @@ typedef struct Series {
   struct Series *next; /* in its bucket */
   BmoaSiteRecord *site;
   BmoaChunkRecord *chunk;
-  pthread_t writer;
+  unsigned writer;
 } Series;
 
 static struct {
@@ -110,8 +109,8 @@ static Series *add_series(const BmoaSite *site, BmoaType type) {
     bmoa_log_fail(errno);
   uint64_t hash = hash_site(site, type);
   Series *series = &table.all[table.count++];
-  *series =
-      (Series){hash, table.buckets[hash % BUCKETS], write_site(site, type), NULL, pthread_self()};
+  *series = (Series){hash, table.buckets[hash % BUCKETS], write_site(site, type), NULL,
+                     bmoa_thread_number()};
   return table.buckets[hash % BUCKETS] = series;
 }
 
@@ -129,7 +128,7 @@ static Series *lock_series(BmoaSite site, BmoaType type) {
   }
   if (!series)
     series = add_series(&site, type);
-  if (!pthread_equal(series->writer, pthread_self()))
+  if (series->writer != bmoa_thread_number())
     series->site->shared = true;
   return series;
 }
