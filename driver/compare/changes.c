@@ -1,5 +1,6 @@
 #include "compare/changes.h"
 
+#include "compare/text_scan.h"
 #include "compare/unstable.h"
 
 #include <math.h>
@@ -93,11 +94,19 @@ static BmoaType declared_type(const Comparator *comparator, const Series *series
   return type_from_name(json_get_text(comparator_site(comparator, series), "type"));
 }
 
+static bool describes_build(const Series *series, Value a, Value b) {
+  enum { LARGEST_VERSION = 99 };
+  guint64 largest = MAX(a.low, b.low);
+  return bmoa_is_integer(series->site.type) && largest <= LARGEST_VERSION &&
+         is_build_label(series->label, largest);
+}
+
 static bool visit_element(const Walk *walk, const Match *match, size_t index, BmoaType declared,
                           const json_t *unstable) {
   Element a = match_base(match, index);
   Element b = match_partner(match, index);
-  if (is_unstable_element(unstable, (a.value.type ? a : b).place.column, index))
+  if (is_unstable_element(unstable, (a.value.type ? a : b).place.column, index) ||
+      describes_build(match_series(match), a.value, b.value))
     return true;
   Change change = {.kind = CHANGE_VALUE,
                    .name = match_series(match)->id,

@@ -168,9 +168,9 @@ static const char noise_pattern[] =
     "|\\b\\d\\d?[/.]\\d\\d?[/.](?:\\d{4}|\\d\\d)\\b"
     "|\\b\\d\\d?:\\d\\d(?::\\d\\d)?(?:\\.\\d+)?(?: [AP]M)?(?: [A-Z]{3,4})?(?: \\d{4}\\b)?"
     /* Durations, as time and ctest print them. */
-    "|\\b\\d+m\\d+[.,]\\d+s\\b"
+    "|\\b(?:(?:real|user|sys)\\s+)?\\d+m\\d+[.,]\\d+s\\b|^(?:real|user|sys) \\d+\\.\\d\\d$"
     "|" NUMBER " ?(?:[mun]?sec(?:ond)?s?|[mun]?s|user|system|%CPU)\\b"
-    "|(?i:\\b(?:elapsed|wall|cpu|real|user|sys|took)\\b[a-z ()]{0,16}[=:\\s]+)" NUMBER
+    "|(?i:\\b(?:elapsed|wall|cpu|runtime|took)\\b[a-z ()]{0,16}[=:\\s]+)" NUMBER
     /* Addresses. */
     "|\\b0x[57af][0-9a-f]{11}\\b"
     /* Versions. */
@@ -180,6 +180,21 @@ static const char noise_pattern[] =
     "|(?i:\\b(?:no[- ])?_*(?:fast|finite)[-_ ]?math(?:[-_]only)?_*(?:\\W+(?:is )?"
     "(?:on|off|yes|no|true|false|(?:en|dis)abled|(?:un|not )?defined|[01])\\b(?!\\.\\d))?)";
 // clang-format on
+
+bool is_build_label(const char *label, guint64 largest) {
+  static GRegex *compiler;
+  static GRegex *flag;
+  if (g_once_init_enter(&compiler)) {
+    GRegexCompileFlags flags = G_REGEX_RAW | G_REGEX_CASELESS;
+    flag = g_regex_new("(^|[ /])_*(fast|finite)[_ ]?math([_ ]only)?_*$", flags, 0, NULL);
+    g_once_init_leave(
+        &compiler,
+        g_regex_new("(^|[ /])_*([cf]lang|gcc|gnuc)([_ ](version|major|minor|patchlevel))?_*$",
+                    flags, 0, NULL));
+  }
+  return g_regex_match(compiler, label, 0, NULL) ||
+         (largest <= 1 && g_regex_match(flag, label, 0, NULL));
+}
 
 char *without_noise(Span line) {
   static GRegex *noise;

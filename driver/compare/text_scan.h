@@ -23,5 +23,8 @@ Printed read_number(Span number);
 /* The same text as an integer in hex; NaN if it is none. */
 Printed read_hex_number(Span number);
 
+/* Whether integers up to `largest` after this label say which compiler or flags built the program.
+ */
+bool is_build_label(const char *label, guint64 largest);
 /* A line without dates, timings, addresses, compiler versions and compiler flags. */
 char *without_noise(Span line);

@@ -17,7 +17,7 @@
 // RUN: %record %t.a sh -c '%t first; %t second $(mktemp -u); %t second $(mktemp -u)'
 // RUN: %record %t.b sh -c '%t second $(mktemp -u); X=1 %t second $(mktemp -u); %t first'
 // RUN: %compare %t.a %t.b | %{check} SCRIPT
-// SCRIPT:      concurrency.c.tmp second /tmp/tmp: run 2: x: integer 0 1 {{.*}}
+// SCRIPT:      concurrency.c.tmp second {{.*}}tmp: run 2: x: integer 0 1 {{.*}}
 // SCRIPT-NEXT: deviating 1, unknown
 
 // RUN: %record %t.a sh -c 'PMI_RANK=0 %t rank; PMI_RANK=1 %t rank'
