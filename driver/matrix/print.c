@@ -147,29 +147,23 @@ static void print_heat_map(FILE *stream, const json_t *configurations) {
   grid_print(grid, stream);
 }
 
-/* The causes, without the mechanisms that only permit them. */
-static char *finer_in_words(const json_t *row) {
-  const char *label = json_get_text(row, "finer_mechanism");
-  if (g_strcmp0(label, "mixed") != 0)
-    return g_strdup(label ? label : "-");
-  GString *words = g_string_new(NULL);
-  const char *mechanism = NULL;
-  json_t *role = NULL;
-  json_object_foreach (json_object_get(row, "finer_roles"), mechanism, role)
-    if (g_strcmp0(json_string_value(role), "enabler") != 0)
-      g_string_append_printf(words, "%s%s", words->len ? " + " : "", mechanism);
-  return g_string_free(words, FALSE);
-}
-
 static void add_deviation(Grid *grid, const json_t *row, size_t all_compilers) {
-  const json_t *compilers = json_object_get(row, "compilers");
-  g_autofree char *some = list_in_words(compilers, NULL, 3);
-  g_autofree char *finer = finer_in_words(row);
-  add_texts(grid, row, "kernel case outcome");
-  add_distance(grid, row);
-  add_texts(grid, row, "mechanism");
-  grid_add(grid, STYLE_PLAIN, "%s", finer);
-  grid_add(grid, STYLE_FAINT, "%s", json_array_size(compilers) < all_compilers ? some : "");
+  const char *causes = NULL;
+  json_t *compilers = NULL;
+  bool is_first = true;
+  json_object_foreach (json_object_get(row, "finer_causes"), causes, compilers) {
+    if (is_first) {
+      add_texts(grid, row, "kernel case outcome");
+      add_distance(grid, row);
+      add_texts(grid, row, "mechanism");
+    } else {
+      grid_add_titles(grid, "|||||");
+    }
+    g_autofree char *some = list_in_words(compilers, NULL, 3);
+    grid_add(grid, STYLE_PLAIN, "%s", causes);
+    grid_add(grid, STYLE_FAINT, "%s", json_array_size(compilers) < all_compilers ? some : "");
+    is_first = false;
+  }
 }
 
 static void print_rest(FILE *stream, const json_t *rows, size_t shown, const char *table) {

@@ -82,7 +82,9 @@ static json_t *parse_path(const char *text, const char *folder, GError **error) 
 
 static json_t *parse_words(const char *text, GError **error) {
   g_auto(GStrv) words = NULL;
-  return !*text || g_shell_parse_argv(text, NULL, &words, error) ? json_texts(words) : NULL;
+  if (!*text)
+    return json_array();
+  return g_shell_parse_argv(text, NULL, &words, error) ? json_texts(words) : NULL;
 }
 
 static json_t *parse_yes_no(const char *text, GError **error) {

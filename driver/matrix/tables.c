@@ -1,5 +1,6 @@
 #include "matrix/tables.h"
 
+#include "compare/attribution.h"
 #include "records/record.h"
 
 /* Columns are NAME=PATH, or just a PATH that ends in the name. */
@@ -125,7 +126,7 @@ static json_t *finer_labels(const json_t *records) {
                           json_pack("{sO sO s{}}", "label", value_at(record, "mechanism"),
                                     "base_bits", value_at(record, "numerics.strict_bits"),
                                     "roles"));
-    else if (role && strcmp(role, "none") != 0)
+    else if (role && strcmp(role, role_name(ROLE_NONE)) != 0)
       json_object_set_new(json_object_get(json_object_get(labels, key), "roles"),
                           json_get_text(context, "tested"), json_string(role));
   }
@@ -145,6 +146,33 @@ static void join_finer_labels(json_t *table, const json_t *labels) {
   }
 }
 
+/* The finer label, with the mechanisms spelled out where it is "mixed". */
+static char *causes_in_words(const json_t *row) {
+  const char *label = json_get_text(row, "finer_mechanism");
+  if (g_strcmp0(label, "mixed") != 0)
+    return g_strdup(label ? label : "-");
+  GString *words = g_string_new(NULL);
+  const char *mechanism = NULL;
+  json_t *role = NULL;
+  json_object_foreach (json_object_get(row, "finer_roles"), mechanism, role)
+    if (g_strcmp0(json_string_value(role), role_name(ROLE_ENABLER)) != 0)
+      g_string_append_printf(words, "%s%s", words->len ? " + " : "", mechanism);
+  return g_string_free(words, FALSE);
+}
+
+/* Compilers may reach the same bits in different ways: "finer_causes" lists them by their way. */
+static void add_finer_label(json_t *combination, const json_t *row) {
+  json_t *ways = json_object_get(combination, "finer_causes");
+  g_autofree char *causes = causes_in_words(row);
+  if (!json_get_int(row, "deviates"))
+    return;
+  if (!json_object_get(ways, causes))
+    json_object_set_new(ways, causes, json_array());
+  json_array_append(json_object_get(ways, causes), json_object_get(row, "compiler"));
+  if (!json_equal(json_object_get(combination, "finer_mechanism"), json_object_get(row, "finer_mechanism")))
+    json_object_set_new(combination, "finer_mechanism", json_null());
+}
+
 /* Compilers whose bits and labels agree give the same evidence twice, so they count once. */
 static json_t *collapse(const json_t *attribution) {
   json_t *combinations = json_array();
@@ -159,16 +187,13 @@ static json_t *collapse(const json_t *attribution) {
       json_object_update(combination, row);
       json_object_del(combination, "record");
       json_object_del(combination, "compiler");
+      json_object_del(combination, "finer_roles");
+      json_object_set_new(combination, "finer_causes", json_object());
       json_object_set(by_key, key, combination);
       json_array_append_new(combinations, combination);
     }
     json_array_append(json_object_get(combination, "compilers"), json_object_get(row, "compiler"));
-    g_autofree char *known = row_key(combination, "finer_mechanism finer_roles");
-    g_autofree char *own = row_key(row, "finer_mechanism finer_roles");
-    if (strcmp(known, own) != 0) {
-      json_object_set_new(combination, "finer_mechanism", json_string("by-compiler"));
-      json_object_set_new(combination, "finer_roles", json_null());
-    }
+    add_finer_label(combination, row);
   }
   return combinations;
 }
