@@ -169,7 +169,8 @@ static void add_finer_label(json_t *combination, const json_t *row) {
   if (!json_object_get(ways, causes))
     json_object_set_new(ways, causes, json_array());
   json_array_append(json_object_get(ways, causes), json_object_get(row, "compiler"));
-  if (!json_equal(json_object_get(combination, "finer_mechanism"), json_object_get(row, "finer_mechanism")))
+  if (!json_equal(json_object_get(combination, "finer_mechanism"),
+                  json_object_get(row, "finer_mechanism")))
     json_object_set_new(combination, "finer_mechanism", json_null());
 }
 
