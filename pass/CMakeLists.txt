@@ -21,6 +21,12 @@ foreach(major IN LISTS BMOA_LLVM_MAJORS)
   target_compile_options(${plugin} PRIVATE -fno-exceptions -fno-rtti -O1)
   set_target_properties(${plugin} PROPERTIES OUTPUT_NAME BMOA CXX_VISIBILITY_PRESET hidden
                         LIBRARY_OUTPUT_DIRECTORY ${BMOA_LIB_DIR}/bmoa/llvm-${major})
+  # Parsing these takes most of a file's time. A compiler cache does better without.
+  if(NOT CMAKE_CXX_COMPILER_LAUNCHER)
+    target_precompile_headers(${plugin} PRIVATE <llvm/Analysis/LoopInfo.h> <llvm/IR/IRBuilder.h>
+      <llvm/IR/DebugInfoMetadata.h> <llvm/IR/DiagnosticInfo.h> <llvm/IR/IntrinsicInst.h>
+      <llvm/IR/Module.h> <llvm/IR/PassManager.h> <llvm/Support/CommandLine.h> <llvm/Support/JSON.h>)
+  endif()
   list(APPEND built_majors ${major})
 endforeach()
 
