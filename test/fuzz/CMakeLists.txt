@@ -1,0 +1,46 @@
+# NAME_fuzz starts from seeds/NAME. Its test is short and repeatable.
+set(BMOA_FUZZ_OPTIONS -seed=1 -runs=5000 -max_total_time=10
+    CACHE STRING "libFuzzer's options in the fuzzers' tests")
+
+file(GLOB fuzzers CONFIGURE_DEPENDS *_fuzz.c *_fuzz.cpp)
+foreach(source IN LISTS fuzzers)
+  get_filename_component(fuzzer ${source} NAME_WE)
+  string(REPLACE _fuzz "" name ${fuzzer})
+  add_executable(${fuzzer} ${source})
+  target_link_libraries(${fuzzer} PRIVATE bmoa-driver)
+  target_link_options(${fuzzer} PRIVATE -fsanitize=fuzzer)
+  set_target_properties(${fuzzer} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/fuzz)
+
+  set(scratch ${PROJECT_BINARY_DIR}/fuzz/${name})
+  file(MAKE_DIRECTORY ${scratch}/corpus)
+  file(GLOB seeds seeds/${name})
+  add_test(NAME ${fuzzer} WORKING_DIRECTORY ${scratch}
+           COMMAND ${fuzzer} -verbosity=0 -print_final_stats=1 -timeout=20 ${BMOA_FUZZ_OPTIONS}
+                   corpus ${seeds})
+  # A failed precondition of GLib is a finding too.
+  set_tests_properties(${fuzzer} PROPERTIES LABELS fuzz
+                       ENVIRONMENT "G_DEBUG=fatal-warnings;G_SLICE=always-malloc")
+endforeach()
+
+execute_process(COMMAND llvm-config-${BMOA_NEWEST_MAJOR} --prefix OUTPUT_VARIABLE llvm
+                OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+target_sources(policy_fuzz PRIVATE ../../pass/policy/Parser.cpp)
+target_include_directories(policy_fuzz PRIVATE ../../pass)
+target_include_directories(policy_fuzz SYSTEM PRIVATE ${llvm}/include)
+target_compile_options(policy_fuzz PRIVATE -fno-exceptions -fno-rtti -O1)
+target_link_libraries(policy_fuzz PRIVATE ${llvm}/lib/libLLVM.so)
+
+target_sources(printf_fuzz PRIVATE ../../runtime/observe/printf_format.c
+                                   ../../runtime/observe/line.c)
+
+# The runtime itself writes the seed, so that it follows the format.
+add_executable(values-seed values_seed.c)
+target_include_directories(values-seed PRIVATE ../../runtime ../../runtime/include)
+target_link_libraries(values-seed PRIVATE bmoa-observe)
+target_link_options(values-seed PRIVATE @$<TARGET_FILE_DIR:bmoa-observe>/observe.flags)
+add_custom_command(TARGET values-seed POST_BUILD VERBATIM
+  WORKING_DIRECTORY ${PROJECT_BINARY_DIR}/fuzz/values
+  COMMAND sh -c [[BMOA_OUTPUT_DIR=$PWD "$0" >printed && head -c 4096 values-* >corpus/seed]]
+          $<TARGET_FILE:values-seed>
+  COMMAND sh -c "rm values-*")
+add_dependencies(values_fuzz values-seed)

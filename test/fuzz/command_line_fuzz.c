@@ -1,0 +1,33 @@
+/* The first line is CCC_OVERRIDE_OPTIONS, and each further line an argument of clang. */
+#include "capture/call.h"
+#include "fuzz.h"
+
+static void ask_everything(const Call *call) {
+  FOR_EACH_WORD (word, call) {
+    if (word->role == WORD_SOURCE)
+      g_strfreev(call_unit_flags(call, word));
+    if (word_is_source(word))
+      g_free(call_output(call, word));
+    g_strfreev(word_link_arguments(word));
+  }
+  g_free(call_output(call, NULL));
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+  /* Response files have a fuzzer of their own. */
+  if (size == 0 || !data[0] || memchr(data, '@', size))
+    return -1;
+  g_autofree char *text = g_strndup((const char *)data, size);
+  g_auto(GStrv) argv = g_strsplit(text, "\n", 0);
+  g_autofree char *edits = g_strconcat("CCC_OVERRIDE_OPTIONS=", argv[0], NULL);
+  g_free(argv[0]);
+  argv[0] = g_strdup(BMOA_CLANG);
+
+  g_autofree char *folder = g_get_current_dir();
+  g_autoptr(GError) error = NULL;
+  g_autoptr(Call) call = call_parse(argv, folder, (char *[]){edits, NULL}, &error);
+  fuzz_check(call != NULL, error);
+  if (call)
+    ask_everything(call);
+  return 0;
+}
