@@ -1,5 +1,3 @@
-pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
-
 file(GLOB unit_tests CONFIGURE_DEPENDS unit/*_test.c)
 foreach(source IN LISTS unit_tests)
   get_filename_component(name ${source} NAME_WE)
@@ -17,15 +15,18 @@ foreach(tool compare-runs link-observed)
 endforeach()
 
 # lit runs the whole suite on the newest LLVM, and on older ones what depends on the version.
-list(GET BMOA_BUILT_MAJORS 0 newest)
 find_program(BMOA_LIT NAMES lit lit.py
-             HINTS /usr/lib/llvm-${newest}/bin /usr/lib/llvm-${newest}/build/utils/lit)
+             HINTS /usr/lib/llvm-${BMOA_NEWEST_MAJOR}/bin /usr/lib/llvm-${BMOA_NEWEST_MAJOR}/build/utils/lit)
 foreach(major IN LISTS BMOA_BUILT_MAJORS)
   set(suites ${CMAKE_CURRENT_SOURCE_DIR})
-  if(NOT major EQUAL newest)
+  if(NOT major EQUAL BMOA_NEWEST_MAJOR)
     set(suites pass shadow)
     list(TRANSFORM suites PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
   endif()
   add_test(NAME lit-${major}
            COMMAND ${BMOA_LIT} -sv -Dbuild=${PROJECT_BINARY_DIR} -Dllvm=${major} ${suites})
 endforeach()
+
+if(BMOA_SANITIZE)
+  add_subdirectory(fuzz)
+endif()

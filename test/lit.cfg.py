@@ -15,7 +15,7 @@ llvm_bin = subprocess.check_output([f"llvm-config-{major}", "--bindir"], text=Tr
 config.name = f"bmoa-llvm-{major}"
 config.test_format = lit.formats.ShTest(execute_external=True)
 config.suffixes = [".c", ".cpp", ".f90", ".ll", ".test"]
-config.excludes = ["Inputs", "unit"]
+config.excludes = ["Inputs", "fuzz", "unit"]
 config.test_source_root = os.path.dirname(__file__)
 config.test_exec_root = os.path.join(build, "lit", major)
 
@@ -26,6 +26,7 @@ config.substitutions += [
     ("%clang", f"clang-{major}"),
     ("%flang", f"flang-{major}"),
     ("%plugin", f"{build}/lib/bmoa/llvm-{major}/libBMOA.so"),
+    ("%major", major),
     ("%python", sys.executable),
     ("%build", build),
     ("%root", os.path.dirname(config.test_source_root)),
@@ -42,3 +43,7 @@ if os.path.isdir(f"{build}/lib/bmoa/aarch64") and shutil.which("qemu-aarch64"):
 with open("/proc/cpuinfo") as cpuinfo:
     if {"avx2", "fma", "bmi2"} <= set(cpuinfo.read().split()):
         config.available_features.add("x86-64-v3")
+# The build that utils/sanitize makes. GLib's own allocator would hide leaks.
+if os.path.isdir(f"{build}/fuzz"):
+    config.available_features.add("sanitize")
+    config.environment["G_SLICE"] = "always-malloc"

@@ -5,8 +5,7 @@ if(NOT BMOA_AARCH64 OR CMAKE_SYSTEM_PROCESSOR STREQUAL "aarch64")
 endif()
 
 set(triple aarch64-linux-gnu)
-list(GET BMOA_BUILT_MAJORS 0 newest)
-find_program(BMOA_CROSS_CLANG clang-${newest})
+find_program(BMOA_CROSS_CLANG clang-${BMOA_NEWEST_MAJOR})
 execute_process(COMMAND ${BMOA_CROSS_CLANG} --target=${triple} -shared -x c /dev/null -include
                         mpfr.h -lmpfr -o /dev/null RESULT_VARIABLE failed OUTPUT_QUIET ERROR_QUIET)
 if(failed)
