@@ -1,6 +1,7 @@
 /* `bmoa doctor` tries each compiler on a real analysis, so that whatever would stop a user's
  * analysis stops this one too. */
 #include "capture/compiler.h"
+#include "capture/paths.h"
 #include "cli/commands.h"
 #include "support/files.h"
 #include "support/install.h"
@@ -105,7 +106,7 @@ static bool try_compiler(unsigned index, void *trials, GError **error) {
 static GPtrArray *compiler_names_on_path(void) {
   GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
   g_autoptr(GRegex) pattern =
-      g_regex_new("^(clang|flang|flang-new|gcc|gfortran)(-[0-9]+)?$", G_REGEX_RAW, 0, NULL);
+      g_regex_new("^(clang|flang|gcc|gfortran)(-[0-9]+)?$|^flang-new-19$", G_REGEX_RAW, 0, NULL);
   g_auto(GStrv) folders = g_strsplit(g_getenv("PATH") ? g_getenv("PATH") : "", ":", 0);
   for (char **folder = folders; *folder; folder++) {
     g_autoptr(GDir) directory = g_dir_open(*folder, 0, NULL);
@@ -119,12 +120,12 @@ static GPtrArray *compiler_names_on_path(void) {
 
 static void add_compilers_on_path(GArray *trials) {
   g_autoptr(GPtrArray) names = compiler_names_on_path();
-  const Compiler *previous = NULL;
-  for (guint i = 0; i < names->len; i++) {
+  g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  /* Backwards, so that of several names for one program the one with a version stays. */
+  for (guint i = names->len; i-- > 0;) {
     const Compiler *compiler = compiler_find(names->pdata[i], NULL, NULL);
-    if (compiler && compiler != previous)
-      g_array_append_val(trials, ((Trial){compiler, g_strdup(names->pdata[i]), false, NULL}));
-    previous = compiler;
+    if (compiler && g_hash_table_add(seen, path_resolve(compiler->path, NULL)))
+      g_array_prepend_val(trials, ((Trial){compiler, g_strdup(names->pdata[i]), false, NULL}));
   }
   const Compiler *clang = compiler_find(BMOA_CLANG, NULL, NULL);
   if (clang && strcmp(clang->processor, "aarch64") != 0)
