@@ -12,6 +12,8 @@ _bmoa_value() {
     --fail-on:*) _bmoa_offer deviation degradation ;;
     --reference:*) _bmoa_offer auto mpfr wide stable none ;;
     --shadow:*) _bmoa_offer mpfr wide ;;
+    --target:*) _bmoa_offer x86-64-v3 x86-64 aarch64 ;;
+    --type:*) _bmoa_offer float32 float64 ;;
     *:DIR) _filedir -d ;;
     *:COMMAND | *:COMPILER)
       compopt -o filenames
