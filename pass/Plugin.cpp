@@ -2,6 +2,7 @@
 #include "Compat.h"
 #include "Pipeline.h"
 #include "Remarks.h"
+#include "shadow/Shadow.h"
 #include "toggles/Toggles.h"
 #include "trail/Trail.h"
 #include "variants/Variants.h"
@@ -31,6 +32,18 @@ void addPipelineStart(ModulePassManager &Passes, const SharedToggles &State,
   Passes.addPass(StepPass(screenFunctions));
   Passes.addPass(StepPass([State](Module &M) { return State->startPipeline(M); }));
   Passes.addPass(StepPass(prepareRemarks));
+  Passes.addPass(StepPass(prepareShadows));
+}
+
+/// Coroutines must be split first, which at -O0 is the case only at the very end.
+void registerShadows(PassBuilder &Builder) {
+  Builder.registerOptimizerEarlyEPCallback(
+      [](ModulePassManager &Passes, OptimizationLevel Level, auto...) {
+        if (Level != OptimizationLevel::O0)
+          Passes.addPass(StepPass(instrumentShadows));
+      });
+  Builder.registerOptimizerLastEPCallback(
+      [](ModulePassManager &Passes, auto...) { Passes.addPass(StepPass(instrumentShadows)); });
 }
 
 /// `bmoa-policy<FILE>` in opt, alone or ahead of a pipeline.
@@ -96,6 +109,7 @@ void registerPasses(PassBuilder &Builder) {
       [State, Target = targetOf(Builder)](ModulePassManager &Passes, OptimizationLevel) {
         addPipelineStart(Passes, State, Target);
       });
+  registerShadows(Builder);
   registerTogglesAndRemarks(Builder, State);
   // These read the final IR, with the fences that a policy adds.
   registerTrail(Builder);

@@ -7,4 +7,4 @@ add_compile_definitions(_GNU_SOURCE)
 
 add_subdirectory(observe)
 
-# add_subdirectory(shadow)
+add_subdirectory(shadow)

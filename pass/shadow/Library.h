@@ -1,0 +1,30 @@
+// What functions of the C, C++ and Fortran libraries do to the program's memory.
+#pragma once
+
+#include "shadow/Numbers.h"
+
+namespace bmoa {
+
+struct LibraryFunction {
+  enum Kind {
+    Copies,           ///< Size bytes from Source to Target
+    Sets,             ///< Size bytes at Target
+    Fills,            ///< Size times Count bytes at Target, unless it fails
+    ReadsOne,         ///< one value at Target
+    Scans,            ///< one value at each argument from Target on, as many as it returns
+    CopiesArray,      ///< from the Fortran descriptor Source to Target
+    FillsArray,       ///< the Fortran descriptor Target
+    ComputesOnArrays, ///< without a rule, on the Fortran descriptors Target and Source
+    ChangesEnvironment
+  };
+  /// What stands in place of an argument's index.
+  enum { None = -2, Result = -1 };
+
+  llvm::StringLiteral Name; ///< a final * stands for any ending
+  Kind Effect;
+  int Target = None, Source = None, Size = None, Count = None;
+};
+
+const LibraryFunction *findLibraryFunction(const llvm::CallBase &Call);
+
+} // namespace bmoa

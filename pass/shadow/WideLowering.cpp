@@ -1,0 +1,265 @@
+// A half is shadowed by a float and a float by a double; longer types by two words of their own
+// type. All of it but the longer functions of libm is emitted in line.
+#include "shadow/DoubleWord.h"
+#include "shadow/Lowering.h"
+#include "shadow/Planes.h"
+
+using namespace llvm;
+
+namespace bmoa {
+namespace {
+
+constexpr unsigned LongWord = 16;
+constexpr unsigned LargestInlineCopy = 64;
+
+bool isPaired(const Type *Native) {
+  return formatOf(Native) >= BMOA_TYPE_DOUBLE;
+}
+
+Type *wordOf(Type *Native) {
+  if (isPaired(Native))
+    return Native;
+  LLVMContext &C = Native->getContext();
+  return Native->getWithNewType(formatOf(Native) == BMOA_TYPE_HALF ? Type::getFloatTy(C)
+                                                                   : Type::getDoubleTy(C));
+}
+
+Type *bitsOf(Type *T) {
+  return T->getWithNewType(Type::getIntNTy(T->getContext(), T->getScalarSizeInBits()));
+}
+
+Constant *keyOf(Type *Native) {
+  unsigned Width = Native->getScalarSizeInBits();
+  APInt Key = APInt::getSplat(Width, APInt(8, BMOA_KEY_BYTE(formatOf(Native))));
+  Key.insertBits(BMOA_KEY_TOP(formatOf(Native)), Width - 16, 16);
+  return ConstantInt::get(bitsOf(Native), Key);
+}
+
+Words wordsOf(const Shadow &X) {
+  return {X.Parts[0], X.Parts[1]};
+}
+Shadow paired(Words X) {
+  return {X.High->getType(), {X.High, X.Low}};
+}
+
+class WideLowering final : public Lowering {
+public:
+  WideLowering(Function &F, IRBuilderBase &B) : Lowering(F, B), Pairs(B, F), Memory(F, B) {}
+
+  SmallVector<Type *, 2> partTypes(Type *Native) override {
+    return SmallVector<Type *, 2>(isPaired(Native) ? 2 : 1, wordOf(Native));
+  }
+
+  Shadow exact(Value *Native) override { return fromWord(Native, Native->getType()); }
+
+  Shadow load(Value *Address, Value *Native) override {
+    Type *T = Native->getType();
+    Value *Tag = Memory.load(Planes::Tags, bitsOf(T), Address);
+    Value *Intact = B.CreateICmpEQ(B.CreateXor(Tag, B.CreateBitCast(Native, bitsOf(T))), keyOf(T));
+    Type *Half = isPaired(T) ? T : bitsOf(T);
+    Value *High = Memory.load(Planes::High, Half, Address);
+    Value *Low = Memory.load(Planes::Low, Half, Address);
+    if (isPaired(T))
+      return select(Intact, paired({High, Low}), exact(Native));
+    High = B.CreateShl(B.CreateZExt(High, bitsOf(wordOf(T))), T->getScalarSizeInBits());
+    Value *Whole = B.CreateBitCast(B.CreateOr(High, B.CreateZExt(Low, High->getType())), wordOf(T));
+    return select(Intact, {T, {Whole}}, exact(Native));
+  }
+
+  void store(Value *Address, Value *Native, const Shadow &X) override {
+    Type *T = Native->getType();
+    Memory.store(Planes::Tags, B.CreateXor(B.CreateBitCast(Native, bitsOf(T)), keyOf(T)), Address);
+    Words Halves{X.Parts.front(), X.Parts.back()};
+    if (!isPaired(T)) {
+      Value *Whole = B.CreateBitCast(X.Parts[0], bitsOf(wordOf(T)));
+      Halves = {B.CreateTrunc(B.CreateLShr(Whole, T->getScalarSizeInBits()), bitsOf(T)),
+                B.CreateTrunc(Whole, bitsOf(T))};
+    }
+    Memory.store(Planes::High, Halves.High, Address);
+    Memory.store(Planes::Low, Halves.Low, Address);
+  }
+
+  void copy(Value *To, Value *From, Value *Size) override {
+    Type *Bytes = inlineType(Size);
+    if (!Bytes)
+      return Lowering::copy(To, From, Size);
+    for (auto Plane : {Planes::Tags, Planes::High, Planes::Low})
+      Memory.store(Plane, Memory.load(Plane, Bytes, From), To);
+  }
+
+  void clear(Value *Address, Value *Size) override {
+    if (Type *Bytes = inlineType(Size))
+      Memory.store(Planes::Tags, Constant::getNullValue(Bytes), Address);
+    else
+      Lowering::clear(Address, Size);
+  }
+
+  Value *mayHaveShadow(Value *Address, uint64_t Size) override {
+    // One byte of a tag is too often zero.
+    Type *Tag = B.getIntNTy(8 * std::max<uint64_t>(Size, 4));
+    return B.CreateIsNotNull(Memory.load(Planes::Tags, Tag, Address));
+  }
+
+  void noteAccess(Instruction &Access) override { Memory.separate(Access); }
+  void checkRange() override { callRuntime(B, BMOA_IMPORT(bmoa_wide_check_range), {}); }
+
+  Shadow negate(const Shadow &X) override {
+    return eachPart(X.Native, [&](unsigned Part) { return B.CreateFNeg(X.Parts[Part]); });
+  }
+
+  Shadow arithmetic(unsigned Opcode, const Shadow &X, const Shadow &Y) override {
+    if (!isPaired(X.Native))
+      return {X.Native,
+              {B.CreateBinOp(static_cast<Instruction::BinaryOps>(Opcode), X.Parts[0], Y.Parts[0])}};
+    if (Opcode == Instruction::FMul)
+      return paired(Pairs.multiply(wordsOf(X), wordsOf(Y)));
+    if (Opcode == Instruction::FDiv)
+      return paired(Pairs.divide(wordsOf(X), wordsOf(Y)));
+    return paired(Pairs.add(wordsOf(X), wordsOf(Opcode == Instruction::FSub ? negate(Y) : Y)));
+  }
+
+  Shadow math(BmoaMath Function, const Shadow &X, const Shadow &Y) override {
+    if (isPaired(X.Native)) {
+      if (std::optional<Words> Result = Pairs.math(Function, wordsOf(X), wordsOf(Y)))
+        return paired(*Result);
+    } else if (Intrinsic::ID ID = intrinsicOf(Function)) {
+      Value *Operands[] = {X.Parts[0], Y.Parts[0]};
+      return {X.Native,
+              {B.CreateIntrinsic(wordOf(X.Native), ID, ArrayRef(Operands, arityOf(Function)))}};
+    }
+    if (!X.Native->isVectorTy())
+      return callMath(Function, X, Y);
+    Shadow Result = X;
+    for (unsigned Lane = 0; Lane < laneCount(X.Native); ++Lane) {
+      Value *Index = B.getInt32(Lane);
+      Result = insert(Result, callMath(Function, extract(X, Index), extract(Y, Index)), Index);
+    }
+    return Result;
+  }
+
+  Shadow convert(const Shadow &X, Type *To) override {
+    if (isPaired(X.Native) && isPaired(To))
+      return paired(Pairs.convert(wordsOf(X), To));
+    return fromWord(X.Parts[0], To);
+  }
+
+  Shadow roundToNative(const Shadow &X) override {
+    return exact(B.CreateFPCast(X.Parts[0], X.Native));
+  }
+
+  Shadow fromInteger(Value *Integer, bool Signed, Type *To) override {
+    if (isPaired(To))
+      return paired(Pairs.fromInteger(Integer, Signed, To));
+    return {
+        To,
+        {B.CreateCast(Signed ? Instruction::SIToFP : Instruction::UIToFP, Integer, wordOf(To))}};
+  }
+
+  Value *toInteger(const Shadow &X, bool Signed, Value *Native) override {
+    Type *Integer = Native->getType();
+    Value *High = X.Parts[0];
+    double Limit = std::ldexp(1, static_cast<int>(Integer->getScalarSizeInBits()) - Signed);
+    Value *Fits =
+        B.CreateAnd(B.CreateFCmpOLT(High, ConstantFP::get(High->getType(), Limit)),
+                    B.CreateFCmpOGE(High, ConstantFP::get(High->getType(), Signed ? -Limit : 0)));
+    Value *Result =
+        isPaired(X.Native)
+            ? B.CreateTrunc(Pairs.toInteger(wordsOf(X), Signed), Integer)
+            : B.CreateCast(Signed ? Instruction::FPToSI : Instruction::FPToUI, High, Integer);
+    return B.CreateSelect(Fits, Result, Native);
+  }
+
+  Value *compare(CmpInst::Predicate Predicate, const Shadow &X, const Shadow &Y) override {
+    return isPaired(X.Native) ? Pairs.compare(Predicate, wordsOf(X), wordsOf(Y))
+                              : B.CreateFCmp(Predicate, X.Parts[0], Y.Parts[0]);
+  }
+
+  Value *classify(const Shadow &X) override { return B.CreateFPCast(X.Parts[0], X.Native); }
+
+  Shadow select(Value *Condition, const Shadow &X, const Shadow &Y) override {
+    return eachPart(X.Native, [&](unsigned Part) {
+      return B.CreateSelect(Condition, X.Parts[Part], Y.Parts[Part]);
+    });
+  }
+
+  Shadow extract(const Shadow &Vector, Value *Index) override {
+    return eachPart(Vector.Native->getScalarType(), [&](unsigned Part) {
+      return B.CreateExtractElement(Vector.Parts[Part], Index);
+    });
+  }
+
+  Shadow insert(const Shadow &Vector, const Shadow &Lane, Value *Index) override {
+    return eachPart(Vector.Native, [&](unsigned Part) {
+      return B.CreateInsertElement(Vector.Parts[Part], Lane.Parts[Part], Index);
+    });
+  }
+
+  Shadow shuffle(const Shadow &X, const Shadow &Y, ArrayRef<int> Mask) override {
+    return eachPart(
+        FixedVectorType::get(X.Native->getScalarType(), Mask.size()),
+        [&](unsigned Part) { return B.CreateShuffleVector(X.Parts[Part], Y.Parts[Part], Mask); });
+  }
+
+private:
+  static Shadow eachPart(Type *Native, function_ref<Value *(unsigned)> Make) {
+    Shadow Result{Native, {Make(0)}};
+    if (isPaired(Native))
+      Result.Parts.push_back(Make(1));
+    return Result;
+  }
+
+  Shadow fromWord(Value *Word, Type *Native) {
+    Word = B.CreateFPCast(Word, wordOf(Native));
+    return isPaired(Native) ? paired(DoubleWord::of(Word)) : Shadow{Native, {Word}};
+  }
+
+  /// A type of that many bytes, if they are few.
+  Type *inlineType(Value *Size) {
+    const auto *Fixed = dyn_cast<ConstantInt>(Size);
+    uint64_t Bytes = Fixed ? Fixed->getZExtValue() : 0;
+    if (Bytes == 0 || Bytes > LargestInlineCopy)
+      return nullptr;
+    if (Bytes <= 8)
+      return B.getIntNTy(8 * Bytes);
+    return Bytes % 4 ? nullptr : FixedVectorType::get(B.getInt32Ty(), Bytes / 4);
+  }
+
+  Value *callPure(const Import &Function, ArrayRef<Value *> Arguments) {
+    CallInst *Call = callRuntime(B, Function, Arguments);
+    Call->setOnlyAccessesInaccessibleMemory();
+    return Call;
+  }
+
+  Shadow callMath(BmoaMath Function, const Shadow &X, const Shadow &Y) {
+    Value *Name = B.getInt32(Function);
+    if (!isPaired(X.Native))
+      return fromWord(callPure(BMOA_IMPORT(bmoa_wide_math_single),
+                               {Name, B.CreateFPExt(X.Parts[0], B.getDoubleTy()),
+                                B.CreateFPExt(Y.Parts[0], B.getDoubleTy())}),
+                      X.Native);
+    if (X.Native->isDoubleTy()) {
+      Value *Pair = callPure(BMOA_IMPORT(bmoa_wide_math_pair),
+                             {Name, X.Parts[0], X.Parts[1], Y.Parts[0], Y.Parts[1]});
+      return eachPart(X.Native, [&](unsigned Part) { return B.CreateExtractValue(Pair, Part); });
+    }
+    Value *Buffer = createLocal(F, 4 * LongWord);
+    for (unsigned Index = 0; Index < 4; ++Index)
+      B.CreateStore((Index < 2 ? X : Y).Parts[Index % 2], offset(Buffer, Index * LongWord));
+    callRuntime(B, BMOA_IMPORT(bmoa_wide_math_long),
+                {Name, B.getInt32(formatOf(X.Native)), Buffer});
+    return eachPart(X.Native, [&](unsigned Part) {
+      return B.CreateLoad(X.Native, offset(Buffer, Part * LongWord));
+    });
+  }
+
+  DoubleWord Pairs;
+  Planes Memory;
+};
+
+} // namespace
+
+std::unique_ptr<Lowering> lowerToWide(Function &F, IRBuilderBase &B, const LoopInfo &) {
+  return std::make_unique<WideLowering>(F, B);
+}
+
+} // namespace bmoa

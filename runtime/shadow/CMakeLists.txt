@@ -1,0 +1,25 @@
+# libbmoa-mpfr and libbmoa-wide share all but the folder of their name. The shared library gives a
+# program and its libraries one runtime; the archive serves -static.
+file(GLOB common_sources CONFIGURE_DEPENDS *.c)
+add_library(bmoa-shadow-common OBJECT ${common_sources})
+set(object_libraries bmoa-shadow-common)
+
+foreach(kind mpfr wide)
+  file(GLOB sources CONFIGURE_DEPENDS ${kind}/*.c)
+  add_library(bmoa-${kind}-objects OBJECT ${sources})
+  list(APPEND object_libraries bmoa-${kind}-objects)
+  add_library(bmoa-${kind} SHARED)
+  add_library(bmoa-${kind}-static STATIC)
+  set_target_properties(bmoa-${kind}-static PROPERTIES OUTPUT_NAME bmoa-${kind})
+  foreach(library bmoa-${kind} bmoa-${kind}-static)
+    target_link_libraries(${library} PRIVATE bmoa-shadow-common bmoa-${kind}-objects mpfr m)
+  endforeach()
+  target_link_options(bmoa-${kind} PRIVATE -fno-sanitize=all LINKER:-Bsymbolic-functions,-z,nodelete)
+endforeach()
+# A program's own malloc may run in the constructor of any other library, and needs the planes.
+target_link_options(bmoa-wide PRIVATE LINKER:-z,initfirst)
+
+foreach(library IN LISTS object_libraries)
+  target_compile_options(${library} PRIVATE -O2 -ffp-contract=off -fno-math-errno -fno-plt
+                         -fno-sanitize=all -fvisibility=hidden -ftls-model=initial-exec)
+endforeach()

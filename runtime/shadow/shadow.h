@@ -1,0 +1,39 @@
+/* Shadows in memory as the code that both runtimes share sees them. */
+#pragma once
+
+#include "shadow/native.h"
+
+#include <alloca.h>
+
+typedef struct {
+  mpfr_t value;
+  unsigned spoiled;
+} Shadow;
+
+/* Declares a Shadow whose limbs last until the function returns. */
+#define DECLARE_SHADOW(name)                                                                       \
+  Shadow name = {.spoiled = 0};                                                                    \
+  void *name##_limbs = alloca(mpfr_custom_get_size(shadow_precision));                             \
+  mpfr_custom_init_set((name).value, MPFR_ZERO_KIND, 0, shadow_precision, name##_limbs)
+
+/* mpfr/ and wide/ each define these, and bmoa_copy and bmoa_clear. */
+
+extern mpfr_prec_t shadow_precision;
+/* Whether a shadow of this type is there and matches the native value, which is only read if a
+ * shadow is there. */
+bool shadow_is_intact(BmoaType type, const void *address);
+/* Gives the native value if no shadow is intact. */
+void shadow_read(BmoaType type, const void *address, Shadow *shadow);
+/* The native value must be in place. */
+void shadow_write(BmoaType type, void *address, const Shadow *shadow);
+/* The BMOA_SPOILED_* flags that apply to every value from now on. */
+unsigned shadow_all_spoiled(void);
+
+/* shadow.c builds these on them. */
+
+/* The type of the intact value that starts at `address` and takes at most `room` bytes. */
+BmoaType shadow_type_at(const void *address, size_t room);
+/* Whether the value differs from its shadow, or may. */
+bool shadow_is_inexact(BmoaType type, const void *address);
+/* Whether an inexact value lies within these bytes. */
+bool shadow_any_inexact(const char *bytes, size_t size);

@@ -1,0 +1,157 @@
+/* Wide shadows of memory: three planes, each a window on the low bits of every address. Nothing
+ * has to lie at a fixed place, so any layout of the address space will do. */
+#include "shadow/report.h"
+#include "shadow/wide/words.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum { TAGS, HIGH, LOW, PLANES };
+
+enum {
+  LARGEST_WINDOW_BITS = 44,
+  SMALLEST_WINDOW_BITS = 33,
+  /* Around each plane, for the results below a null frame. The odd part keeps the planes of one
+   * address in different cache sets. */
+  MARGIN = (1 << 20) + 17 * 64,
+  CHUNK = 1024,
+  LARGEST_PAGE = 1 << 16,
+  RELEASE_FROM = 1 << 20 /* bytes cleared at once */
+};
+
+BmoaPlanes bmoa_wide_planes;
+
+static char *plane(int index, const void *address) {
+  return (char *)(bmoa_wide_planes.base + index * bmoa_wide_planes.stride +
+                  ((uintptr_t)address & bmoa_wide_planes.mask));
+}
+
+static bool reserve_planes(int window_bits) {
+  size_t window = (size_t)1 << window_bits;
+  size_t size = PLANES * (window + MARGIN) + MARGIN;
+  char *memory =
+      mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (memory == MAP_FAILED)
+    return false;
+  madvise(memory, size, MADV_DONTDUMP);
+  bmoa_wide_planes = (BmoaPlanes){(uintptr_t)memory + MARGIN, window + MARGIN, window - 1};
+  return true;
+}
+
+/* Whether memory around two addresses could grow into one place in the window. */
+static bool collide(uintptr_t a, uintptr_t b) {
+  uintptr_t reach = bmoa_wide_planes.mask >> 10;
+  return a - b + reach > 2 * reach && ((a - b + reach) & bmoa_wide_planes.mask) <= 2 * reach;
+}
+
+__attribute__((constructor(101))) static void start(void) {
+  int saved_errno = errno;
+  /* A small address space is an emulator's, which pays for every page that is reserved. */
+  uintptr_t stack = (uintptr_t)__builtin_frame_address(0);
+  int bits = stack >> LARGEST_WINDOW_BITS ? LARGEST_WINDOW_BITS : SMALLEST_WINDOW_BITS;
+  while (!reserve_planes(bits))
+    if (--bits < SMALLEST_WINDOW_BITS)
+      report_fatal("wide shadows need 24 GiB of address space: raise `ulimit -v`, or use mpfr");
+
+  uintptr_t heap = (uintptr_t)sbrk(0);
+  uintptr_t libraries = (uintptr_t)&bmoa_wide_planes;
+  if (collide(stack, heap) || collide(stack, libraries) || collide(heap, libraries))
+    report_spoil_all(BMOA_SPOILED_BY_RANGE);
+  errno = saved_errno;
+}
+
+static unsigned char key_byte(BmoaType type, size_t index) {
+  size_t from_top = native_formats[type].size - 1 - index;
+  return from_top < 2 ? BMOA_KEY_TOP(type) >> (8 - 8 * from_top) : BMOA_KEY_BYTE(type);
+}
+
+bool shadow_is_intact(BmoaType type, const void *address) {
+  const unsigned char *tag = (unsigned char *)plane(TAGS, address);
+  const unsigned char *native = address;
+  for (size_t i = 0; i < native_formats[type].size; i++)
+    if ((tag[i] ^ native[i]) != key_byte(type, i))
+      return false;
+  return true;
+}
+
+/* The shadow of a half or a float is one value of the next type, cut in two. */
+void shadow_read(BmoaType type, const void *address, Shadow *shadow) {
+  size_t size = native_formats[type].size;
+  shadow->spoiled = 0;
+  if (!shadow_is_intact(type, address)) {
+    native_to_mpfr(shadow->value, type, address);
+  } else if (type >= BMOA_TYPE_DOUBLE) {
+    words_to_mpfr(shadow->value, type, plane(HIGH, address), plane(LOW, address));
+  } else {
+    char whole[sizeof(double)];
+    memcpy(whole, plane(LOW, address), size);
+    memcpy(whole + size, plane(HIGH, address), size);
+    native_to_mpfr(shadow->value, type + 1, whole);
+  }
+}
+
+void shadow_write(BmoaType type, void *address, const Shadow *shadow) {
+  size_t size = native_formats[type].size;
+  report_spoil_all(shadow->spoiled);
+  for (size_t i = 0; i < size; i++)
+    plane(TAGS, address)[i] = (char)(((char *)address)[i] ^ key_byte(type, i));
+  if (type >= BMOA_TYPE_DOUBLE) {
+    words_from_mpfr(plane(HIGH, address), plane(LOW, address), type, shadow->value);
+  } else {
+    char whole[sizeof(double)];
+    native_from_mpfr(whole, type + 1, shadow->value);
+    memcpy(plane(LOW, address), whole, size);
+    memcpy(plane(HIGH, address), whole + size, size);
+  }
+}
+
+static bool is_zero(const char *bytes, size_t size) {
+  static const char zeros[CHUNK];
+  return memcmp(bytes, zeros, size) == 0;
+}
+
+/* Only writes where tags are, so that memory without floating-point values gets no shadow pages. */
+static void clear_tags(char *tags, size_t size) {
+  for (size_t step; size; tags += step, size -= step) {
+    step = size < CHUNK ? size : CHUNK;
+    if (!is_zero(tags, step))
+      memset(tags, 0, step);
+  }
+}
+
+void bmoa_clear(void *address, size_t size) {
+  size_t room = bmoa_wide_planes.mask - ((uintptr_t)address & bmoa_wide_planes.mask) + 1;
+  size = size < room ? size : room;
+  if (size < RELEASE_FROM) {
+    clear_tags(plane(TAGS, address), size);
+    return;
+  }
+  int saved_errno = errno;
+  for (int index = TAGS; index < PLANES; index++) {
+    char *start = plane(index, address);
+    size_t head = -(uintptr_t)start % LARGEST_PAGE;
+    size_t tail = (size - head) % LARGEST_PAGE;
+    bool released = madvise(start + head, size - head - tail, MADV_DONTNEED) == 0;
+    if (index == TAGS) {
+      clear_tags(start, released ? head : size);
+      clear_tags(start + size - tail, tail);
+    }
+  }
+  errno = saved_errno;
+}
+
+void bmoa_copy(void *to, const void *from, size_t size) {
+  bool backwards = (uintptr_t)to - (uintptr_t)from < size;
+  for (size_t left = size, step; left; left -= step) {
+    step = left < CHUNK ? left : CHUNK;
+    size_t at = backwards ? left - step : size - left;
+    /* A short piece of a tag may be zero by chance. */
+    if (step >= sizeof(long double) && is_zero(plane(TAGS, from) + at, step))
+      clear_tags(plane(TAGS, to) + at, step);
+    else
+      for (int index = TAGS; index < PLANES; index++)
+        memmove(plane(index, to) + at, plane(index, from) + at, step);
+  }
+}
