@@ -17,7 +17,7 @@ static double vectorization(int n) {
   static double terms[1000];
   double sum = 0;
   for (int i = 0; i < n; i++)
-    terms[i] = tenth * i;
+    terms[i] = 1 / (tenth + i);
   for (int i = 0; i < n; i++)
     sum += terms[i];
   return sum;

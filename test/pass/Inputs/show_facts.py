@@ -19,7 +19,9 @@ def show(facts):
         for call in function["calls"]:
             print("calls", call["symbol"], place(call))
     for out in facts["outputs"]:
-        print("output", repr(out["format"]), out["argument"], out["type"], out["function"], place(out))
+        print(
+            "output", repr(out["format"]), out["argument"], out["type"], out["function"], place(out)
+        )
     print("complex_calls", facts["complex_calls"])
 
 
