@@ -1,5 +1,6 @@
 #include "compare/binary.h"
 
+#include "compare/known_types.h"
 #include "compare/reference.h"
 #include "compare/unstable.h"
 
@@ -7,7 +8,7 @@ typedef struct {
   const Walk *walk;
   const Change *change;
   Summary *summary;
-  const json_t *unstable;
+  const json_t *unstable, *known_types;
   LayoutCursor cursors[MAX_REFERENCES];
   GBytes *stable_files[MAX_REFERENCES];
 } Typing;
@@ -51,7 +52,9 @@ static void add_value(Typing *typing, BmoaType type, size_t position) {
     return;
   change.difference = difference_between(change.values[0], change.values[1]);
   change.difference.differs = true;
-  change.tolerated = is_tolerated(&change.difference, typing->walk->tolerance);
+  size_t start = position;
+  change.tolerated = known_type_at(typing->known_types, &start) == type &&
+                     is_tolerated(&change.difference, typing->walk->tolerance);
   summary_add(typing->summary,
               &(Finding){change, verdict_of(change.values[0], change.values[1], judge->references,
                                             readings, judge->count)});
@@ -106,7 +109,8 @@ bool describe_binary(const Walk *walk, const Change *change, Layout **layouts, S
   if (change->index < 0 || size != span_of(pair->contents[1]).size)
     return false;
   Typing typing = {walk, change, summary,
-                   .unstable = json_object_get(walk->comparator->unstable, pair->key)};
+                   .unstable = json_object_get(walk->comparator->unstable, pair->key),
+                   .known_types = known_types_of(walk->comparator, pair)};
   LayoutCursor types = open_references(&typing, layouts, size);
   if (types.extents) {
     size_t untyped;

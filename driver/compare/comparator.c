@@ -9,7 +9,8 @@ static GStrv copy_globs(char *const *globs) {
 Comparator *comparator_new(Tolerance tolerance, char *const *only, char *const *ignore) {
   Comparator *comparator = g_new(Comparator, 1);
   *comparator = (Comparator){tolerance,     copy_globs(only), copy_globs(ignore),
-                             json_object(), json_object(),    false};
+                             json_object(), json_object(),    json_object(),
+                             false};
   return comparator;
 }
 
@@ -20,6 +21,7 @@ void comparator_free(Comparator *comparator) {
   g_strfreev(comparator->ignore);
   json_decref(comparator->sites);
   json_decref(comparator->unstable);
+  json_decref(comparator->types);
   g_free(comparator);
 }
 
@@ -85,11 +87,12 @@ const json_t *comparator_site(const Comparator *comparator, const Series *series
 json_t *comparator_to_json(const Comparator *comparator) {
   const Tolerance *tolerance = &comparator->tolerance;
   return json_pack(
-      "{s:i,s:{s:f,s:f,s:I},s:o,s:o,s:o,s:o,s:b}", "version", FORMAT_VERSION, "tolerance",
+      "{s:i,s:{s:f,s:f,s:I},s:o,s:o,s:o,s:o,s:o,s:b}", "version", FORMAT_VERSION, "tolerance",
       "absolute", MIN(tolerance->absolute, DBL_MAX), "relative", MIN(tolerance->relative, DBL_MAX),
       "ulps", (json_int_t)MIN(tolerance->ulps, G_MAXINT64), "only", json_texts(comparator->only),
       "ignore", json_texts(comparator->ignore), "sites", json_deep_copy(comparator->sites),
-      "unstable", json_deep_copy(comparator->unstable), "lists_equal", comparator->lists_equal);
+      "unstable", json_deep_copy(comparator->unstable), "types", json_deep_copy(comparator->types),
+      "lists_equal", comparator->lists_equal);
 }
 
 /* NULL unless `array` is an array of strings. */
@@ -111,11 +114,12 @@ Comparator *comparator_from_json(const json_t *json, GError **error) {
   g_auto(GStrv) ignore = globs_from_json(json_object_get(json, "ignore"));
   const json_t *sites = json_object_get(json, "sites");
   const json_t *unstable = json_object_get(json, "unstable");
+  const json_t *types = json_object_get(json, "types");
   if (json_unpack((json_t *)json, "{s:i,s:{s:F,s:F,s:I}}", "version", &version, "tolerance",
                   "absolute", &tolerance.absolute, "relative", &tolerance.relative, "ulps",
                   &ulps) != 0 ||
       version != FORMAT_VERSION || ulps < 0 || !only || !ignore || !json_is_object(sites) ||
-      !json_is_object(unstable)) {
+      !json_is_object(unstable) || !json_is_object(types)) {
     fail(error, "the stored comparison rules are damaged, or not of version %d", FORMAT_VERSION);
     return NULL;
   }
@@ -126,6 +130,7 @@ Comparator *comparator_from_json(const json_t *json, GError **error) {
                              g_steal_pointer(&ignore),
                              json_deep_copy(sites),
                              json_deep_copy(unstable),
+                             json_deep_copy(types),
                              json_is_true(json_object_get(json, "lists_equal"))};
   return comparator;
 }

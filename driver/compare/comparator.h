@@ -9,6 +9,7 @@ struct Comparator {
   GStrv only, ignore; /* never NULL */
   json_t *sites;    /* "ARGUMENT FORMAT" -> {"type", "file", "line"}, where all such sites agree */
   json_t *unstable; /* see unstable.h */
+  json_t *types;    /* see known_types.h */
   bool lists_equal;
 };
 

@@ -25,6 +25,10 @@ void comparator_list_equal(Comparator *comparator);
 json_t *comparator_exclude_unstable(Comparator *comparator, const Observation *first,
                                     const Observation *second);
 
+/* Takes the types in binary files from a shadowed run: until then, no tolerance applies to those
+ * files. Returns whether comparisons may now come out otherwise. */
+bool comparator_learn_types(Comparator *comparator, const Observation *reference);
+
 /* The functions below only read the comparator, and are safe to call from several threads. */
 
 /* Whether no output differs by more than the tolerance. */

@@ -1,5 +1,6 @@
 /* The part of the walk that compares stdout, stderr and the files that the runs wrote. */
 #include "compare/changes.h"
+#include "compare/known_types.h"
 #include "compare/text_scan.h"
 #include "compare/unstable.h"
 
@@ -78,8 +79,10 @@ static bool walk_pair(Walk *walk, const FilePair *pair, Echoes *echoes) {
   if (first == NO_CHANGED_BYTE)
     return true;
   change.index = (gint64)first;
-  if (binary)
+  if (binary) {
+    change.tolerated = next_untolerated_byte(walk, pair, first) == NO_CHANGED_BYTE;
     return walk_visit(walk, &change);
+  }
   const Alignment *runs = walk->alignment;
   return text_diff(
       &(TextDiff){{pair->contents[0], pair->contents[1]},

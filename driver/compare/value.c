@@ -39,7 +39,13 @@ static Fields fields_of(Value value) {
 
 Value value_from_bytes(BmoaType type, const void *bytes) {
   guint64 words[2] = {0};
-  memcpy(words, bytes, bmoa_type_size(type));
+  /* A copy of constant size is many times faster. */
+  if (bmoa_type_size(type) == sizeof *words)
+    memcpy(words, bytes, sizeof *words);
+  else if (type == BMOA_TYPE_FLOAT)
+    memcpy(words, bytes, sizeof(float));
+  else
+    memcpy(words, bytes, bmoa_type_size(type));
   return (Value){type, words[0], words[1]};
 }
 

@@ -75,7 +75,8 @@ static void print_description(const json_t *description) {
 }
 
 /* Through JSON and back, as an audit gets it. */
-static Comparator *make_comparator(const Observation *base, bool lists_equal) {
+static Comparator *make_comparator(const Observation *base, const Observation *reference,
+                                   bool lists_equal) {
   g_autoptr(Comparator) comparator = comparator_new(tolerance, only, ignore);
   g_autoptr(json_t) known = json_loads(sites ? sites : "[]", 0, NULL);
   comparator_add_sites(comparator, known);
@@ -86,6 +87,8 @@ static Comparator *make_comparator(const Observation *base, bool lists_equal) {
     if (repeat == repeats && !as_json)
       print_entries("unstable ", unstable, (const char *[]){NULL});
   }
+  if (reference)
+    comparator_learn_types(comparator, reference);
   g_autoptr(json_t) stored = comparator_to_json(comparator);
   GError *error = NULL;
   Comparator *restored = comparator_from_json(stored, &error);
@@ -111,15 +114,16 @@ int main(int argc, char **argv) {
       g_ptr_array_new_with_free_func((GDestroyNotify)observation_free);
   const Observation *base = open_run(argv[1]);
   const Observation *changed = argc > 2 ? open_run(argv[2]) : base;
-  g_autoptr(Comparator) comparator = make_comparator(base, argc == 2);
-  bool same = comparator_same(comparator, base, changed);
-  if (only_same)
-    return same ? STATUS_SAME : STATUS_DIFFERENT;
-
   g_autofree Reference *references = g_new(Reference, argc);
   size_t count = 0;
   for (int i = 3; i < argc; i++)
     references[count++] = open_reference(argv[i]);
+  g_autoptr(Comparator) comparator =
+      make_comparator(base, count ? references[count - 1].run : NULL, argc == 2);
+  bool same = comparator_same(comparator, base, changed);
+  if (only_same)
+    return same ? STATUS_SAME : STATUS_DIFFERENT;
+
   g_autoptr(json_t) description = comparator_describe(comparator, base, changed, references, count);
   if (as_json)
     json_dumpf(description, stdout, JSON_INDENT(1));
