@@ -7,6 +7,7 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 option(BMOA_WERROR "Treat compiler warnings as errors" OFF)
 option(BMOA_SANITIZE "Build with ASan and UBSan, and build the fuzzers; needs clang" OFF)
+option(BMOA_SANITIZE_RUNTIME "Put ASan into the runtime too; static programs cannot link it" OFF)
 set(BMOA_PLUGINS_FROM "" CACHE PATH "Another build tree to take the plugins from")
 
 set(CMAKE_C_STANDARD 11)

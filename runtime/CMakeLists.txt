@@ -5,6 +5,20 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${BMOA_RUNTIME_DIR})
 include_directories(. include)
 add_compile_definitions(_GNU_SOURCE)
 
+# Any program can link a runtime whose checks only trap. ASan needs its library, which observe.flags
+# then brings along.
+if(BMOA_SANITIZE)
+  add_compile_options(-g -fsanitize=undefined -fsanitize-trap=undefined)
+endif()
+if(BMOA_SANITIZE_RUNTIME)
+  add_compile_options(-fsanitize=address)
+  execute_process(COMMAND ${CMAKE_C_COMPILER}
+                          -print-file-name=libclang_rt.asan-${CMAKE_SYSTEM_PROCESSOR}.so
+                  OUTPUT_VARIABLE asan OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+  cmake_path(GET asan PARENT_PATH asan_folder)
+  set(BMOA_ASAN_LINK ${asan},-rpath,${asan_folder})
+endif()
+
 add_subdirectory(observe)
 
 add_subdirectory(shadow)

@@ -6,6 +6,7 @@ foreach(source IN LISTS unit_tests)
   # One folder below the prefix, like the driver, so that they find the plugin and the runtime.
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/unit)
   add_test(NAME ${name} COMMAND ${name})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT G_SLICE=always-malloc)
 endforeach()
 
 foreach(tool compare-runs link-observed)
@@ -14,19 +15,27 @@ foreach(tool compare-runs link-observed)
   set_target_properties(${tool} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/unit)
 endforeach()
 
-# lit runs the whole suite on the newest LLVM, and on older ones what depends on the version.
-find_program(BMOA_LIT NAMES lit lit.py
-             HINTS /usr/lib/llvm-${BMOA_NEWEST_MAJOR}/bin /usr/lib/llvm-${BMOA_NEWEST_MAJOR}/build/utils/lit)
+set(llvm /usr/lib/llvm-${BMOA_NEWEST_MAJOR})
+find_program(BMOA_LIT NAMES lit lit.py HINTS ${llvm}/bin ${llvm}/build/utils/lit)
+
+# add_lit_test(NAME MAJOR OPTION-OR-FOLDER...)
+function(add_lit_test name major)
+  add_test(NAME ${name} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
+           COMMAND ${BMOA_LIT} -sv -Dbuild=${PROJECT_BINARY_DIR} -Dllvm=${major} ${ARGN})
+  set_tests_properties(${name} PROPERTIES RUN_SERIAL ON)
+endfunction()
+
+# Older majors run only what depends on the version.
 foreach(major IN LISTS BMOA_BUILT_MAJORS)
-  set(suites ${CMAKE_CURRENT_SOURCE_DIR})
-  if(NOT major EQUAL BMOA_NEWEST_MAJOR)
-    set(suites pass shadow)
-    list(TRANSFORM suites PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
+  if(BMOA_SANITIZE_RUNTIME)
+    add_lit_test(lit-runtime ${major} -Dasan-runtime=1 observe shadow)
+  elseif(major EQUAL BMOA_NEWEST_MAJOR)
+    add_lit_test(lit-${major} ${major} .)
+  else()
+    add_lit_test(lit-${major} ${major} pass shadow)
   endif()
-  add_test(NAME lit-${major}
-           COMMAND ${BMOA_LIT} -sv -Dbuild=${PROJECT_BINARY_DIR} -Dllvm=${major} ${suites})
 endforeach()
 
-if(BMOA_SANITIZE)
+if(BMOA_SANITIZE AND NOT BMOA_SANITIZE_RUNTIME)
   add_subdirectory(fuzz)
 endif()

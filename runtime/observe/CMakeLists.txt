@@ -3,7 +3,7 @@ file(GLOB sources CONFIGURE_DEPENDS *.c wrappers/*.c)
 add_library(bmoa-observe STATIC ${sources})
 add_custom_command(TARGET bmoa-observe POST_BUILD VERBATIM
                    COMMAND ${CMAKE_COMMAND} -DNM=${CMAKE_NM} -DARCHIVE=$<TARGET_FILE:bmoa-observe>
-                           -DFLAGS=${BMOA_RUNTIME_DIR}/observe.flags
+                           -DFLAGS=${BMOA_RUNTIME_DIR}/observe.flags -DALSO=${BMOA_ASAN_LINK}
                            -P ${CMAKE_CURRENT_SOURCE_DIR}/WriteFlags.cmake
                    BYPRODUCTS ${BMOA_RUNTIME_DIR}/observe.flags)
 
@@ -14,8 +14,7 @@ add_library(bmoa-observe-early STATIC wrappers/libcxx.c wrappers/libstdcxx.c wra
 target_compile_definitions(bmoa-observe-early PRIVATE BMOA_LIBRARIES_ARE_OPTIONAL)
 add_dependencies(bmoa-observe bmoa-observe-early)
 
-# They join programs that link no sanitizer, and C++ exceptions pass through them.
+# C++ exceptions pass through them.
 foreach(target bmoa-observe bmoa-observe-early)
-  target_compile_options(${target} PRIVATE -fno-sanitize=all -fno-lto -fexceptions -fno-builtin
-                                           -U_FORTIFY_SOURCE)
+  target_compile_options(${target} PRIVATE -fno-lto -fexceptions -fno-builtin -U_FORTIFY_SOURCE)
 endforeach()

@@ -8,6 +8,6 @@ list(APPEND flags -u __wrap_printf -u __wrap_puts -u __wrap_clock_gettime -u bmo
 # A library loaded with dlopen then records through the program's copy of the runtime.
 string(REGEX MATCHALL " T bmoa_[a-z_]+" entries "${symbols}")
 list(TRANSFORM entries REPLACE " T " "--export-dynamic-symbol=")
-list(APPEND flags ${entries})
+list(APPEND flags ${entries} ${ALSO})
 list(JOIN flags "," flags)
 file(WRITE ${FLAGS} "-Wl,${flags}\n")

@@ -1,5 +1,6 @@
 /* The formats of the printf family, as the runtime reads them inside a user's program. */
 #include "fuzz.h"
+#include "observe/formatted.h"
 #include "observe/printf_format.h"
 
 /* Zero bits are a valid argument of every type, and these outnumber what any format may take. */
@@ -8,7 +9,7 @@
       __VA_ARGS__
 #define ZEROS TIMES_8(0.0), TIMES_8(TIMES_8(TIMES_8(0L)))
 
-/* These stand in for the values file, which would only fill up. */
+/* These stand in for the rest of the runtime, whose values file would only fill up. */
 BmoaSample bmoa_sample_argument(BmoaType type, const void *value) {
   BmoaSample sample = {.type = type};
   memcpy(sample.slot, value, bmoa_type_size(type));
@@ -27,6 +28,10 @@ BmoaSample bmoa_sample_stored_integer(const void *address, size_t size) {
 uint32_t bmoa_series_append(const BmoaSite *site, const BmoaSample *sample, BmoaPlace place) {
   g_assert_true(strlen(site->label) < BMOA_WORDS_SIZE && sample->type != BMOA_TYPE_NONE);
   return place.column + 1;
+}
+
+void bmoa_formatted_add_text(BmoaLine *line, const char *text, size_t length) {
+  bmoa_line_add_text(line, text, length);
 }
 
 static void record(const char *format, ...) {
