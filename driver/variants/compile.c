@@ -52,6 +52,8 @@ static GStrv command_of(const Job *job, const char *folder) {
   }
   if (job->bitcode)
     g_strv_builder_add_many(words, "-x", "ir", NULL);
+  else if (unit->language == LANGUAGE_FORTRAN) /* or its modules would go to the user's tree */
+    g_strv_builder_add_many(words, "-J", folder, NULL);
   g_autofree char *object = object_path(unit, folder);
   g_strv_builder_add_many(words, "-c", job->bitcode ? job->bitcode : unit->source, "-o", object,
                           NULL);

@@ -54,6 +54,7 @@ static const struct {
 } dialects[] = {
     {COMPILER_FLANG, BMOA_FINITE_MATH, "-fhonor-nans -fhonor-infinities"},
     {COMPILER_FLANG, BMOA_MATH_ERRNO, ""},
+    {COMPILER_FLANG, BMOA_VECTOR_LIBRARY, "-fveclib=NoLibrary"},
     {COMPILER_FLANG, BMOA_FLUSH_TO_ZERO, "-fno-fast-math -O3"},
     {COMPILER_GCC, BMOA_VECTORIZATION, "-fno-tree-vectorize -fno-tree-slp-vectorize"},
     {COMPILER_GCC, BMOA_APPROX_FUNC, "-fno-unsafe-math-optimizations"},
