@@ -1,0 +1,7 @@
+AC_INIT([parts], [1])
+AM_INIT_AUTOMAKE([foreign])
+AC_PROG_CC
+LT_INIT
+AC_SUBST([DIVISOR], [10])
+AC_CONFIG_FILES([Makefile tenth.c])
+AC_OUTPUT

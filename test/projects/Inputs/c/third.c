@@ -1,0 +1,3 @@
+#include "parts.h"
+
+double third(double value) { return value / 3; }

@@ -1,0 +1,2 @@
+app: main.o left.o
+	$(CXX) $(CXXFLAGS) $^ -o $@
