@@ -4,6 +4,7 @@
 #include "support/files.h"
 #include "support/process.h"
 #include "variants/flags.h"
+#include "variants/link_job.h"
 
 /* Longer commands go through a response file. */
 enum { MAX_DIRECT_ARGUMENTS = 1000 };
@@ -51,6 +52,12 @@ static char *output_path(const Product *product, const char *folder) {
   return g_build_filename(folder, name, NULL);
 }
 
+/* The Unit or Product that an argument stands for, or NULL for plain text. */
+static gconstpointer input_at(const Product *product, guint index) {
+  const Argument *argument = &g_array_index(product->arguments, Argument, index);
+  return argument->unit ? (gconstpointer)argument->unit : argument->product;
+}
+
 /* `names` says what to write for the build's own objects and libraries. */
 static GStrv command_of(const Job *job, GHashTable *names, const char *output, GError **error) {
   const Product *product = job->product;
@@ -64,7 +71,7 @@ static GStrv command_of(const Job *job, GHashTable *names, const char *output, G
 
   for (guint i = 0; i < product->arguments->len; i++) {
     const Argument *argument = &g_array_index(product->arguments, Argument, i);
-    gconstpointer input = argument->unit ? (gconstpointer)argument->unit : argument->product;
+    gconstpointer input = input_at(product, i);
     g_strv_builder_add(words, input ? g_hash_table_lookup(names, input) : argument->text);
   }
   if (compiler) {
@@ -92,6 +99,20 @@ static char *response_file_of(char *const *words) {
   return g_string_free(text, FALSE);
 }
 
+/* The linker's own command behind `command`, which command_of made; or NULL. */
+static GStrv shortcut_of(const Job *job, GHashTable *names, const char *output, char **command) {
+  const Product *product = job->product;
+  const Compiler *compiler = product_linker(product, job->linker->edit);
+  if (!command || !compiler || g_strv_length(command) > MAX_DIRECT_ARGUMENTS)
+    return NULL;
+  g_autoptr(GPtrArray) files = g_ptr_array_new_null_terminated(1, NULL, TRUE);
+  g_ptr_array_add(files, (gpointer)output);
+  for (guint i = 0; i < product->arguments->len; i++)
+    if (input_at(product, i))
+      g_ptr_array_add(files, g_hash_table_lookup(names, input_at(product, i)));
+  return link_job_of(job->linker->store, compiler, product->directory, command, (char **)files->pdata);
+}
+
 static bool run_linker(const char *folder, void *data, GError **error) {
   const Job *job = data;
   g_autofree char *output = output_path(job->product, folder);
@@ -99,6 +120,10 @@ static bool run_linker(const char *folder, void *data, GError **error) {
   if (!command)
     return false;
   store_count(job->linker->store, COST_LINKS);
+  /* A link that fails is repeated, so that the error quotes a command that the user knows. */
+  g_auto(GStrv) shortcut = shortcut_of(job, job->linker->paths, output, command);
+  if (shortcut && run_tool(shortcut, job->product->directory, NULL, NULL, NULL))
+    return true;
   if (g_strv_length(command) <= MAX_DIRECT_ARGUMENTS)
     return run_tool(command, job->product->directory, NULL, NULL, error);
 
@@ -113,8 +138,10 @@ static bool link_product(Linker *linker, const Product *product, Linked *linked,
   Job job = {linker, product};
   g_autofree char *place = g_strjoin(" ", linker->salt, product->directory, product->path, NULL);
   g_auto(GStrv) key = command_of(&job, linker->digests, place, error);
+  /* Flags that make no difference to the linker make none to the store. */
+  g_auto(GStrv) plain_key = shortcut_of(&job, linker->digests, place, key);
   g_autofree char *folder =
-      key ? store_folder(linker->store, "products", key, run_linker, &job, error) : NULL;
+      key ? store_folder(linker->store, "products", plain_key ? plain_key : key, run_linker, &job, error) : NULL;
   if (!folder)
     return false;
   char *path = output_path(product, folder);
