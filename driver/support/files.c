@@ -55,14 +55,17 @@ bool remove_tree(const char *path, GError **error) {
          fail(error, "cannot remove %s: %s", path, g_strerror(errno));
 }
 
+/* Only a file that replaces another is worth waiting for the disk. */
+static const GFileSetContentsFlags write_flags =
+    G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_ONLY_EXISTING;
+
 bool write_text(const char *path, const char *text, GError **error) {
-  return g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_CONSISTENT, 0666, error);
+  return g_file_set_contents_full(path, text, -1, write_flags, 0666, error);
 }
 
 bool write_bytes(const char *path, GBytes *bytes, GError **error) {
   return g_file_set_contents_full(path, g_bytes_get_data(bytes, NULL),
-                                  (gssize)g_bytes_get_size(bytes), G_FILE_SET_CONTENTS_CONSISTENT,
-                                  0666, error);
+                                  (gssize)g_bytes_get_size(bytes), write_flags, 0666, error);
 }
 
 bool write_json(const char *path, const json_t *value, GError **error) {
