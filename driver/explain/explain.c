@@ -98,12 +98,8 @@ static bool goes_on(Analysis *analysis, Depth depth, const Plan *so_far) {
   return so_far && analysis->options->depth >= depth && !analysis_out_of_time(analysis);
 }
 
-static bool attribute(Analysis *analysis, GError **error) {
-  return find_suspects(analysis, error) &&
-         (!analysis_can_toggle(analysis) || !analysis->file_plan->len ||
-          !goes_on(analysis, DEPTH_MECHANISM, analysis->file_plan) ||
-          find_mechanisms(analysis, error)) &&
-         (!analysis->needed || !goes_on(analysis, DEPTH_FUNCTION, analysis->plan) ||
+static bool narrow_down(Analysis *analysis, GError **error) {
+  return (!analysis->needed || !goes_on(analysis, DEPTH_FUNCTION, analysis->plan) ||
           find_functions(analysis, error)) &&
          (!goes_on(analysis, DEPTH_LINE, analysis->culprit_plan) || find_lines(analysis, error)) &&
          (analysis->options->depth == DEPTH_MECHANISM || record_culprits(analysis, error)) &&
@@ -111,6 +107,14 @@ static bool attribute(Analysis *analysis, GError **error) {
          (!goes_on(analysis, DEPTH_LINE, analysis->plan) || record_alternatives(analysis, error)) &&
          add_machine_evidence(analysis, analysis->program_record, analysis->trials[SIDE_BASELINE],
                               analysis->trials[SIDE_CANDIDATE], error);
+}
+
+static bool attribute(Analysis *analysis, GError **error) {
+  return find_suspects(analysis, error) &&
+         (!analysis_can_toggle(analysis) || !analysis->file_plan->len ||
+          !goes_on(analysis, DEPTH_MECHANISM, analysis->file_plan) ||
+          find_mechanisms(analysis, error)) &&
+         (analysis->options->label_only || narrow_down(analysis, error));
 }
 
 static bool analyse(Analysis *analysis, Finding *finding, GError **error) {

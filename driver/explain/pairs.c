@@ -155,6 +155,8 @@ static bool check_all_off(Analysis *analysis, GError **error) {
 }
 
 static bool find_needed(Analysis *analysis, GError **error) {
+  if (analysis->options->label_only && attribution_causes(analysis->pairs))
+    return true;
   const BmoaMechanisms attempts[] = {attribution_supported(analysis->pairs), analysis->present};
   for (size_t i = 0; i < G_N_ELEMENTS(attempts) && !analysis->plan; i++) {
     g_autoptr(Plan) plan = plan_everywhere(attempts[i]);

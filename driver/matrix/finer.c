@@ -62,6 +62,7 @@ static bool analyse_row(const Bench *bench, Engine *engine, const char *command,
   g_autofree char *output = case_output(row->which);
   ExplainOptions options = {.depth = DEPTH_MECHANISM,
                             .reference = USE_NONE,
+                            .label_only = true,
                             .only = (char *[]){output, NULL},
                             .timeout = bench->engine->timeout};
   g_autoptr(Explanation) explanation = explain(engine, bench->results, &options, error);
