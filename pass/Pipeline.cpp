@@ -10,9 +10,9 @@ using namespace llvm;
 namespace bmoa {
 namespace {
 
-class Message : public DiagnosticInfo {
+class PluginDiagnostic : public DiagnosticInfo {
 public:
-  Message(DiagnosticSeverity Severity, const Twine &Text)
+  PluginDiagnostic(DiagnosticSeverity Severity, const Twine &Text)
       : DiagnosticInfo(kind(), Severity), Text(Text.str()) {}
   void print(DiagnosticPrinter &Printer) const override { Printer << "bmoa: " << Text; }
 
@@ -26,12 +26,12 @@ private:
 
 } // namespace
 
-void reportError(const Module &M, const Twine &Text) {
-  M.getContext().diagnose(Message(DS_Error, Text));
+void reportError(const Module &M, const Twine &Message) {
+  M.getContext().diagnose(PluginDiagnostic(DS_Error, Message));
 }
 
-void reportWarning(const Module &M, const Twine &Text) {
-  M.getContext().diagnose(Message(DS_Warning, Text));
+void reportWarning(const Module &M, const Twine &Message) {
+  M.getContext().diagnose(PluginDiagnostic(DS_Warning, Message));
 }
 
 void writeFile(const Module &M, StringRef Path, function_ref<void(raw_ostream &)> Write) {

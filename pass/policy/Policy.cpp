@@ -24,9 +24,9 @@ void Policy::Matches::add(const Matches &Other) {
     Last[Mechanism.Id] = std::max(Last[Mechanism.Id], Other.Last[Mechanism.Id]);
 }
 
-Policy::Policy(std::vector<Entry> Parsed, const Module &M) : M(M), Entries(std::move(Parsed)) {
+Policy::Policy(std::vector<Entry> Entries, const Module &M) : M(M), Entries(std::move(Entries)) {
   bool Fortran = isFortran(M);
-  for (auto [Position, E] : enumerate(Entries)) {
+  for (auto [Position, E] : enumerate(this->Entries)) {
     Mentioned |= E.Mechanisms;
     if (Fortran && E.Function)
       E.Function = E.Function->lowered();
