@@ -132,7 +132,8 @@ static bool walk_match(Walk *walk, const Match *match, size_t *unreleased) {
     next = walk->visits_equal ? i : match_skip_equal(match, i);
     if (next < match->count && !visit_element(walk, match, next, declared, unstable))
       return false;
-    if ((*unreleased += next + 1 - i) >= RELEASE_INTERVAL) {
+    *unreleased += next + 1 - i;
+    if (*unreleased >= RELEASE_INTERVAL) {
       *unreleased = 0;
       observation_release_pages(walk->alignment->base);
       observation_release_pages(walk->alignment->other);

@@ -100,9 +100,11 @@ static GStrv globs_from_json(const json_t *array) {
   g_auto(GStrv) globs = g_new0(char *, json_array_size(array) + 1);
   size_t i;
   const json_t *glob;
-  json_array_foreach (array, i, glob)
-    if (!(globs[i] = g_strdup(json_string_value(glob))))
+  json_array_foreach (array, i, glob) {
+    if (!json_is_string(glob))
       return NULL;
+    globs[i] = g_strdup(json_string_value(glob));
+  }
   return json_is_array(array) ? g_steal_pointer(&globs) : NULL;
 }
 

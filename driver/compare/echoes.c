@@ -47,7 +47,8 @@ static void pool_add(Pool *pool, Value value) {
 static void gather(const Alignment *alignment, const Match *match, Kind kind, Pool pools[2]) {
   /* Extra values need not be the last ones: all that follow them have moved. */
   for (size_t i = 0; i < match->count && (kind != MISSING || !match->lines_up); i++) {
-    if (kind != ALL && (i = match_skip_equal(match, i)) == match->count)
+    i = kind == ALL ? i : match_skip_equal(match, i);
+    if (i == match->count)
       break;
     if (i % RELEASE_INTERVAL == RELEASE_INTERVAL - 1 || (i && i % RELEASE_INTERVAL == 0)) {
       observation_release_pages(alignment->base);

@@ -156,7 +156,8 @@ Printed read_hex_number(Span number) {
   return (Printed){*end ? NAN : (double)value, 0};
 }
 
-#define NUMBER "[-+]?(?:\\d+\\.?\\d*|\\.\\d+)(?:[eEdD][-+]?\\d+)?"
+/* No part may be tried afresh at each place in a long run of digits or spaces. */
+#define NUMBER "[-+]?(?<!\\d)(?:\\d++\\.?+\\d*+|\\.\\d++)(?:[eEdD][-+]?\\d++)?"
 #define DAY "\\b(?:Mon|Tues?|Wed(?:nes)?|Thu(?:rs)?|Fri|Sat(?:ur)?|Sun)(?:day)?\\b,?"
 #define MONTH "\\b(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6}"
 
@@ -174,7 +175,7 @@ static const char noise_pattern[] =
     /* Addresses. */
     "|\\b0x[57af][0-9a-f]{11}\\b"
     /* Versions. */
-    "|(?:(?:\\b[A-Z]\\w+ )?(?i:[cf]lang|gcc)(?: version)? )?\\b\\d+\\.\\d+\\.\\d+\\w*(?: \\([^)]*\\))?"
+    "|(?:(?:\\b[A-Z]\\w+ )?(?i:[cf]lang|gcc)(?: version)? )?\\b\\d+\\.\\d+\\.\\d+\\w*(?: \\([^)]{0,120}\\))?"
     /* Flags, and words that say whether fast-math is on. */
     "|(?<![\\w-])--?(?:O[0-3sgz]?\\b|Ofast|g\\b|(?:[fmDUW]|std=|target=)[A-Za-z_][\\w=.+-]*)"
     "|(?i:\\b(?:no[- ])?_*(?:fast|finite)[-_ ]?math(?:[-_]only)?_*(?:\\W+(?:is )?"
@@ -198,10 +199,8 @@ bool is_build_label(const char *label, guint64 largest) {
 
 char *without_noise(Span line) {
   static GRegex *noise;
-  if (g_once_init_enter(&noise)) {
-    g_autofree char *pattern = g_strdup_printf(" *(?:%s) *", noise_pattern);
-    g_once_init_leave(&noise, g_regex_new(pattern, G_REGEX_RAW, 0, NULL));
-  }
+  if (g_once_init_enter(&noise))
+    g_once_init_leave(&noise, g_regex_new(noise_pattern, G_REGEX_RAW, 0, NULL));
   g_autofree char *text = g_strndup(line.data, line.size);
   char *quiet = g_regex_replace_literal(noise, text, -1, 0, " ", 0, NULL);
   if (!quiet || g_str_equal(quiet, text)) {

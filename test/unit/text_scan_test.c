@@ -57,9 +57,22 @@ static void test_noise(void **state G_GNUC_UNUSED) {
   }
 }
 
+static void test_noise_in_long_lines(void **state G_GNUC_UNUSED) {
+  enum { LENGTH = 200000 };
+  clock_t start = clock();
+  for (const char *filler = " 1a-"; *filler; filler++) {
+    g_autofree char *line = g_strnfill(LENGTH, *filler);
+    g_autofree char *quiet = without_noise(span(line));
+    assert_int_equal(strlen(quiet), LENGTH);
+  }
+  /* Quadratic time would be minutes. */
+  assert_true(clock() - start < 10 * CLOCKS_PER_SEC);
+}
+
 static void test_binary(void **state G_GNUC_UNUSED) {
   assert_false(is_binary(span("\xef\xbb\xbfΔx = 1 µm\r\n\033[1m")));
-  assert_false(is_binary(span("temperature in \xb0" "C is 12")));
+  assert_false(is_binary(span("temperature in \xb0"
+                              "C is 12")));
   assert_true(is_binary((Span){(const char *)&(double){0.1}, sizeof(double)}));
   assert_true(is_binary((Span){(const char *)&(double){1}, sizeof(double)}));
 }
@@ -67,6 +80,7 @@ static void test_binary(void **state G_GNUC_UNUSED) {
 int main(void) {
   const struct CMUnitTest tests[] = {cmocka_unit_test(test_printed_numbers),
                                      cmocka_unit_test(test_wording), cmocka_unit_test(test_noise),
+                                     cmocka_unit_test(test_noise_in_long_lines),
                                      cmocka_unit_test(test_binary)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
