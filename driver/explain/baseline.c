@@ -41,6 +41,11 @@ static bool check_baseline(const Analysis *analysis, const Trial *trial, GError 
   int code = (int)trial_status(trial, "code");
   int signal = trial_signal(trial);
   g_autofree char *words = trial_last_words(trial);
+  if (trial_flooded(trial))
+    return fail(error,
+                "the program passed the output limit even in the %s build; if it does not loop, "
+                "allow more with BMOA_OUTPUT_LIMIT=MEBIBYTES",
+                who);
   if (trial_ended_by(trial, "timeout"))
     return fail(error,
                 "the program did not end within %g s, even in the %s build; if it does not hang, "

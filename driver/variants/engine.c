@@ -116,6 +116,8 @@ static bool deserves_more_time(const Trial *trial, const TrialRequest *request, 
     return false;
   if (request->patient)
     return trial->stored;
+  if (trial_flooded(trial))
+    return false;
   double seconds = trial_status(trial, "seconds");
   return seconds < timeout / 2 || trial_status(trial, "cpu_seconds") < busy_share * seconds;
 }
@@ -189,6 +191,10 @@ void trial_unref(Trial *trial) {
 
 double trial_status(const Trial *trial, const char *key) {
   return json_number_value(json_object_get(observation_status(trial->observation), key));
+}
+
+bool trial_flooded(const Trial *trial) {
+  return json_get_text(observation_status(trial->observation), "limit") != NULL;
 }
 
 bool trial_ended_by(const Trial *trial, const char *end) {

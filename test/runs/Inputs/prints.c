@@ -1,0 +1,7 @@
+#include "sum.h"
+
+#include <stdio.h>
+
+int main(void) {
+  printf("lost %g\n", lost(1));
+}
