@@ -8,7 +8,7 @@
 #include <gio/gio.h>
 #include <unistd.h>
 
-enum { TRIMMED_BYTES = 1 << 20 };
+enum { TRIMMED_BYTES = 64 << 10 };
 
 static bool has_time(const struct stat *status, struct timespec time) {
   return status->st_mtim.tv_sec == time.tv_sec && status->st_mtim.tv_nsec == time.tv_nsec;

@@ -36,7 +36,7 @@ typedef struct {
  *   files/       what the run wrote, by its path below the root, or by its absolute path below
  *                RUN_OUTSIDE_FOLDER
  * Too much output ends a run as a timeout, with "limit": "output". Of a run that timed out, only
- * the first MiB of each file is kept.
+ * the first 64 KiB of each file are kept.
  * A crash or a timeout is a result. A lost or cancelled job is an error. No process outlives the
  * call, or the driver. Safe to call from several threads. */
 bool runner_run(Runner *runner, const RunRequest *request, const char *result, GError **error);

@@ -61,20 +61,28 @@ static json_t *namesakes_of(const Unit *unit, json_t *files) {
   return namesakes;
 }
 
+static void record_file(Store *store, const Unit *unit, const char *name, json_t *files) {
+  /* A name that make's syntax or JSON garbled finds no file, and so never matches later. */
+  g_autofree char *given = in_directory_of(unit, name);
+  g_autofree char *path = g_utf8_make_valid(given, -1);
+  g_autofree char *stamp = file_stamp(path);
+  const char *digest = stamp ? store_file_digest(store, path, NULL) : NULL;
+  json_object_set_new(files, path, json_pack("{ss? ss?}", "stamp", stamp, "digest", digest));
+}
+
 json_t *inputs_record(Store *store, const Unit *unit, const char *rule_file, GError **error) {
+  static const char policy_option[] = "-bmoa-policy=";
   g_autofree char *rule = NULL;
   if (!g_file_get_contents(rule_file, &rule, NULL, error))
     return NULL;
   g_auto(GStrv) names = prerequisites_of(rule);
   json_t *files = json_object();
-  for (char **name = names; *name; name++) {
-    /* A name that make's syntax or JSON garbled finds no file, and so never matches later. */
-    g_autofree char *given = in_directory_of(unit, *name);
-    g_autofree char *path = g_utf8_make_valid(given, -1);
-    g_autofree char *stamp = file_stamp(path);
-    const char *digest = stamp ? store_file_digest(store, path, NULL) : NULL;
-    json_object_set_new(files, path, json_pack("{ss? ss?}", "stamp", stamp, "digest", digest));
-  }
+  for (char **name = names; *name; name++)
+    record_file(store, unit, *name, files);
+  /* The rule leaves out the build's own policies, which the plugin reads. */
+  for (char **flag = unit->flags; *flag; flag++)
+    if (strstr(*flag, policy_option))
+      record_file(store, unit, strstr(*flag, policy_option) + strlen(policy_option), files);
   return json_pack("{so so}", "files", files, "namesakes", namesakes_of(unit, files));
 }
 

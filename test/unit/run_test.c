@@ -158,13 +158,19 @@ static void a_killed_run_is_an_error(void **state) {
   assert_run_fails(*state, "kill -TERM $PPID; sleep 100", "killed from outside");
 }
 
+static void a_script_may_terminate_its_own_processes(void **state) {
+  assert_string_equal(
+      run(*state, "sleep 100 & kill -STOP $!; /bin/kill $!; kill -CONT $!; wait $!; echo $?"),
+      "143\n");
+}
+
 static void runaway_output_is_cut_short(void **state) {
   Fixture *fixture = *state;
   g_setenv("BMOA_OUTPUT_LIMIT", "2", TRUE);
   run(fixture, "while :; do head -c 500000 /dev/zero; sleep 0.01; done > endless");
   assert_ended(fixture, "timeout", 0);
   assert_contains(result_text(fixture, "status.json"), "\"limit\":\"output\"");
-  assert_string_equal(shell(fixture, "wc -c < $(echo ../result-*/files/endless)"), "1048576\n");
+  assert_string_equal(shell(fixture, "wc -c < $(echo ../result-*/files/endless)"), "65536\n");
 }
 
 static void a_command_that_rebuilds_the_program_is_refused(void **state) {
@@ -222,6 +228,7 @@ int main(void) {
                                      COPIED(no_process_outlives_its_run),
                                      TRACED(a_killed_run_is_an_error),
                                      COPIED(a_killed_run_is_an_error),
+                                     TRACED(a_script_may_terminate_its_own_processes),
                                      TRACED(runaway_output_is_cut_short),
                                      COPIED(runaway_output_is_cut_short),
                                      TRACED(a_command_that_rebuilds_the_program_is_refused),

@@ -12,10 +12,11 @@
 #include <sys/ptrace.h>
 #include <sys/wait.h>
 
-enum { END_OF_CALL = SIGTRAP | 0x80, EVENT_SHIFT = 16 };
+enum { END_OF_CALL = SIGTRAP | 0x80, EVENT_SHIFT = 16, MOST_PROCESSES = 1 << 22 };
 
 static pid_t first_child;
 static bool began, cancelled;
+static bool was_traced[MOST_PROCESSES]; /* a sender may be gone by the time its signal arrives */
 
 void trace_attach(pid_t child) {
   long options = PTRACE_O_TRACESECCOMP | PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK |
@@ -64,9 +65,7 @@ static void notice_cancellation(pid_t thread, int signal) {
   if ((signal != SIGTERM && signal != SIGINT && signal != SIGHUP) ||
       ptrace(PTRACE_GETSIGINFO, thread, NULL, &sender) != 0 || sender.si_code != SI_USER)
     return;
-  /* One can wait only for one's own children and tracees. */
-  siginfo_t state;
-  if (waitid(P_PID, (id_t)sender.si_pid, &state, WEXITED | WNOHANG | WNOWAIT | __WALL) != 0)
+  if (!was_traced[(unsigned)sender.si_pid % MOST_PROCESSES])
     cancelled = true;
 }
 
@@ -87,6 +86,7 @@ bool trace_serve(pid_t thread, int *status) {
   int signal = WSTOPSIG(*status);
   int event = *status >> EVENT_SHIFT;
   int passed_on = 0;
+  was_traced[thread % MOST_PROCESSES] = true;
   if (event == PTRACE_EVENT_SECCOMP) {
     serve_call(thread);
     return true;

@@ -16,7 +16,23 @@ enum { MAX_LINKS = 40 };
 
 static Path private_files, claims, listings;
 
+static const char *const launcher_variables[] = {"PMIX_SERVER_TMPDIR", "PMIX_DSTORE_ESH_BASE_PATH",
+                                                 "PMIX_DSTORE_21_BASE_PATH",
+                                                 "OMPI_MCA_orte_top_session_dir", "PALS_SPOOL_DIR"};
+static char *launcher_folders[sizeof launcher_variables / sizeof *launcher_variables];
+
+static void find_launcher_folders(void) {
+  for (size_t index = 0; index < sizeof launcher_folders / sizeof *launcher_folders; index++) {
+    const char *value = getenv(launcher_variables[index]);
+    Path real;
+    if (value && realpath(value, real) && strcmp(real, "/tmp") != 0 &&
+        !path_below(plan.field[PLAN_ROOT], real))
+      launcher_folders[index] = strdup(real);
+  }
+}
+
 void view_open(void) {
+  find_launcher_folders();
   path_join(private_files, plan.folder, RUN_PRIVATE);
   path_join(claims, plan.folder, "claims");
   path_join(listings, plan.folder, "listing-");
@@ -73,16 +89,11 @@ static void mark_claimed(const char *name) {
   require(file >= 0 && close(file) == 0, "create", marker);
 }
 
-/* Ranks meet their launcher, and each other, in shared memory and in files that it names. */
+/* Ranks meet their launcher, and each other, in shared memory and in folders that it names. */
 static bool belongs_to_launcher(const char *name) {
-  static const char *const variables[] = {"PMIX_SERVER_TMPDIR", "OMPI_MCA_orte_top_session_dir",
-                                          "PMIX_DSTORE_ESH_BASE_PATH", "PMIX_DSTORE_21_BASE_PATH",
-                                          "PALS_SPOOL_DIR"};
-  for (size_t index = 0; index < sizeof variables / sizeof *variables; index++) {
-    const char *folder = getenv(variables[index]);
-    if (folder && *folder && path_below(name, folder) && !path_below(plan.field[PLAN_ROOT], folder))
+  for (size_t index = 0; index < sizeof launcher_folders / sizeof *launcher_folders; index++)
+    if (launcher_folders[index] && path_below(name, launcher_folders[index]))
       return true;
-  }
   return path_below(name, "/dev/shm");
 }
 
