@@ -63,6 +63,14 @@ static char *run_command_of(const ExplainRequest *request, const Build *build, G
   return shell_join((char *[]){path, NULL});
 }
 
+static bool cite_input(Results *results, const char *path, json_t *program, GError **error) {
+  g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, error);
+  g_autoptr(GBytes) bytes = file ? g_mapped_file_get_bytes(file) : NULL;
+  json_t *cited = bytes ? results_cite_bytes(results, "stdin", "bin", bytes, error) : NULL;
+  record_set_evidence(program, "stdin", cited);
+  return cited != NULL;
+}
+
 static json_t *explain_build(const ExplainRequest *request, Results *results, char **words,
                              GError **error) {
   g_autofree char *input = NULL;
@@ -95,7 +103,8 @@ static json_t *explain_build(const ExplainRequest *request, Results *results, ch
   record_set_context(program, "run", json_text(run));
   record_set_context(program, "launcher", json_text(request->launcher));
   record_set_context(program, "cost", store_cost(results->store));
-  if (!restore_policy_write(results, build, explanation->policy, error) ||
+  if ((input && !cite_input(results, input, program, error)) ||
+      !restore_policy_write(results, build, explanation->policy, error) ||
       !results_publish(results, explanation->records, error))
     return NULL;
   return json_incref(explanation->records);

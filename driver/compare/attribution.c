@@ -39,3 +39,11 @@ const char *attribution_label(BmoaMechanisms causes, bool removable) {
     return causes == BMOA_ONLY(mechanism) ? mechanism_table[mechanism].name : "mixed";
   return removable ? "ambiguous" : "unknown";
 }
+
+const char *attribution_culprit_label(PairResults pairs, BmoaMechanisms mechanisms,
+                                      bool separated) {
+  BmoaMechanisms causes = mechanisms & attribution_causes(pairs);
+  causes = causes ? causes : mechanisms;
+  return !separated && __builtin_popcount(causes) > 1 ? "ambiguous"
+                                                      : attribution_label(causes, false);
+}

@@ -28,3 +28,6 @@ BmoaMechanisms attribution_causes(PairResults pairs);
 /* The `mechanism` of a record on a deviation. `removable`: switching all mechanisms off together
  * changes it, even if no single one does. */
 const char *attribution_label(BmoaMechanisms causes, bool removable);
+
+/* That of a culprit in which `mechanisms` act, or, unless they were `separated`, some of them. */
+const char *attribution_culprit_label(PairResults pairs, BmoaMechanisms mechanisms, bool separated);

@@ -75,7 +75,7 @@ static bool add_own_mechanisms(const Analysis *analysis, Culprit *culprit, BmoaM
 static bool is_one_toggle_for_several(const Culprit *culprit) {
   for (guint i = 0; i < culprit->plan->len; i++) {
     const Toggle *toggle = plan_at(culprit->plan, i);
-    if (toggle->function == culprit->function && (toggle->mechanisms & (toggle->mechanisms - 1)))
+    if (toggle->function == culprit->function && __builtin_popcount(toggle->mechanisms) > 1)
       return true;
   }
   return false;
@@ -201,24 +201,18 @@ static json_t *passes_of(const Culprit *culprit) {
   return passes;
 }
 
-static const char *label_of(const Analysis *analysis, const Culprit *culprit) {
-  BmoaMechanisms causes = culprit->mechanisms & attribution_causes(analysis->pairs);
-  causes = causes ? causes : culprit->mechanisms;
-  return !culprit->separated && (causes & (causes - 1)) ? "ambiguous"
-                                                        : attribution_label(causes, false);
-}
-
 static bool record_culprit(Analysis *analysis, const Culprit *culprit, GError **error) {
   /* Only a search that was cut short can have kept one whose pair does not differ. */
   if (comparator_same(analysis->comparator, culprit->base->observation,
                       culprit->changed->observation))
     return true;
-  Claim claim = {analysis_is_across(analysis) ? "across-compiler" : "mechanism-local",
-                 "culprit",
-                 label_of(analysis, culprit),
-                 culprit->base,
-                 culprit->changed,
-                 false};
+  Claim claim = {
+      analysis_is_across(analysis) ? "across-compiler" : "mechanism-local",
+      "culprit",
+      attribution_culprit_label(analysis->pairs, culprit->mechanisms, culprit->separated),
+      culprit->base,
+      culprit->changed,
+      false};
   json_t *record = ledger_add(analysis->ledger, &claim, error);
   if (!record)
     return false;
@@ -233,6 +227,7 @@ static bool record_culprit(Analysis *analysis, const Culprit *culprit, GError **
                 mechanisms_to_json(culprit->mechanisms), "instantiated_from",
                 function ? instantiations_of(analysis, function) : json_array(), "source",
                 function ? source_of(function) : json_array()));
+  record_set_context(record, "separated", json_boolean(culprit->separated));
   if (culprit->trail_error)
     record_set_evidence(record, "no_trail", json_text(culprit->trail_error->message));
   record_set_evidence(record, "pair", json_string(culprit->screened ? "screen" : "builds"));

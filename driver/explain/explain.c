@@ -88,10 +88,11 @@ static void conclude(Analysis *analysis, bool deviates) {
                      mechanisms_to_json(attribution_supported(analysis->pairs)));
   record_set_context(program, "complete", json_boolean(!analysis->unfinished));
   record_set_context(program, "undecided", undecided_in(analysis));
+  bool removable = analysis->needed && !analysis->unfinished;
+  record_set_context(program, "removable", json_boolean(removable));
   if (deviates)
     ledger_set_mechanism(analysis->ledger, program,
-                         attribution_label(attribution_causes(analysis->pairs),
-                                           analysis->needed && !analysis->unfinished));
+                         attribution_label(attribution_causes(analysis->pairs), removable));
 }
 
 static bool goes_on(Analysis *analysis, Depth depth, const Plan *so_far) {
@@ -123,7 +124,12 @@ static bool analyse(Analysis *analysis, Finding *finding, GError **error) {
   if (*finding == FOUND_STALE_RUNS)
     return true;
   bool deviates = *finding == FOUND_DEVIATION;
-  if ((deviates && !establish_references(analysis, error)) || !record_program(analysis, error) ||
+  if (deviates && !establish_references(analysis, error))
+    return false;
+  /* A tolerance applies to a binary file only once a reference has shown what it holds. */
+  deviates =
+      deviates && deviation_size(analysis, analysis->target, analysis->trials[SIDE_CANDIDATE]) != 0;
+  if (!record_program(analysis, error) ||
       (deviates && !analysis->options->detect_only && !attribute(analysis, error)))
     return false;
   conclude(analysis, deviates);

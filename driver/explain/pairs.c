@@ -82,7 +82,9 @@ static bool check_control(Analysis *analysis, GError **error) {
     analysis->pairs.removed = 0;
     analysis->inconsistent = true;
   }
-  return true;
+  Claim claim = {"mechanism-local", "control", "unknown", analysis->trials[SIDE_CANDIDATE],
+                 control,           false};
+  return ledger_add(analysis->ledger, &claim, error) != NULL;
 }
 
 static bool pair_both_ways(Analysis *analysis, GError **error) {

@@ -59,7 +59,8 @@ static bool add_shadow(Analysis *analysis, ReferenceKind kind, int bits, bool *e
     return false;
   ledger_add_reference(analysis->ledger, kind, bits, trial);
   *ended = !trial_ended_by(trial, "timeout");
-  return true;
+  return !comparator_learn_types(analysis->comparator, trial->observation) ||
+         ledger_use_comparator(analysis->ledger, analysis->comparator, error);
 }
 
 static bool is_settled(const Analysis *analysis) {

@@ -57,6 +57,19 @@ bool tables_check_place(const char *directory, GError **error) {
               directory);
 }
 
+char *table_to_csv(const json_t *table) {
+  GString *csv = g_string_new(NULL);
+  if (json_array_size(table))
+    append_line(csv, json_array_get(table, 0), true);
+  for (size_t i = 0; i < json_array_size(table); i++)
+    append_line(csv, json_array_get(table, i), false);
+  return g_string_free(csv, FALSE);
+}
+
+char *table_path(const char *directory, const char *name) {
+  return g_strconcat(directory, "/" FOLDER "/", name, ".csv", NULL);
+}
+
 bool tables_write(const json_t *tables, const char *directory, GError **error) {
   g_autofree char *folder = g_build_filename(directory, FOLDER, NULL);
   g_autofree char *marker = g_build_filename(folder, MARKER, NULL);
@@ -66,13 +79,9 @@ bool tables_write(const json_t *tables, const char *directory, GError **error) {
   const char *name = NULL;
   json_t *table = NULL;
   json_object_foreach ((json_t *)tables, name, table) {
-    g_autoptr(GString) csv = g_string_new(NULL);
-    if (json_array_size(table))
-      append_line(csv, json_array_get(table, 0), true);
-    for (size_t i = 0; i < json_array_size(table); i++)
-      append_line(csv, json_array_get(table, i), false);
-    g_autofree char *path = g_strconcat(folder, "/", name, ".csv", NULL);
-    if (!write_text(path, csv->str, error))
+    g_autofree char *csv = table_to_csv(table);
+    g_autofree char *path = table_path(directory, name);
+    if (!write_text(path, csv, error))
       return false;
   }
   return true;

@@ -8,10 +8,6 @@
 static const char *const traces[BMOA_MECHANISM_COUNT] = {[BMOA_CONTRACTION] = "fma",
                                                          [BMOA_VECTORIZATION] = "vector"};
 
-static bool deviates(const json_t *record) {
-  return json_integer_value(record_numerics(record, "deviating")) > 0;
-}
-
 static bool programs_differ(const json_t *record) {
   return g_strcmp0(json_get_text(record_evidence(record, "base"), "program"),
                    json_get_text(record_evidence(record, "changed"), "program")) != 0;
@@ -27,14 +23,14 @@ static bool code_agrees(const json_t *record, BmoaMechanism mechanism) {
 /* The mechanism that `isolating` tests, if its pair differs and the code of both agrees with it. */
 static BmoaMechanisms supported_in(const json_t *record, const json_t *isolating) {
   const char *tested = json_string_value(record_context(isolating, "tested"));
-  FOR_EACH_MECHANISM (mechanism, tested && deviates(isolating) ? mechanism_named(tested) : 0)
+  FOR_EACH_MECHANISM (mechanism, tested && record_deviates(isolating) ? mechanism_named(tested) : 0)
     if (code_agrees(isolating, mechanism) && code_agrees(record, mechanism))
       return BMOA_ONLY(mechanism);
   return 0;
 }
 
 const char *label_of_ablation(const json_t *record, const json_t *siblings) {
-  if (!deviates(record))
+  if (!record_deviates(record))
     return "none";
   const char *tested = json_string_value(record_context(record, "tested"));
   if (tested)
@@ -55,7 +51,7 @@ const char *label_of_ablation(const json_t *record, const json_t *siblings) {
 
 /* An ablation explains the step from strict only if its pair has strict's bits. */
 const char *label_of_instance(const json_t *record, const json_t *ablation) {
-  if (!deviates(record))
+  if (!record_deviates(record))
     return "none";
   return json_equal(record_numerics(record, "strict_bits"),
                     record_numerics(ablation, "strict_bits"))

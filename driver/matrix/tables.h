@@ -14,6 +14,9 @@ json_t *tables_of(const json_t *records);
 /* The values of `row` in `columns`, which are separated by spaces, as one text to join rows by. */
 char *row_key(const json_t *row, const char *columns);
 
+char *table_to_csv(const json_t *table);
+char *table_path(const char *directory, const char *name);
+
 /* Fails if the tables would go into a folder that is not ours. */
 bool tables_check_place(const char *directory, GError **error);
 /* Writes tables/TABLE.csv in the result folder `directory`. */

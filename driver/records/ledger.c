@@ -22,7 +22,6 @@ bool ledger_use_comparator(Ledger *ledger, const Comparator *comparator, GError 
   json_decref(ledger->comparator_file);
   ledger->comparator = comparator;
   ledger->comparator_file = results_cite_json(ledger->results, "comparator", settings, error);
-  ledger_forget_references(ledger);
   return ledger->comparator_file != NULL;
 }
 
@@ -123,10 +122,7 @@ json_t *ledger_add_repeats(Ledger *ledger, Trial *const *repeats, size_t count, 
   for (size_t i = 0; i < count; i++)
     if (json_array_append_new(cited, cite_trial(ledger, repeats[i], error)) != 0)
       return NULL;
-  bool varies = json_array_size(unstable) > 0;
-  json_t *record = record_append(ledger->records, "reproducibility", "repeats",
-                                 varies ? "nondeterminism" : "none", varies ? "unknown" : "neutral",
-                                 json_pack("{si sO}", "runs", (int)count, "unstable", unstable));
+  json_t *record = record_append_repeats(ledger->records, count, unstable);
   record_set_evidence(record, "repeats", g_steal_pointer(&cited));
   record_set_evidence(record, "comparator", json_incref(ledger->comparator_file));
   return record;

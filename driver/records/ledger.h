@@ -20,7 +20,7 @@ Ledger *ledger_new(Results *results);
 void ledger_free(Ledger *ledger);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Ledger, ledger_free)
 
-/* Borrows `comparator`, which must not change any more, and forgets the references. */
+/* Borrows `comparator`, which must not change any more. */
 bool ledger_use_comparator(Ledger *ledger, const Comparator *comparator, GError **error);
 void ledger_forget_references(Ledger *ledger);
 /* References are added in the order that comparator_describe asks for. */

@@ -20,6 +20,13 @@ void record_adopt(json_t *records, json_t *record) {
   json_object_set_new(record, "id", json_sprintf("r%zu", json_array_size(records)));
 }
 
+json_t *record_append_repeats(json_t *records, size_t runs, json_t *unstable) {
+  bool varies = json_array_size(unstable) > 0;
+  return record_append(records, "reproducibility", "repeats", varies ? "nondeterminism" : "none",
+                       varies ? "unknown" : "neutral",
+                       json_pack("{si sO}", "runs", (int)runs, "unstable", unstable));
+}
+
 void record_set_context(json_t *record, const char *key, json_t *value) {
   json_object_set_new(json_object_get(record, "context"), key, value);
 }
@@ -40,11 +47,19 @@ json_t *record_evidence(const json_t *record, const char *key) {
   return json_object_get(json_object_get(record, "evidence"), key);
 }
 
+bool record_is_about(const json_t *record, const char *subject) {
+  return g_strcmp0(json_string_value(record_context(record, "subject")), subject) == 0;
+}
+
+bool record_deviates(const json_t *record) {
+  return json_integer_value(record_numerics(record, "deviating")) > 0;
+}
+
 json_t *records_about(const json_t *records, const char *subject) {
   json_t *found = json_array();
   for (size_t i = 0; i < json_array_size(records); i++) {
     json_t *record = json_array_get(records, i);
-    if (g_strcmp0(json_string_value(record_context(record, "subject")), subject) == 0)
+    if (record_is_about(record, subject))
       json_array_append(found, record);
   }
   return found;

@@ -12,6 +12,8 @@ extern const char *const reference_kind_names[];
 json_t *record_append(json_t *records, const char *baseline, const char *subject,
                       const char *mechanism, const char *outcome, json_t *numerics);
 
+/* Appends a reproducibility record, without evidence. `unstable` lists what varied in the runs. */
+json_t *record_append_repeats(json_t *records, size_t runs, json_t *unstable);
 /* Appends a record of another list, under a new id. */
 void record_adopt(json_t *records, json_t *record);
 
@@ -24,6 +26,8 @@ json_t *record_context(const json_t *record, const char *key);
 json_t *record_numerics(const json_t *record, const char *key);
 json_t *record_evidence(const json_t *record, const char *key);
 
+bool record_is_about(const json_t *record, const char *subject);
+bool record_deviates(const json_t *record);
 /* The records whose context.subject is `subject`, as a new array. */
 json_t *records_about(const json_t *records, const char *subject);
 

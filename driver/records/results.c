@@ -1,6 +1,7 @@
 #include "records/results.h"
 
 #include "records/record.h"
+#include "records/seal.h"
 #include "runs/tree.h"
 #include "support/files.h"
 
@@ -72,26 +73,28 @@ static Visit link_entry(const char *path, const char *relative, const struct sta
 /* A run is linked from the cache, so that it costs no space and outlives the cache. */
 static bool link_run(const char *path, const void *run_folder, GError **error) {
   g_autofree char *draft = g_strconcat(path, ".unfinished", NULL);
-  return g_file_test(path, G_FILE_TEST_EXISTS) ||
-         (remove_tree(draft, error) && make_directory(draft, error) &&
-          tree_walk(run_folder, link_entry, draft, error) && move_file(draft, path, error));
+  return remove_tree(draft, error) && make_directory(draft, error) &&
+         tree_walk(run_folder, link_entry, draft, error) && remove_tree(path, error) &&
+         move_file(draft, path, error);
+}
+
+static void *load_seal(void *run_folder, GError **error) {
+  return seal_of_evidence(run_folder, error);
 }
 
 json_t *results_cite_run(Results *results, const char *run_folder, GError **error) {
-  g_autofree char *key = g_path_get_basename(run_folder);
-  g_autofree char *name = g_strconcat("run-", key, NULL);
+  const char *digest =
+      store_remember(results->store, run_folder, load_seal, (char *)run_folder, g_free, error);
+  if (!digest)
+    return NULL;
+  g_autofree char *name = g_strconcat("run-", digest, NULL);
   return cite(results, name, link_run, run_folder, error);
 }
 
-static bool make_text(const char *path, const void *text, GError **error) {
-  return write_text(path, text, error);
-}
-
 json_t *results_cite_json(Results *results, const char *kind, const json_t *value, GError **error) {
-  g_autofree char *text = json_dumps(value, JSON_INDENT(1));
-  g_autofree char *digest = digest_of_texts((char *[]){text, NULL});
-  g_autofree char *name = g_strdup_printf("%s-%s.json", kind, digest);
-  return cite(results, name, make_text, text, error);
+  char *text = json_dumps(value, JSON_INDENT(1));
+  g_autoptr(GBytes) bytes = g_bytes_new_take(text, strlen(text));
+  return results_cite_bytes(results, kind, "json", bytes, error);
 }
 
 static bool make_bytes(const char *path, const void *bytes, GError **error) {
@@ -120,7 +123,10 @@ static bool prune_evidence(const Results *results, GError **error) {
 bool results_publish(Results *results, const json_t *records, GError **error) {
   g_autoptr(GString) lines = g_string_new(NULL);
   for (size_t i = 0; i < json_array_size(records); i++) {
-    g_autofree char *line = json_dumps(json_array_get(records, i), JSON_COMPACT);
+    json_t *record = json_array_get(records, i);
+    g_autofree char *seal = seal_of_record(record, json_array_size(records));
+    json_object_set_new(record, "seal", json_string(seal));
+    g_autofree char *line = json_dumps(record, JSON_COMPACT);
     g_string_append_printf(lines, "%s\n", line);
   }
   g_autofree char *path = g_build_filename(results->directory, "records.jsonl", NULL);

@@ -22,7 +22,8 @@ json_t *results_cite_bytes(Results *results, const char *kind, const char *exten
                            GError **error);
 json_t *results_cite_run(Results *results, const char *run_folder, GError **error);
 
-/* Replaces records.jsonl at once, then removes the evidence that only older records cited. */
+/* Seals the records and replaces records.jsonl at once, then removes the evidence that only older
+ * records cited. */
 bool results_publish(Results *results, const json_t *records, GError **error);
 
 /* The records of a result folder, as an array. */

@@ -1,0 +1,35 @@
+/* Recomputes the claims of a result folder from its evidence. */
+#pragma once
+
+#include "records/record.h"
+
+typedef struct {
+  const char *directory;
+  const json_t *records;
+  GPtrArray *problems; /* of text, each naming its record or file */
+  unsigned recomputed; /* records whose metrics were computed again */
+} Audit;
+
+/* `record` may be NULL. */
+void audit_problem(Audit *audit, const json_t *record, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
+/* Notes a problem unless `stored`, the record's `what`, equals `expected`. Objects are compared key
+ * by key, and numbers by value. */
+void audit_expect(Audit *audit, const json_t *record, const char *what, const json_t *stored,
+                  const json_t *expected);
+void audit_expect_text(Audit *audit, const json_t *record, const char *what, const json_t *stored,
+                       const char *expected);
+
+/* The file that a citation such as "evidence/run-…" names; NULL if it is no citation. */
+char *audit_cited_path(const Audit *audit, const json_t *citation);
+
+/* The paper's four invariants, but for the labels themselves. */
+void audit_invariants(Audit *audit);
+void audit_evidence(Audit *audit);
+void audit_metrics(Audit *audit);
+void audit_labels(Audit *audit);
+void audit_study(Audit *audit);
+void audit_seals(Audit *audit);
+
+/* Repeats the command that made the records, in a temporary result folder, and compares. */
+bool audit_rerun(Audit *audit, GError **error);

@@ -1,0 +1,149 @@
+/* Compares the cited runs again, and holds each record's numerics and outcome to the result. */
+#include "audit/audit.h"
+#include "compare/comparison.h"
+#include "support/files.h"
+
+/* The runs of one record, open. */
+typedef GPtrArray Runs;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Runs, g_ptr_array_unref)
+
+static const Observation *open_run(const Audit *audit, const json_t *side, Runs *runs,
+                                   GError **error) {
+  g_autofree char *path = audit_cited_path(audit, json_object_get(side, "run"));
+  Observation *run = path ? observation_open(path, error) : NULL;
+  if (run)
+    g_ptr_array_add(runs, run);
+  else if (!path)
+    fail(error, "a run is not cited");
+  return run;
+}
+
+static Comparator *open_comparator(const Audit *audit, const json_t *record, GError **error) {
+  g_autofree char *path = audit_cited_path(audit, record_evidence(record, "comparator"));
+  g_autoptr(json_t) settings = path ? read_json(path, error) : NULL;
+  if (!path)
+    fail(error, "the rules of comparison are not cited");
+  return settings ? comparator_from_json(settings, error) : NULL;
+}
+
+static ReferenceKind kind_of(const json_t *reference) {
+  ReferenceKind kind = REFERENCE_MPFR;
+  while (kind < REFERENCE_STABLE &&
+         g_strcmp0(reference_kind_names[kind], json_get_text(reference, "kind")) != 0)
+    kind++;
+  return kind;
+}
+
+static json_t *describe_again(const Audit *audit, const json_t *record, GError **error) {
+  g_autoptr(Runs) runs = g_ptr_array_new_with_free_func((GDestroyNotify)observation_free);
+  g_autoptr(Comparator) comparator = open_comparator(audit, record, error);
+  if (!comparator || !open_run(audit, record_evidence(record, "base"), runs, error) ||
+      !open_run(audit, record_evidence(record, "changed"), runs, error))
+    return NULL;
+  const json_t *cited = record_evidence(record, "references");
+  g_autofree Reference *references = g_new(Reference, json_array_size(cited));
+  for (size_t i = 0; i < json_array_size(cited); i++) {
+    const json_t *entry = json_array_get(cited, i);
+    references[i] = (Reference){kind_of(entry), json_get_int(entry, "bits"),
+                                open_run(audit, entry, runs, error)};
+    if (!references[i].run)
+      return NULL;
+  }
+  return comparator_describe(comparator, runs->pdata[0], runs->pdata[1], references,
+                             json_array_size(cited));
+}
+
+/* The records on a comparison's outputs follow it, in the order of its lists. */
+static void check_outputs(Audit *audit, size_t parent_index, const json_t *description) {
+  const json_t *parent = json_array_get(audit->records, parent_index);
+  size_t copies = json_array_size(record_evidence(parent, "references")) ? 2 : 1;
+  g_autoptr(json_t) outputs = json_copy(json_object_get(description, "outputs"));
+  size_t deviating = json_array_size(outputs);
+  json_array_extend(outputs, json_object_get(description, "tolerated_outputs"));
+  size_t count = 0;
+  for (const json_t *record;
+       record_is_about(record = json_array_get(audit->records, parent_index + 1 + count), "output");
+       count++) {
+    const json_t *output = json_array_get(outputs, count / copies);
+    bool tolerated = count / copies >= deviating;
+    audit_expect(audit, record, "numerics", json_object_get(record, "numerics"), output);
+    audit_expect(audit, record, "outcome", json_object_get(record, "outcome"),
+                 json_object_get(output, "outcome"));
+    audit_expect(audit, record, "context.tolerated", record_context(record, "tolerated"),
+                 json_boolean(tolerated));
+    audit_expect_text(audit, record, "mechanism", json_object_get(record, "mechanism"),
+                      tolerated ? "none" : json_get_text(parent, "mechanism"));
+    audit->recomputed++;
+  }
+  if (count != copies * json_array_size(outputs))
+    audit_problem(audit, parent, "it has %zu records on outputs, but the evidence gives %zu", count,
+                  copies * json_array_size(outputs));
+}
+
+static bool check_comparison(Audit *audit, size_t index, GHashTable *known, GError **error) {
+  const json_t *record = json_array_get(audit->records, index);
+  g_autoptr(json_t) cited = json_pack(
+      "[O? O? O? O?]", record_evidence(record, "base"), record_evidence(record, "changed"),
+      record_evidence(record, "references"), record_evidence(record, "comparator"));
+  g_autofree char *key = json_dumps(cited, JSON_COMPACT);
+  json_t *description = g_hash_table_lookup(known, key);
+  if (!description) {
+    description = describe_again(audit, record, error);
+    if (!description)
+      return false;
+    g_hash_table_insert(known, g_steal_pointer(&key), description);
+  }
+  g_autoptr(json_t) numerics = record_numerics_of(description);
+  audit_expect(audit, record, "numerics", json_object_get(record, "numerics"), numerics);
+  audit_expect_text(audit, record, "outcome", json_object_get(record, "outcome"),
+                    record_outcome_of(description));
+  if (record_is_about(record, "program"))
+    check_outputs(audit, index, description);
+  return true;
+}
+
+static bool check_repeats(Audit *audit, const json_t *record, GError **error) {
+  g_autoptr(Runs) runs = g_ptr_array_new_with_free_func((GDestroyNotify)observation_free);
+  g_autoptr(Comparator) comparator = open_comparator(audit, record, error);
+  if (!comparator)
+    return false;
+  const json_t *cited = record_evidence(record, "repeats");
+  g_autoptr(json_t) unstable = json_array();
+  for (size_t i = 0; i < json_array_size(cited); i++) {
+    if (!open_run(audit, json_array_get(cited, i), runs, error))
+      return false;
+    g_autoptr(json_t) more =
+        i ? comparator_exclude_unstable(comparator, runs->pdata[0], runs->pdata[i]) : NULL;
+    json_array_extend(unstable, more);
+  }
+  g_autoptr(json_t) expected = json_array();
+  const json_t *again = record_append_repeats(expected, runs->len, unstable);
+  static const char *const parts[] = {"numerics", "mechanism", "outcome"};
+  for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
+    audit_expect(audit, record, parts[i], json_object_get(record, parts[i]),
+                 json_object_get(again, parts[i]));
+  return true;
+}
+
+void audit_metrics(Audit *audit) {
+  g_autoptr(GHashTable) known =
+      g_hash_table_new_full(g_str_hash, g_str_equal, g_free, json_release);
+  bool follows_program = false;
+  for (size_t i = 0; i < json_array_size(audit->records); i++) {
+    const json_t *record = json_array_get(audit->records, i);
+    if (record_is_about(record, "output")) {
+      if (!follows_program)
+        audit_problem(audit, record, "it follows no record on the whole program");
+      continue;
+    }
+    follows_program = record_is_about(record, "program");
+    g_autoptr(GError) error = NULL;
+    if (record_is_about(record, "snapshot"))
+      continue;
+    if (record_is_about(record, "repeats") ? check_repeats(audit, record, &error)
+                                           : check_comparison(audit, i, known, &error))
+      audit->recomputed++;
+    else
+      audit_problem(audit, record, "it cannot be recomputed: %s", error->message);
+  }
+}
