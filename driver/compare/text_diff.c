@@ -246,6 +246,8 @@ static bool compare_next_lines(Pass *pass, Span rests[2], Line lines[2]) {
 /* A run that was stopped may end in half a line. */
 static Span whole_lines(const TextDiff *diff, int side) {
   Span text = span_of(diff->texts[side]);
+  if (!text.data)
+    return (Span){"", 0};
   while (diff->cut_short[side] && text.size && text.data[text.size - 1] != '\n')
     text.size--;
   return text;
