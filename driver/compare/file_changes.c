@@ -110,8 +110,9 @@ const char *file_name(const char *path) {
                                                                                    : path;
 }
 
-static bool walk_paths(Walk *walk, const char *base_path, const char *other_path, Echoes *echoes) {
-  const char *path = base_path ? base_path : other_path;
+/* `path` is the first of the two that is not NULL. */
+static bool walk_paths(Walk *walk, const char *path, const char *base_path, const char *other_path,
+                       Echoes *echoes) {
   g_autofree char *shape = without_digits(path);
   g_autofree char *shape_key = g_strescape(shape, NULL);
   g_autofree char *key = g_strescape(path, NULL);
@@ -160,12 +161,12 @@ bool walk_files(Walk *walk) {
       partner = g_queue_pop_head(alike);
     if (partner)
       g_hash_table_remove(unpaired, partner);
-    if (!walk_paths(walk, base->pdata[i], partner, echoes))
+    if (!walk_paths(walk, base->pdata[i], base->pdata[i], partner, echoes))
       return false;
   }
   for (guint i = 0; i < other->len; i++)
     if (g_hash_table_contains(unpaired, other->pdata[i]) &&
-        !walk_paths(walk, NULL, other->pdata[i], echoes))
+        !walk_paths(walk, other->pdata[i], NULL, other->pdata[i], echoes))
       return false;
   return true;
 }
