@@ -76,6 +76,7 @@ static const Unit *unit_of(Assembly *assembly, const Step *step, GError **error)
     return NULL;
   unit = build_add_unit(assembly->build, compiler, step->directory, step->source, step->language);
   unit->flags = g_strdupv((char **)step->words);
+  unit->is_remembered = !step->fresh;
   if (history_holds(assembly->history, step->output, step->digest) &&
       binary_kind(step->output) == BINARY_OBJECT)
     unit->object = g_strdup(step->output);

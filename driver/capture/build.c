@@ -4,6 +4,7 @@
 #include "capture/call.h"
 #include "capture/paths.h"
 #include "capture/words.h"
+#include "support/files.h"
 #include "support/process.h"
 
 static void unit_free(void *data) {
@@ -121,7 +122,7 @@ bool build_check_run(const Build *build, const char *run, GError **error) {
     g_autofree char *path = path_resolve(*word, build->root);
     if (g_hash_table_contains(executables, path))
       return true;
-    if (word == words && strchr(*word, '/') && path_is_below(path, build->root) &&
+    if (word == words && strchr(*word, '/') && path_is_within(path, build->root) &&
         binary_kind(path) == BINARY_PROGRAM)
       stranger = g_steal_pointer(&path);
   }

@@ -16,7 +16,8 @@ typedef struct {
    * that writes a file beside the object (-MD, -save-temps, -J...), so that
    * `compiler FLAGS -c source -o X` in `directory` writes only to X's folder. */
   GStrv flags;
-  char *object; /* absolute path of the object that the build left, or NULL if it left none */
+  char *object;       /* absolute path of the object that the build left, or NULL if it left none */
+  bool is_remembered; /* an earlier build compiled it, and its headers may have changed since */
 } Unit;
 
 typedef enum { PRODUCT_ARCHIVE, PRODUCT_SHARED, PRODUCT_EXECUTABLE } ProductKind;

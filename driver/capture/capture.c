@@ -106,7 +106,7 @@ static bool on_start(char *const *argv, const char *directory, char *const *envi
   g_autofree char *marker = g_strdup_printf("%s/%u", capture->unfinished, capture->calls++);
   g_auto(GStrv) outputs = outputs_of(call);
   g_autofree char *list = shell_join(outputs);
-  if (!g_file_set_contents(marker, list, -1, error))
+  if (!write_text(marker, list, error))
     return false;
   Job job = {g_steal_pointer(&call), g_steal_pointer(&marker),
              history_steps(capture->recording.history)->len};

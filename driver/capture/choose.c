@@ -2,6 +2,7 @@
 
 #include "capture/assemble.h"
 #include "capture/paths.h"
+#include "support/files.h"
 
 #include <stdio.h>
 
@@ -64,7 +65,7 @@ static char *folder_named_by(char *const *command) {
 
 static bool is_of_another_build(const Step *program, const char *named, const char *root) {
   g_autofree char *folder = named ? configured_folder(program->output, root) : NULL;
-  return folder && !path_is_below(program->output, named) && !path_is_below(named, folder);
+  return folder && !path_is_within(program->output, named) && !path_is_within(named, folder);
 }
 
 static void sort_programs(Choice *choice, char *const *command) {
@@ -93,7 +94,7 @@ static bool check_stranger(const Choice *choice, const char *path, GError **erro
   g_autofree char *folder = configured_folder(path, choice->recording->root);
   const Step *sibling = NULL;
   for (guint i = 0; folder && i < choice->chosen->len && !sibling; i++)
-    if (path_is_below(((const Step *)choice->chosen->pdata[i])->output, folder))
+    if (path_is_within(((const Step *)choice->chosen->pdata[i])->output, folder))
       sibling = choice->chosen->pdata[i];
   Step step = {.kind = STEP_LEFTOVER, .output = path, .digest = history_digest(history, path)};
   bool is_ready_made = !step.digest || history_maker(history, step.digest, path);

@@ -209,11 +209,8 @@ bool history_keep_copy(const History *history, const char *digest, const char *p
                        GBytes *content, GError **error) {
   g_autofree char *copy = history_copy_path(history, digest, path);
   g_autofree char *folder = g_path_get_dirname(copy);
-  gsize size = 0;
-  const char *data = g_bytes_get_data(content, &size);
   return g_file_test(copy, G_FILE_TEST_EXISTS) ||
-         (make_directory(folder, error) &&
-          g_file_set_contents(copy, data ? data : "", (gssize)size, error));
+         (make_directory(folder, error) && write_bytes(copy, content, error));
 }
 
 bool history_source_is_intact(History *history, const Step *unit) {

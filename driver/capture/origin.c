@@ -73,7 +73,7 @@ static const Step *archive_origin(const Search *search, const char *path, GError
 static bool is_installed(const char *path) {
   static const char *const prefixes[] = {"/usr", "/lib", "/lib64", "/opt"};
   for (size_t i = 0; i < G_N_ELEMENTS(prefixes); i++)
-    if (path_is_below(path, prefixes[i]))
+    if (path_is_within(path, prefixes[i]))
       return true;
   return false;
 }
@@ -81,8 +81,8 @@ static bool is_installed(const char *path) {
 /* Any other library is a dependency of the build, and is not even read. */
 static bool may_be_built_here(const Recording *recording, const char *spelled, const char *path,
                               const char *directory) {
-  return !g_path_is_absolute(spelled) || path_is_below(path, recording->root) ||
-         path_is_below(path, directory) || history_has_output(recording->history, path) ||
+  return !g_path_is_absolute(spelled) || path_is_within(path, recording->root) ||
+         path_is_within(path, directory) || history_has_output(recording->history, path) ||
          path_change_time(path) >= recording->start;
 }
 

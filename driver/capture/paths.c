@@ -23,11 +23,6 @@ char *path_resolve(const char *path, const char *directory) {
   return real ? real : path_locate(path, directory);
 }
 
-bool path_is_below(const char *path, const char *directory) {
-  size_t length = strlen(directory);
-  return strncmp(path, directory, length) == 0 && (path[length] == '/' || length == 1);
-}
-
 gint64 path_change_time(const char *path) {
   struct stat status;
   if (stat(path, &status) != 0)

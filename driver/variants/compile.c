@@ -48,7 +48,8 @@ static GStrv command_of(const Job *job, const char *folder) {
   if (lists_inputs(job)) {
     g_autofree char *rule = g_build_filename(folder, "inputs.d", NULL);
     g_autofree char *headers = install_path("include"); /* bmoa.h */
-    g_strv_builder_add_many(words, "-MD", "-MT", "object", "-MF", rule, "-idirafter", headers, NULL);
+    g_strv_builder_add_many(words, "-MD", "-MT", "object", "-MF", rule, "-idirafter", headers,
+                            NULL);
   }
   if (job->bitcode)
     g_strv_builder_add_many(words, "-x", "ir", NULL);
@@ -152,7 +153,7 @@ static void *load_built_object(void *data, GError **error) {
 }
 
 const Object *compile_as_built(Store *store, const Unit *unit, GError **error) {
-  if (!unit->object)
+  if (!unit->object || (unit->is_remembered && !inputs_predate_object(store, unit)))
     return compile_source(store, unit, NULL, error);
   Job job = {.store = store, .unit = unit};
   return store_remember(store, unit->object, load_built_object, &job, object_free, error);

@@ -1,5 +1,6 @@
 #include "variants/inputs.h"
 
+#include "capture/paths.h"
 #include "support/files.h"
 
 #include <sys/stat.h>
@@ -70,19 +71,55 @@ static void record_file(Store *store, const Unit *unit, const char *name, json_t
   json_object_set_new(files, path, json_pack("{ss? ss?}", "stamp", stamp, "digest", digest));
 }
 
-json_t *inputs_record(Store *store, const Unit *unit, const char *rule_file, GError **error) {
+/* The rule leaves out the build's own policies, which the plugin reads. */
+static GStrv files_read(const Unit *unit, const char *rule) {
   static const char policy_option[] = "-bmoa-policy=";
+  g_auto(GStrv) listed = prerequisites_of(rule);
+  g_autoptr(GStrvBuilder) names = g_strv_builder_new();
+  g_strv_builder_addv(names, (const char **)listed);
+  for (char **flag = unit->flags; *flag; flag++)
+    if (strstr(*flag, policy_option))
+      g_strv_builder_add(names, strstr(*flag, policy_option) + strlen(policy_option));
+  return g_strv_builder_end(names);
+}
+
+/* Where the rule of the unit's last compile is kept, whatever flags we added to it. */
+static char *last_rule_path(const Store *store, const Unit *unit) {
+  g_autofree char *flags = digest_of_texts(unit->flags);
+  g_autofree char *name = digest_of_texts((char *[]){unit->directory, unit->source, flags, NULL});
+  return store_path(store, "rules", name);
+}
+
+bool inputs_predate_object(const Store *store, const Unit *unit) {
+  g_autofree char *rule_file = last_rule_path(store, unit);
+  g_autofree char *rule = NULL;
+  gint64 built = path_change_time(unit->object);
+  if (!g_file_get_contents(rule_file, &rule, NULL, NULL) ||
+      path_change_time(unit->compiler->path) > built)
+    return false;
+  g_auto(GStrv) names = files_read(unit, rule);
+  for (char **name = names; *name; name++) {
+    g_autofree char *path = in_directory_of(unit, *name);
+    gint64 changed = path_change_time(path);
+    /* Capture has checked the source itself, by its content. */
+    if (!g_str_equal(*name, unit->source) && (!changed || changed > built))
+      return false;
+  }
+  return true;
+}
+
+json_t *inputs_record(Store *store, const Unit *unit, const char *rule_file, GError **error) {
   g_autofree char *rule = NULL;
   if (!g_file_get_contents(rule_file, &rule, NULL, error))
     return NULL;
-  g_auto(GStrv) names = prerequisites_of(rule);
+  g_autofree char *rules = store_path(store, "rules", NULL);
+  g_autofree char *last_rule = last_rule_path(store, unit);
+  if (!make_directory(rules, error) || !write_text(last_rule, rule, error))
+    return NULL;
+  g_auto(GStrv) names = files_read(unit, rule);
   json_t *files = json_object();
   for (char **name = names; *name; name++)
     record_file(store, unit, *name, files);
-  /* The rule leaves out the build's own policies, which the plugin reads. */
-  for (char **flag = unit->flags; *flag; flag++)
-    if (strstr(*flag, policy_option))
-      record_file(store, unit, strstr(*flag, policy_option) + strlen(policy_option), files);
   return json_pack("{so so}", "files", files, "namesakes", namesakes_of(unit, files));
 }
 
