@@ -2,6 +2,7 @@
 # What the scripts of this folder share. Sourcing it moves to the top of the checkout.
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
+# shellcheck disable=SC2034 # for the scripts that source this
 build=${BMOA_BUILD_DIR:-build}
 
 step() {
