@@ -49,6 +49,8 @@ list(GET BMOA_BUILT_MAJORS 0 BMOA_NEWEST_MAJOR)
 
 if(BMOA_SANITIZE)
   add_compile_options(-g -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all)
+  # GLib's convention is to cast destructors to GDestroyNotify.
+  add_compile_options(-fno-sanitize=function)
   add_link_options(-fsanitize=address,undefined)
 endif()
 add_subdirectory(driver)

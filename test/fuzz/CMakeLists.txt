@@ -44,3 +44,12 @@ add_custom_command(TARGET values-seed POST_BUILD VERBATIM
           $<TARGET_FILE:values-seed>
   COMMAND sh -c "rm values-*")
 add_dependencies(values_fuzz values-seed)
+
+# Real result folders for records_fuzz. The example deviates, so explain exits with 1.
+add_test(NAME records_seed WORKING_DIRECTORY ${PROJECT_BINARY_DIR}/fuzz/records
+         COMMAND sh -c [["$0" explain --out explained -- "$1" -O2 -ffast-math "$2"; test $? = 1 &&
+                         "$0" matrix --out studied --kernel dot-product --configuration reassociation]]
+                 $<TARGET_FILE:bmoa> clang-${BMOA_NEWEST_MAJOR}
+                 ${PROJECT_SOURCE_DIR}/kernels/examples/odometer.c)
+set_tests_properties(records_seed PROPERTIES FIXTURES_SETUP records)
+set_tests_properties(records_fuzz PROPERTIES FIXTURES_REQUIRED records)

@@ -10,9 +10,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 /* Unlike write_text, this does not wait for the disk. */
 static inline void fuzz_write(const char *name, const void *data, size_t size) {
-  bool written = g_file_set_contents_full(name, size ? data : "", (gssize)size,
-                                          G_FILE_SET_CONTENTS_NONE, 0600, NULL);
-  g_assert_true(written);
+  FILE *file = fopen(name, "we");
+  g_assert_nonnull(file);
+  g_assert_true(fwrite(size ? data : "", 1, size, file) == size && fclose(file) == 0);
 }
 
 /* For inputs that name files: without slashes, the names stay in the scratch folder. */

@@ -26,7 +26,7 @@ BmoaSample bmoa_sample_stored_integer(const void *address, size_t size) {
 }
 
 uint32_t bmoa_series_append(const BmoaSite *site, const BmoaSample *sample, BmoaPlace place) {
-  g_assert_true(strlen(site->label) < BMOA_WORDS_SIZE && sample->type != BMOA_TYPE_NONE);
+  g_assert_true(strlen(site->label) < 2 * sizeof(BmoaWords) && sample->type != BMOA_TYPE_NONE);
   return place.column + 1;
 }
 
