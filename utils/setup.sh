@@ -65,5 +65,5 @@ build_in() {
 # test_in FOLDER [CTEST OPTION...]
 test_in() {
   step "Testing $1"
-  ctest --verbose --no-tests=error --test-dir "$@"
+  ctest --verbose --no-tests=error --parallel "$(nproc)" --test-dir "$@"
 }

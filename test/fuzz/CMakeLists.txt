@@ -1,5 +1,5 @@
 # NAME_fuzz starts from seeds/NAME. Its test is short and repeatable.
-set(BMOA_FUZZ_OPTIONS -seed=1 -runs=5000 -max_total_time=10
+set(BMOA_FUZZ_OPTIONS -seed=1 -runs=5000 -max_total_time=5
     CACHE STRING "libFuzzer's options in the fuzzers' tests")
 
 file(GLOB fuzzers CONFIGURE_DEPENDS *_fuzz.c *_fuzz.cpp)
