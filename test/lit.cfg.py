@@ -35,6 +35,9 @@ config.substitutions += [
 ]
 
 config.available_features.add(f"llvm-{major}")
+for folder in os.listdir(f"{build}/lib/bmoa"):
+    if folder.startswith("llvm-"):
+        config.available_features.add(folder.replace("llvm-", "plugin-"))
 if shutil.which(f"flang-{major}"):
     config.available_features.add("flang")
 # `%clang --target=aarch64-linux-gnu` links programs with the runtime, and `qemu-aarch64` runs them.

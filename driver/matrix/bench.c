@@ -155,11 +155,13 @@ Runner *bench_runner_with(const Bench *bench, const char *setting, char **comman
 
 /* A reference is the kernel in real arithmetic, so one compiler's serves all. */
 static const Compiler *find_shadow_compiler(const Design *design) {
+  const Compiler *own = compiler_find(BMOA_CLANG, NULL, NULL);
+  if (own && compiler_takes_plugin(own, NULL))
+    return own;
   for (guint i = 0; i < design->compilers->len; i++)
     if (compiler_takes_plugin(design->compilers->pdata[i], NULL))
       return design->compilers->pdata[i];
-  const Compiler *own = compiler_find(BMOA_CLANG, NULL, NULL);
-  return own && compiler_takes_plugin(own, NULL) ? own : NULL;
+  return NULL;
 }
 
 Bench *bench_new(const Design *design, Results *results, double timeout, GError **error) {
