@@ -110,16 +110,16 @@ const char *file_name(const char *path) {
                                                                                    : path;
 }
 
-/* `path` is the first of the two that is not NULL. */
-static bool walk_paths(Walk *walk, const char *path, const char *base_path, const char *other_path,
+/* `path` is the base run's if `in_base`, and otherwise `other_path`. */
+static bool walk_paths(Walk *walk, const char *path, bool in_base, const char *other_path,
                        Echoes *echoes) {
   g_autofree char *shape = without_digits(path);
   g_autofree char *shape_key = g_strescape(shape, NULL);
   g_autofree char *key = g_strescape(path, NULL);
-  bool renamed = (base_path && other_path && !g_str_equal(base_path, other_path)) ||
+  bool renamed = (other_path && !g_str_equal(path, other_path)) ||
                  json_object_get(walk->comparator->unstable, shape_key);
   g_autofree char *name = g_utf8_make_valid(file_name(path), -1);
-  g_autoptr(GBytes) a = base_path ? observation_file(walk->alignment->base, base_path) : NULL;
+  g_autoptr(GBytes) a = in_base ? observation_file(walk->alignment->base, path) : NULL;
   g_autoptr(GBytes) b = other_path ? observation_file(walk->alignment->other, other_path) : NULL;
   return walk_pair(walk, &(FilePair){name, path, renamed ? shape_key : key, {a, b}}, echoes);
 }
@@ -161,12 +161,12 @@ bool walk_files(Walk *walk) {
       partner = g_queue_pop_head(alike);
     if (partner)
       g_hash_table_remove(unpaired, partner);
-    if (!walk_paths(walk, base->pdata[i], base->pdata[i], partner, echoes))
+    if (!walk_paths(walk, base->pdata[i], true, partner, echoes))
       return false;
   }
   for (guint i = 0; i < other->len; i++)
     if (g_hash_table_contains(unpaired, other->pdata[i]) &&
-        !walk_paths(walk, other->pdata[i], NULL, other->pdata[i], echoes))
+        !walk_paths(walk, other->pdata[i], false, other->pdata[i], echoes))
       return false;
   return true;
 }
