@@ -104,6 +104,7 @@ static char *without_digits(const char *path) {
 }
 
 const char *file_name(const char *path) {
+  // NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): a list of files holds no NULL
   const char *below = strchr(path, '/');
   /* A written file that is called stdout keeps its folder. */
   return below && !g_str_equal(below, "/stdout") && !g_str_equal(below, "/stderr") ? below + 1
