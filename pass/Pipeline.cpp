@@ -35,12 +35,16 @@ void reportWarning(const Module &M, const Twine &Message) {
 }
 
 void writeFile(const Module &M, StringRef Path, function_ref<void(raw_ostream &)> Write) {
-  Error Failure = writeToOutput(Path, [&](raw_ostream &Out) {
+  std::error_code Failure;
+  raw_fd_ostream Out(Path, Failure);
+  if (!Failure) {
     Write(Out);
-    return Error::success();
-  });
+    Out.close();
+    Failure = Out.error();
+    Out.clear_error();
+  }
   if (Failure)
-    reportError(M, "cannot write " + toString(std::move(Failure)));
+    reportError(M, "cannot write '" + Path + "': " + Failure.message());
 }
 
 std::string validUTF8(StringRef Bytes) {

@@ -37,6 +37,7 @@ void analysis_free(Analysis *analysis) {
   g_clear_pointer(&analysis->culprit_plan, g_array_unref);
   g_clear_pointer(&analysis->line_plan, g_array_unref);
   g_clear_pointer(&analysis->plan, g_array_unref);
+  g_clear_error(&analysis->reference_error);
   g_free(analysis->policy);
   g_free(analysis);
 }

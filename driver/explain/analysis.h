@@ -85,8 +85,9 @@ typedef struct {
   Plan *plan;            /* the narrowest that gives the target, or NULL */
   Plan *line_plan;       /* by line, or NULL; if time ran out, only part of it is decided */
   gint64 deadline;
-  atomic_bool unfinished; /* the time budget ran out */
-  bool inconsistent;      /* something is left over, or the fix does not hold */
+  atomic_bool unfinished;  /* the time budget ran out */
+  bool inconsistent;       /* something is left over, or the fix does not hold */
+  GError *reference_error; /* why the program could not be built with shadows */
   char *policy;
 } Analysis;
 

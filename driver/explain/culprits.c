@@ -125,7 +125,7 @@ static bool examine(unsigned index, void *data, GError **error) {
   if (!find_own_pair(analysis, culprit, error) || !find_own_mechanisms(lineup, culprit, error))
     return false;
   /* The trail only corroborates, so the claim stands without it. */
-  if (culprit->function)
+  if (culprit->function && (analysis->line_plan || lineup->culprits->len <= FEW_CULPRITS))
     culprit->rewrites = rewrites_of(analysis, culprit->function, &culprit->trail_error);
   if (!culprit->rewrites)
     culprit->rewrites = json_array();

@@ -84,6 +84,11 @@ static void conclude(Analysis *analysis, bool deviates) {
       json_array_append_new(files, json_text(analysis_short_path(analysis, subject->path)));
   }
   record_set_context(program, "files", files);
+  record_set_context(
+      program, "has_values",
+      json_boolean(observation_has_output(analysis->trials[SIDE_BASELINE]->observation, "*")));
+  if (analysis->reference_error)
+    record_set_context(program, "no_reference", json_text(analysis->reference_error->message));
   record_set_context(program, "mechanisms",
                      mechanisms_to_json(attribution_supported(analysis->pairs)));
   record_set_context(program, "complete", json_boolean(!analysis->unfinished));

@@ -87,9 +87,7 @@ static bool check_control(Analysis *analysis, GError **error) {
   return ledger_add(analysis->ledger, &claim, error) != NULL;
 }
 
-static bool pair_both_ways(Analysis *analysis, GError **error) {
-  g_autoptr(GArray) pairs = g_array_new(FALSE, FALSE, sizeof(Pair));
-  g_array_set_clear_func(pairs, pair_clear);
+static bool pair_both_ways(Analysis *analysis, GArray *pairs, GError **error) {
   FOR_EACH_MECHANISM (mechanism, analysis->present)
     g_array_append_vals(pairs, (Pair[]){{.mechanism = mechanism}, {mechanism, true, NULL, NULL}},
                         2);
@@ -98,30 +96,29 @@ static bool pair_both_ways(Analysis *analysis, GError **error) {
   for (guint i = 0; i < pairs->len; i++)
     if (g_array_index(pairs, Pair, i).without)
       note_result(analysis, &g_array_index(pairs, Pair, i));
-  if (!check_control(analysis, error))
-    return false;
-  for (guint i = 0; i < pairs->len; i++) {
-    const Pair *pair = &g_array_index(pairs, Pair, i);
-    if (pair->without && !record_pair(analysis, pair, error))
-      return false;
-  }
-  return true;
+  return check_control(analysis, error);
 }
 
-/* Between two compilers, a mechanism is a cause if they differ until both leave it out. */
-static bool record_across_pairs(Analysis *analysis, GError **error) {
-  FOR_EACH_MECHANISM (mechanism, analysis->needed) {
+/* A mechanism may have a stand-in in the candidate and lack an enabler in strict. It still shows
+ * when it is put back into the candidate that has just the needed ones off. Between two compilers
+ * it is put back on both sides, which then differ again. */
+static bool pair_among_needed(Analysis *analysis, GArray *pairs, GError **error) {
+  bool across = analysis_is_across(analysis);
+  FOR_EACH_MECHANISM (mechanism, analysis->needed & ~attribution_supported(analysis->pairs)) {
+    if (analysis_out_of_time(analysis))
+      break;
     g_autoptr(Plan) plan = plan_everywhere(analysis->needed & ~BMOA_ONLY(mechanism));
-    g_autoptr(Trial) candidate = plan_try(analysis, plan, SIDE_CANDIDATE, error);
-    g_autoptr(Trial) baseline = candidate ? plan_target(analysis, plan, error) : NULL;
-    if (!baseline)
+    Pair pair = {mechanism, true, NULL, plan_try(analysis, plan, SIDE_CANDIDATE, error)};
+    if (pair.with)
+      pair.without =
+          across ? plan_target(analysis, plan, error) : try_off(analysis, analysis->needed, error);
+    g_array_append_val(pairs, pair);
+    if (!pair.without)
       return false;
-    Pair pair = {mechanism, true, baseline, candidate};
     note_result(analysis, &pair);
-    analysis->pairs.removed = analysis->pairs.added;
-    if (!record_pair(analysis, &pair, error))
-      return false;
   }
+  if (across)
+    analysis->pairs.removed = analysis->pairs.added;
   return true;
 }
 
@@ -177,9 +174,16 @@ bool find_mechanisms(Analysis *analysis, GError **error) {
   progress_step("finding the mechanisms");
   if (analysis_is_across(analysis))
     g_clear_pointer(&analysis->target, trial_unref);
-  if (!check_all_off(analysis, error))
+  g_autoptr(GArray) pairs = g_array_new(FALSE, FALSE, sizeof(Pair));
+  g_array_set_clear_func(pairs, pair_clear);
+  if (!check_all_off(analysis, error) ||
+      (!analysis_is_across(analysis) && !pair_both_ways(analysis, pairs, error)) ||
+      !find_needed(analysis, error) || !pair_among_needed(analysis, pairs, error))
     return false;
-  return analysis_is_across(analysis)
-             ? find_needed(analysis, error) && record_across_pairs(analysis, error)
-             : pair_both_ways(analysis, error) && find_needed(analysis, error);
+  for (guint i = 0; i < pairs->len; i++) {
+    const Pair *pair = &g_array_index(pairs, Pair, i);
+    if (pair->without && !record_pair(analysis, pair, error))
+      return false;
+  }
+  return true;
 }

@@ -2,6 +2,7 @@
 #include "abi/abi.h"
 #include "explain/plan.h"
 #include "explain/sides.h"
+#include "support/parallel.h"
 #include "support/progress.h"
 #include "variants/shadow.h"
 
@@ -24,6 +25,17 @@ static bool choose_shadow(const Subject *subject, const void *data, const Object
   return *object != NULL;
 }
 
+typedef struct {
+  const Analysis *analysis;
+  ShadowChoice choice;
+} ShadowBuild;
+
+static bool compile_shadow(unsigned index, void *data, GError **error) {
+  const ShadowBuild *build = data;
+  const Object *object = NULL;
+  return choose_shadow(&build->analysis->subjects[index], &build->choice, &object, error);
+}
+
 static double time_for(const Analysis *analysis, ReferenceKind kind, int bits) {
   const Trial *baseline = analysis->trials[SIDE_BASELINE];
   double factor =
@@ -38,6 +50,14 @@ static bool add_shadow(Analysis *analysis, ReferenceKind kind, int bits, bool *e
   ShadowChoice choice = {.kind = reference_kind_names[kind]};
   sides_find_plugin(analysis, &choice.side);
   progress_step("computing the reference (%s, %d bits)", choice.kind, bits);
+  /* Without a reference the outcomes are unknown, but the attribution is still worth having. */
+  *ended = false;
+  if (analysis->reference_error ||
+      !parallel_for(analysis->subject_count, compile_shadow, &(ShadowBuild){analysis, choice},
+                    &analysis->reference_error)) {
+    ledger_forget_references(analysis->ledger);
+    return true;
+  }
   const Unit *unit = analysis->subjects[0].pieces[choice.side].unit;
   g_autofree char *processor = compiler_target_processor(unit->compiler, unit->flags);
   LinkEdit link = choice.side == SIDE_BASELINE ? analysis->baseline_link : (LinkEdit){0};

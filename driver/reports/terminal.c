@@ -183,6 +183,11 @@ static void print_notes(FILE *stream, const json_t *summary, const json_t *progr
   if (json_is_false(json_object_get(summary, "complete")))
     note(stream, "the time budget ended the search%s%s; run again to resume it",
          *undecided ? " before it could judge " : "", undecided);
+  if (record_context(program, "no_reference"))
+    note(stream, "the program does not compile with shadows; context.no_reference in %s says why",
+         shown_text(program, "id"));
+  if (json_is_false(record_context(program, "has_values")))
+    note(stream, "the program printed no number; --return or bmoa.h can name values to compare");
   if (*unhandled)
     note(stream, "the reference has no rule for %s", unhandled);
   if (tolerated)
