@@ -18,14 +18,6 @@ static bool add_counts(Store *store, const char *path, const char *digest, json_
   return found != NULL;
 }
 
-static bool is_link_time_optimized(char **command) {
-  bool optimized = false;
-  for (char **flag = command; *flag; flag++)
-    if (g_str_has_prefix(*flag, "-flto") || strcmp(*flag, "-fno-lto") == 0)
-      optimized = g_str_has_prefix(*flag, "-flto");
-  return optimized;
-}
-
 /* With LTO, the machine code exists only in the products. */
 static json_t *counts_of(const Analysis *analysis, const Trial *trial, GError **error) {
   Store *store = analysis->engine->store;
@@ -35,7 +27,7 @@ static json_t *counts_of(const Analysis *analysis, const Trial *trial, GError **
     const Object *object = trial->objects->pdata[i];
     if (!analysis->subjects[i].suspect)
       continue;
-    in_products |= is_link_time_optimized(object->command);
+    in_products |= object_is_for_lto(object);
     if (!in_products && !add_counts(store, object->path, object->digest, counts, error))
       return NULL;
   }

@@ -5,12 +5,12 @@
 
 typedef struct {
   Results *results;
-  const char *object;
+  const char *path;
 } Order;
 
 static void *list_and_count(void *data, GError **error) {
   const Order *order = data;
-  g_autofree char *listing = machine_listing(order->object, error);
+  g_autofree char *listing = machine_listing(order->path, error);
   if (!listing)
     return NULL;
   g_autoptr(GBytes) bytes = g_bytes_new(listing, strlen(listing));
@@ -22,10 +22,14 @@ static void *list_and_count(void *data, GError **error) {
   return assembly;
 }
 
-json_t *assembly_of(const Bench *bench, const Object *object, GError **error) {
-  g_autofree char *key = g_strconcat("assembly ", object->digest, NULL);
-  return store_remember(bench->results->store, key, list_and_count,
-                        &(Order){bench->results, object->path}, json_release, error);
+json_t *assembly_of(const Bench *bench, const Object *object, const Linked *linked,
+                    GError **error) {
+  g_autoptr(GList) programs = g_hash_table_get_values(linked->replacements);
+  bool in_program = object_is_for_lto(object);
+  Order order = {bench->results, in_program ? programs->data : object->path};
+  g_autofree char *key =
+      g_strconcat("assembly ", in_program ? linked->digest : object->digest, NULL);
+  return store_remember(bench->results->store, key, list_and_count, &order, json_release, error);
 }
 
 static bool build_one(unsigned index, void *data, GError **error) {
@@ -40,7 +44,7 @@ static bool build_one(unsigned index, void *data, GError **error) {
                                  ? link_products(bench->results->store, build, objects, NULL,
                                                  bench->engine->link_salt, error)
                                  : NULL;
-  if (linked && assembly_of(bench, objects[UNIT_SOURCE], error))
+  if (linked && assembly_of(bench, objects[UNIT_SOURCE], linked, error))
     return true;
   g_prefix_error(error, "cannot build kernel %s in configuration %s: ",
                  json_get_text(blueprint.kernel, "name"),

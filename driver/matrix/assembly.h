@@ -7,5 +7,6 @@
 bool assembly_build_all(const Bench *bench, GError **error);
 
 /* {"file", "fma", "vector", "reciprocal_estimate"}: the cited listing of a kernel's object, and the
- * counts over all its functions. The store owns the result. */
-json_t *assembly_of(const Bench *bench, const Object *object, GError **error);
+ * counts over all its functions. With LTO it is that of the whole program. The store owns the
+ * result. */
+json_t *assembly_of(const Bench *bench, const Object *object, const Linked *linked, GError **error);

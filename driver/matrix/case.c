@@ -63,8 +63,8 @@ static bool run_instance(unsigned index, void *data, GError **error) {
       return false;
     }
   }
-  instance->assembly =
-      assembly_of(survey->bench, instance->runs[0]->objects->pdata[UNIT_SOURCE], error);
+  instance->assembly = assembly_of(survey->bench, instance->runs[0]->objects->pdata[UNIT_SOURCE],
+                                   instance->runs[0]->linked, error);
   return instance->assembly != NULL;
 }
 

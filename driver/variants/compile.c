@@ -168,6 +168,14 @@ json_t *object_json(Store *store, const Object *object, const char *name, GError
   return store_remember(store, path, load_json, path, json_release, error);
 }
 
+bool object_is_for_lto(const Object *object) {
+  bool optimized = false;
+  for (char **flag = object->command; *flag; flag++)
+    if (g_str_has_prefix(*flag, "-flto") || strcmp(*flag, "-fno-lto") == 0)
+      optimized = g_str_has_prefix(*flag, "-flto");
+  return optimized;
+}
+
 json_t *object_to_json(const Object *object) {
   return json_pack("{so so ss}", "directory", json_text(object->directory), "command",
                    json_texts(object->command), "object", object->digest);

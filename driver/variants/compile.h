@@ -31,3 +31,6 @@ json_t *object_json(Store *store, const Object *object, const char *name, GError
 
 /* {"directory", "command", "object": the digest} */
 json_t *object_to_json(const Object *object);
+
+/* Whether its machine code is made only by the link. */
+bool object_is_for_lto(const Object *object);

@@ -1,4 +1,4 @@
-/* The flag-level label, and inputs that users write. */
+/* The flag-level label, the choice of cases, and inputs that users write. */
 #include "harness/input.h"
 #include "matrix/label.h"
 #include "matrix/samples.h"
@@ -91,10 +91,28 @@ static void doubtful_values_are_refused(void **state G_GNUC_UNUSED) {
   }
 }
 
+static void assert_sizes(DesignRequest request, unsigned cases, unsigned samples,
+                         unsigned configurations) {
+  g_autoptr(Design) design = design_new(&request, NULL);
+  assert_non_null(design);
+  assert_int_equal(design->cases->len, cases);
+  assert_int_equal(design->samples->len, samples);
+  assert_int_equal(json_array_size(design->configurations), configurations);
+}
+
+static void options_choose_the_cases(void **state G_GNUC_UNUSED) {
+  assert_sizes((DesignRequest){0}, 9, 5, 9);
+  assert_sizes((DesignRequest){.corpus = true}, 30, 6, 9);
+  assert_sizes((DesignRequest){.seeds = "1-3, 2,7"}, 36, 20, 9);
+  assert_sizes((DesignRequest){.inputs = (char *[]){"UNIFORM", NULL}}, 6, 1, 9);
+  assert_sizes((DesignRequest){.configurations = (char *[]){"vectorization", NULL}}, 9, 5, 3);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_label_needs_a_difference_and_code_that_agrees),
       cmocka_unit_test(a_compound_flag_never_gets_a_single_cause),
+      cmocka_unit_test(options_choose_the_cases),
       cmocka_unit_test(text_is_rounded_once),
       cmocka_unit_test(any_layout_gives_the_same_bytes),
       cmocka_unit_test(doubtful_values_are_refused),

@@ -10,7 +10,7 @@ import subprocess
 import sys
 
 findings = json.loads(pathlib.Path(sys.argv[1]).read_text())
-folder = pathlib.Path(sys.argv[2])
+folder = pathlib.Path(sys.argv[2]).resolve()
 
 
 def table(name):
