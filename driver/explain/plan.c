@@ -125,9 +125,10 @@ static GStrv screened_symbols(const Variant *variant, const Subject *subject) {
 static bool choose_by_plan(const Subject *subject, const void *data, const Object **object,
                            GError **error) {
   const Variant *variant = data;
-  if (has_toggle(variant->plan, SCOPE_UNIT, subject))
+  bool whole = has_toggle(variant->plan, SCOPE_UNIT, subject);
+  if (whole)
     *object = subject->objects[SIDE_BASELINE];
-  if (!subject->suspect)
+  if (whole || !subject->suspect)
     return true;
 
   BmoaMechanisms front_end = mechanisms_of_stage(BMOA_STAGE_FRONT_END);
