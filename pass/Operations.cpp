@@ -10,10 +10,6 @@ using namespace llvm;
 namespace bmoa {
 namespace {
 
-bool holdsFloatingPoint(const Type *T) {
-  return T->isFloatingPointTy() || any_of(T->subtypes(), holdsFloatingPoint);
-}
-
 /// The name of a libm function in double, or of the intrinsic that stands for it.
 bool isMathName(StringRef Name) {
   static const StringSet<> Names = {
@@ -44,6 +40,10 @@ bool onlyMovesValues(StringRef Intrinsic) {
 }
 
 } // namespace
+
+bool holdsFloatingPoint(const Type *T) {
+  return T->isFloatingPointTy() || any_of(T->subtypes(), holdsFloatingPoint);
+}
 
 bool touchesFloatingPoint(const Instruction &I) {
   return holdsFloatingPoint(I.getType()) ||

@@ -3,6 +3,7 @@
 #include "Pipeline.h"
 #include "Remarks.h"
 #include "shadow/Shadow.h"
+#include "summary/Summary.h"
 #include "toggles/Toggles.h"
 #include "trail/Trail.h"
 #include "variants/Variants.h"
@@ -78,6 +79,16 @@ void registerTogglesAndRemarks(PassBuilder &Builder, const SharedToggles &State)
   });
 }
 
+template <typename Manager, typename Factory>
+void registerNamedPass(PassBuilder &Builder, StringLiteral Wanted, Factory Make) {
+  Builder.registerPipelineParsingCallback(
+      [=](StringRef Name, Manager &Passes, ArrayRef<PassBuilder::PipelineElement>) {
+        if (Name == Wanted)
+          Passes.addPass(Make());
+        return Name == Wanted;
+      });
+}
+
 void registerTrail(PassBuilder &Builder) {
   auto State = std::make_shared<Trail>(Backend(targetOf(Builder)),
                                        Builder.getPassInstrumentationCallbacks());
@@ -87,13 +98,28 @@ void registerTrail(PassBuilder &Builder) {
   Builder.registerOptimizerLastEPCallback([State](ModulePassManager &Passes, auto...) {
     Passes.addPass(ReaderPass<Module>([State](auto &...Unit) { State->write(Unit...); }));
   });
-  Builder.registerPipelineParsingCallback([State](StringRef Name, ModulePassManager &Passes,
-                                                  ArrayRef<PassBuilder::PipelineElement>) {
-    if (Name != "print<bmoa-trail>")
-      return false;
+  registerNamedPass<ModulePassManager>(Builder, "print<bmoa-trail>", [State] {
     State->expectPrinter();
-    Passes.addPass(ReaderPass<Module>([State](auto &...Unit) { State->print(Unit..., errs()); }));
-    return true;
+    return ReaderPass<Module>([State](auto &...Unit) { State->print(Unit..., errs()); });
+  });
+}
+
+void registerSummaries(PassBuilder &Builder) {
+  auto State = std::make_shared<Summaries>(Backend(targetOf(Builder)));
+  Builder.registerPipelineStartEPCallback([State](ModulePassManager &Passes, OptimizationLevel) {
+    Passes.addPass(StepPass([State](Module &M) { return State->start(M); }));
+  });
+  Builder.registerVectorizerStartEPCallback([State](FunctionPassManager &Passes, auto...) {
+    Passes.addPass(ReaderPass<Function>([State](auto &...Unit) { State->readLoops(Unit...); }));
+  });
+  Builder.registerOptimizerLastEPCallback([State](ModulePassManager &Passes, auto...) {
+    Passes.addPass(ReaderPass<Module>([State](auto &...Unit) { State->write(Unit...); }));
+  });
+  // At the level of modules too, so that it can stand before or after any other pass.
+  ReaderPass<Function> Printer([State](auto &...Unit) { State->print(Unit..., errs()); });
+  registerNamedPass<FunctionPassManager>(Builder, "print<bmoa-summary>", [=] { return Printer; });
+  registerNamedPass<ModulePassManager>(Builder, "print<bmoa-summary>", [=] {
+    return createModuleToFunctionPassAdaptor(ReaderPass<Function>(Printer));
   });
 }
 
@@ -113,6 +139,7 @@ void registerPasses(PassBuilder &Builder) {
   registerTogglesAndRemarks(Builder, State);
   // These read the final IR, with the fences that a policy adds.
   registerTrail(Builder);
+  registerSummaries(Builder);
 }
 
 } // namespace

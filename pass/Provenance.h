@@ -13,6 +13,7 @@ class DILocation;
 class Function;
 class Instruction;
 class Module;
+class Type;
 } // namespace llvm
 
 namespace bmoa {
@@ -68,6 +69,7 @@ bool isFortran(const llvm::Module &M);
 
 /// Computes with floating-point values, as opposed to moving them.
 bool isFloatingPointOperation(const llvm::Instruction &I);
+bool holdsFloatingPoint(const llvm::Type *T);
 /// Produces or uses a floating-point value, or a vector or aggregate that holds one.
 bool touchesFloatingPoint(const llvm::Instruction &I);
 /// Calls libm or a math intrinsic.

@@ -21,10 +21,8 @@ char *const *words_user_environment(void) {
 
 /* Not a shell's rules: a backslash escapes inside both kinds of quotes, and # is no comment. */
 static GStrv split_response(const char *text) {
-  static const char byte_order_mark[] = "\xEF\xBB\xBF";
   g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-  if (g_str_has_prefix(text, byte_order_mark))
-    text += strlen(byte_order_mark);
+  text = skip_bom(text);
   while (*text) {
     g_autoptr(GString) word = g_string_new(NULL);
     for (char quote = 0; *text && (quote || !g_ascii_isspace(*text)); text++) {

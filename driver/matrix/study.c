@@ -48,7 +48,7 @@ char *read_users_text(const char *path, GError **error) {
     fail(error, "%s is not plain text; save it as UTF-8", path);
     return NULL;
   }
-  return g_strdup(g_str_has_prefix(text, "\xef\xbb\xbf") ? text + 3 : text);
+  return g_strdup(skip_bom(text));
 }
 
 static json_t *parse_names(const char *text) {

@@ -154,7 +154,7 @@ json_t *results_read(const char *directory, GError **error) {
   if (!g_file_get_contents(path, &text, NULL, error))
     return NULL;
   g_autoptr(json_t) records = json_array();
-  const char *line = g_str_has_prefix(text, "\xef\xbb\xbf") ? text + 3 : text;
+  const char *line = skip_bom(text);
   for (int number = 1; *line; number++) {
     size_t length = strcspn(line, "\n");
     if (strspn(line, " \t\r") < length &&

@@ -38,3 +38,8 @@ void json_release(gpointer json) {
 int compare_texts(gconstpointer left, gconstpointer right) {
   return strcmp(*(char *const *)left, *(char *const *)right);
 }
+
+const char *skip_bom(const char *text) {
+  static const char mark[] = "\xef\xbb\xbf";
+  return g_str_has_prefix(text, mark) ? text + strlen(mark) : text;
+}

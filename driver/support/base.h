@@ -23,5 +23,8 @@ void json_release(gpointer json);
 /* The integer at `key`, or 0. */
 int json_get_int(const json_t *object, const char *key);
 
+/* Past the byte-order mark that some editors put first. */
+const char *skip_bom(const char *text);
+
 /* For qsort and g_ptr_array_sort on strings. */
 int compare_texts(gconstpointer left, gconstpointer right);

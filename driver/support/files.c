@@ -80,3 +80,16 @@ json_t *read_json(const char *path, GError **error) {
     fail(error, "cannot read %s: %s", path, problem.text);
   return value;
 }
+
+char *path_relative_to(const char *path, const char *folder) {
+  g_autoptr(GString) relative = g_string_new(NULL);
+  g_autofree char *top = g_strdup(folder);
+  while (!path_is_within(path, top)) {
+    g_autofree char *inner = top;
+    top = g_path_get_dirname(inner);
+    g_string_append(relative, "../");
+  }
+  const char *rest = path + strlen(top);
+  g_string_append(relative, rest + (*rest == '/'));
+  return g_strndup(relative->str, relative->len - g_str_has_suffix(relative->str, "/"));
+}

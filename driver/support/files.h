@@ -12,6 +12,8 @@ char *file_stamp(const char *path);
 
 /* Whether `path` is `folder` or below it. Both are absolute and normalized. */
 bool path_is_within(const char *path, const char *folder);
+/* The way from `folder` to `path`, both absolute and normalized. Empty if they are the same. */
+char *path_relative_to(const char *path, const char *folder);
 
 bool make_directory(const char *path, GError **error);
 /* Follows no links. A path that does not exist is no error. */

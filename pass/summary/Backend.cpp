@@ -1,5 +1,6 @@
 #include "summary/Backend.h"
 
+#include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Target/TargetMachine.h"
@@ -8,6 +9,8 @@ using namespace llvm;
 
 namespace bmoa {
 namespace {
+
+constexpr StringLiteral VectorLibraryPrefixes[] = {"_ZGV", "__svml_", "armpl_", "amd_vr", "_simd_"};
 
 bool isSquareRoot(const Value *V) {
   const auto *Call = dyn_cast<IntrinsicInst>(V);
@@ -55,6 +58,21 @@ bool Backend::mayEstimate(const Instruction &I) const {
   if (!Machine || !Machine->getTargetTriple().isX86() || !I.getType()->getScalarType()->isFloatTy())
     return false;
   return I.getType()->isVectorTy() || !Divides || isSquareRoot(I.getOperand(1));
+}
+
+StringRef vectorRoutineOf(const Instruction &I, const TargetLibraryInfo &Library) {
+  const auto *Call = dyn_cast<CallInst>(&I);
+  const auto *Vector = dyn_cast<VectorType>(I.getType());
+  const Function *Callee = Call ? Call->getCalledFunction() : nullptr;
+  if (!Callee || !Vector || !Vector->isFPOrFPVectorTy())
+    return "";
+  if (!Callee->isIntrinsic()) {
+    auto IsOfLibrary = [&](StringRef Prefix) { return Callee->getName().starts_with(Prefix); };
+    return any_of(VectorLibraryPrefixes, IsOfLibrary) ? Callee->getName() : "";
+  }
+  std::string Scalar = Intrinsic::getBaseName(Callee->getIntrinsicID()).str() + ".f" +
+                       std::to_string(Vector->getScalarSizeInBits());
+  return Library.getVectorizedFunction(Scalar, Vector->getElementCount(), /*Masked=*/false);
 }
 
 } // namespace bmoa

@@ -1,9 +1,12 @@
 // What instruction selection may still do to the arithmetic of the final IR.
 #pragma once
 
+#include "llvm/ADT/StringRef.h"
+
 namespace llvm {
 class Function;
 class Instruction;
+class TargetLibraryInfo;
 class TargetMachine;
 } // namespace llvm
 
@@ -26,5 +29,8 @@ private:
 
   const llvm::TargetMachine *Machine;
 };
+
+/// The vector library's routine that the instruction calls or will be lowered to, or nothing.
+llvm::StringRef vectorRoutineOf(const llvm::Instruction &I, const llvm::TargetLibraryInfo &Library);
 
 } // namespace bmoa

@@ -2,7 +2,6 @@
 #include "summary/Backend.h"
 #include "trail/Rewrites.h"
 
-#include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/IR/IntrinsicInst.h"
 
 using namespace llvm;
@@ -62,16 +61,6 @@ Rewrite estimate(const Node &N) {
           Speller(N).operation(N).Text, After.Text + ", refined", "reciprocal_estimate"};
 }
 
-/// The library routine that stands in for a math intrinsic on vectors, or nothing.
-StringRef vectorRoutine(const Instruction &I, const Operation &Op,
-                        const TargetLibraryInfo &Library) {
-  const auto *Vector = dyn_cast<VectorType>(I.getType());
-  if (!Vector || !isa<IntrinsicInst>(I))
-    return "";
-  std::string Scalar = "llvm." + Op.Name + ".f" + std::to_string(Vector->getScalarSizeInBits());
-  return Library.getVectorizedFunction(Scalar, Vector->getElementCount(), /*Masked=*/false);
-}
-
 } // namespace
 
 void findFrontEndRewrites(const Graph &Fresh, RewriteSink Report) {
@@ -95,7 +84,7 @@ void findBackEndRewrites(Graph &Final, const Backend &Target, const TargetLibrar
       Report(fusion(N, Final[Product]));
     if (Target.mayEstimate(I))
       Report(estimate(N));
-    if (StringRef Routine = vectorRoutine(I, *N.Op, Library); !Routine.empty()) {
+    if (StringRef Routine = vectorRoutineOf(I, Library); !Routine.empty()) {
       Node Renamed = N;
       Renamed.Op = Operation{Operation::Call, Routine.str()};
       Report({N.Where, BMOA_ONLY(BMOA_VECTOR_LIBRARY), Speller(N).operation(N).Text,

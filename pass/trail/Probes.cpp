@@ -1,5 +1,7 @@
 #include "trail/Probes.h"
 
+#include "summary/Origins.h"
+
 #include "llvm/ADT/StringMap.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/InstrTypes.h"
@@ -14,13 +16,6 @@ namespace {
 
 using Real = long double;
 using Model = Real (*)(const Real *Inputs);
-
-/// SplitMix64's finalizer.
-uint64_t scramble(uint64_t Bits) {
-  Bits = (Bits ^ (Bits >> 30)) * 0xbf58476d1ce4e5b9;
-  Bits = (Bits ^ (Bits >> 27)) * 0x94d049bb133111eb;
-  return Bits ^ (Bits >> 31);
-}
 
 /// Types narrower than float are sampled as float.
 Real roundTo(const Type &Scalar, Real Value) {

@@ -5,6 +5,7 @@
 #include "trail/Graph.h"
 
 namespace llvm {
+class DiagnosticInfoOptimizationBase;
 class TargetLibraryInfo;
 } // namespace llvm
 
@@ -27,6 +28,9 @@ void findRewrites(const Graph &Before, Graph &After, RewriteSink Report);
 /// The same for a vectorizer, whose new code replaces no value one for one.
 void findVectorRewrites(const Graph &Before, Graph &After, const llvm::Function &F,
                         RewriteSink Report);
+
+/// The place of a vectorizer's remark, if it tells of a success on floating-point code.
+std::optional<Site> siteOfSuccess(const llvm::DiagnosticInfoOptimizationBase &Remark);
 
 void findFrontEndRewrites(const Graph &Fresh, RewriteSink Report);
 void findBackEndRewrites(Graph &Final, const Backend &Target,

@@ -3,15 +3,15 @@
 #include "Compat.h"
 #include "Mechanisms.h"
 #include "Pipeline.h"
+#include "Vectorizers.h"
 #include "trail/Rewrites.h"
-#include "trail/VectorizerRemarks.h"
 
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
-#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/PassInstrumentation.h"
 #include "llvm/Support/CommandLine.h"
@@ -75,13 +75,23 @@ template <typename Unit> const Unit *unwrap(const Any &IR) {
   return Found ? *Found : nullptr;
 }
 
+StringRef shortName(StringRef Pass) {
+  Pass.consume_front("llvm::");
+  Pass.consume_back("Pass");
+  return Pass;
+}
+
+bool isVectorizer(StringRef Pass) {
+  return Pass == "LoopVectorizePass" || Pass == "SLPVectorizerPass";
+}
+
 bool onlyRunsOthers(StringRef Pass) {
   return Pass.contains("PassManager") || Pass.contains("PassAdaptor");
 }
 
 } // namespace
 
-class TrailRecorder : public std::enable_shared_from_this<TrailRecorder> {
+class TrailRecorder {
 public:
   TrailRecorder() {
     for (const std::string &Symbol : TrailFunctions)
@@ -90,12 +100,6 @@ public:
 
   /// Forgets what came before: a policy may have changed the module since.
   void begin(Module &M) {
-    if (!Current)
-      listenToVectorizers(M.getContext(), [Weak = weak_from_this()](
-                                              const Site &Where, StringRef Pass, StringRef Text) {
-        if (auto Self = Weak.lock())
-          Self->add(Pass, {Where, BMOA_ONLY(BMOA_VECTORIZATION), "", ""}, Text);
-      });
     Current = &M;
     Entries.clear();
     Seen.clear();
@@ -113,28 +117,35 @@ public:
     const auto *F = unwrap<Function>(IR);
     const auto *L = unwrap<Loop>(IR);
     const void *Next = F ? static_cast<const void *>(F) : L;
-    if (Before && Unit == Next)
+    if (isVectorizer(Pass))
+      Remarks.emplace(Current->getContext(), [this,
+                                              Pass](const DiagnosticInfoOptimizationBase &Remark) {
+        if (std::optional<Site> Where = siteOfSuccess(Remark))
+          add(shortName(Pass), {*Where, BMOA_ONLY(BMOA_VECTORIZATION), "", ""}, Remark.getMsg());
+      });
+    else if (Before && Unit == Next)
       return;
     Unit = Next;
     Before = F ? capture(*F) : L ? capture(*L) : nullptr;
   }
 
   void afterPass(StringRef Pass, const Any &IR, const PreservedAnalyses &Preserved) {
-    if (Preserved.areAllPreserved() && !unwrap<Module>(IR) && !onlyRunsOthers(Pass))
+    Remarks.reset();
+    // A policy edits the function around the vectorizers.
+    if (Preserved.areAllPreserved() && !unwrap<Module>(IR) && !onlyRunsOthers(Pass) &&
+        !isVectorizer(Pass))
       return;
     std::unique_ptr<Graph> Old = std::move(Before);
     if (!Old || onlyRunsOthers(Pass) || Old->nodes().empty())
       return;
     const auto *F = unwrap<Function>(IR);
     std::unique_ptr<Graph> New = F ? capture(*F) : std::make_unique<Graph>();
-    Pass.consume_front("llvm::");
-    Pass.consume_back("Pass");
-    auto Report = [&](const Rewrite &Step) { add(Pass, Step); };
-    if (F && (Pass == "LoopVectorize" || Pass == "SLPVectorizer"))
+    auto Report = [&](const Rewrite &Step) { add(shortName(Pass), Step); };
+    if (F && isVectorizer(Pass))
       findVectorRewrites(*Old, *New, *F, Report);
     else
       findRewrites(*Old, *New, Report);
-    if (F)
+    if (F && !isVectorizer(Pass))
       Before = std::move(New);
   }
 
@@ -211,6 +222,7 @@ private:
   /// The function or loop that passes are running on, and its state before the next one.
   const void *Unit = nullptr;
   std::unique_ptr<Graph> Before;
+  std::optional<RemarkListener> Remarks;
 };
 
 Trail::Trail(Backend Target, PassInstrumentationCallbacks *Callbacks)
@@ -227,7 +239,8 @@ TrailRecorder &Trail::recorder() {
   Callbacks->registerAfterPassCallback(
       [Self = Recorder](StringRef Pass, const Any &IR, const PreservedAnalyses &Preserved) {
         Self->afterPass(Pass, IR, Preserved);
-      });
+      },
+      /*ToFront=*/true);
   Callbacks->registerAfterPassInvalidatedCallback(
       [Self = Recorder](StringRef, const PreservedAnalyses &) { Self->forgetUnit(); });
   return *Recorder;

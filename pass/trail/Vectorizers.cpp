@@ -5,6 +5,7 @@
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 
@@ -158,6 +159,26 @@ void findVectorRewrites(const Graph &Before, Graph &After, const Function &F, Re
   Matcher.findSplitLoops(F);
   Matcher.findSplitChains();
   Matcher.findLibraryCalls(F);
+}
+
+// A remark has a line but no scope, so an instruction of its block has to name the function.
+std::optional<Site> siteOfSuccess(const DiagnosticInfoOptimizationBase &Remark) {
+  const auto *Success = dyn_cast<OptimizationRemark>(&Remark);
+  const auto *Block = Success ? dyn_cast_or_null<BasicBlock>(Success->getCodeRegion()) : nullptr;
+  if (!Block)
+    return std::nullopt;
+  bool AboutLoop = StringRef(Remark.getPassName()) == "loop-vectorize";
+  unsigned Line = Remark.isLocationAvailable() ? Remark.getLocation().getLine() : 0;
+  std::optional<Site> Found;
+  bool Computes = false;
+  for (const Instruction &I : *Block) {
+    Site Where = siteOf(I);
+    bool IsOperation = isFloatingPointOperation(I);
+    Computes |= IsOperation && (AboutLoop || Where.Line == Line);
+    if (Where.Line == Line || (IsOperation && !Found))
+      Found = Where;
+  }
+  return Computes ? Found : std::nullopt;
 }
 
 } // namespace bmoa

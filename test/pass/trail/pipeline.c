@@ -1,16 +1,16 @@
-// RUN: %clang %x86 -O2 -g -fno-discard-value-names -ffast-math \
+// RUN: %clang --target=x86_64-linux-gnu -march=x86-64-v3 -O2 -g -fno-discard-value-names -ffast-math \
 // RUN:   -Xclang -disable-llvm-passes -S -emit-llvm %s -o %t.ll
 // RUN: %opt -vector-library=LIBMVEC%if llvm-19 %{-X86%} \
 // RUN:   -passes='default<O2>,print<bmoa-trail>' -disable-output %t.ll 2>&1 | FileCheck %s
 
 // A strict build is inlined, unrolled and vectorized too, and has no rewrite to show.
-// RUN: %clang %x86 -O3 -g -ffp-contract=off \
+// RUN: %clang --target=x86_64-linux-gnu -march=x86-64-v3 -O3 -g -ffp-contract=off \
 // RUN:   %load -mllvm -bmoa-trail=%t.json -c %s -o %t.o
 // RUN: not grep before %t.json
 
 // Watching changes no code.
-// RUN: %clang %x86 -O2 -ffast-math -c %s -o %t.plain.o
-// RUN: %clang %x86 -O2 -ffast-math \
+// RUN: %clang --target=x86_64-linux-gnu -march=x86-64-v3 -O2 -ffast-math -c %s -o %t.plain.o
+// RUN: %clang --target=x86_64-linux-gnu -march=x86-64-v3 -O2 -ffast-math \
 // RUN:   %load -mllvm -bmoa-trail=%t.json -c %s -o %t.o 2>&1 | count 0
 // RUN: cmp %t.o %t.plain.o
 

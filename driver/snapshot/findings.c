@@ -1,0 +1,82 @@
+#include "snapshot/findings.h"
+
+#include "snapshot/drift.h"
+#include "snapshot/take.h"
+
+#include <sys/wait.h>
+
+static json_t *count_of(const Snapshot *snapshot, CountKind kind) {
+  return snapshot ? json_integer(snapshot->counts[kind]) : json_null();
+}
+
+static void set_cause(json_t *finding, BmoaMechanisms mechanisms, json_t *lines) {
+  json_t *names = mechanisms_to_json(mechanisms);
+  const char *label = json_array_size(names) > 1 ? "mixed"
+                      : mechanisms               ? json_string_value(json_array_get(names, 0))
+                                                 : "unknown";
+  json_object_set_new(finding, "mechanism", json_string(label));
+  json_object_set_new(finding, "mechanisms", names);
+  json_object_set_new(finding, "lines", lines);
+}
+
+json_t *finding_new(const char *kind, const Pair *pair) {
+  const Snapshot *either = pair->fresh ? pair->fresh : pair->stored;
+  json_t *counts = json_object();
+  for (CountKind count = 0; count < COUNT_KINDS; count++)
+    json_object_set_new(counts, count_names[count],
+                        json_pack("{so so}", "ref", count_of(pair->stored, count), "cur",
+                                  count_of(pair->fresh, count)));
+  json_t *finding = json_pack("{ss ss ss ss ss? si sb so}", "kind", kind, "function", either->name,
+                              "symbol", either->symbol, "source", either->source, "file",
+                              json_get_text(either->summary, "file"), "line",
+                              json_get_int(either->summary, "line"), "blocking", !pair->is_advisory,
+                              "counts", counts);
+  set_cause(finding, 0, json_array());
+  return finding;
+}
+
+json_t *finding_of_pragma(const Pair *pair) {
+  if (!pair->fresh || !json_object_get(pair->fresh->settings, SETTING_IGNORED_PRAGMA))
+    return NULL;
+  json_t *finding = finding_new(SETTING_IGNORED_PRAGMA, pair);
+  set_cause(finding, BMOA_ONLY(BMOA_CONTRACTION),
+            distinct_sites(snapshot_sites(pair->fresh, "forbidden")));
+  /* A snapshot that records it has accepted it. */
+  if (pair->stored && json_object_get(pair->stored->settings, SETTING_IGNORED_PRAGMA))
+    json_object_set_new(finding, "blocking", json_false());
+  return finding;
+}
+
+static char *file_of(const Gate *gate, const Snapshot *snapshot, GError **error) {
+  g_autofree char *text = snapshot_format(snapshot, gate->with_ir);
+  return store_text(gate->results->store, "snapshot", text, error);
+}
+
+static char *unified_diff(const Gate *gate, const Pair *pair, GError **error) {
+  g_autofree char *before = file_of(gate, pair->stored, error);
+  g_autofree char *after = before ? file_of(gate, pair->fresh, error) : NULL;
+  g_autofree char *old_label = g_strconcat("--label=snapshot/", pair->fresh->name, NULL);
+  g_autofree char *new_label = g_strconcat("--label=current/", pair->fresh->name, NULL);
+  char *argv[] = {"diff", "--unified", old_label, new_label, before, after, NULL};
+  g_autofree char *output = NULL;
+  int status = 0;
+  if (!after || !g_spawn_sync(NULL, argv, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, &output, NULL,
+                              &status, error))
+    return NULL;
+  if (WIFEXITED(status) && WEXITSTATUS(status) < STATUS_TROUBLE)
+    return g_steal_pointer(&output);
+  fail(error, "diff failed on the snapshots of %s", pair->fresh->name);
+  return NULL;
+}
+
+json_t *finding_of_drift(const Gate *gate, const Pair *pair, GError **error) {
+  g_autofree char *diff = unified_diff(gate, pair, error);
+  if (!diff)
+    return NULL;
+  json_t *finding = finding_new("drift", pair);
+  set_cause(finding, drift_mechanisms(pair->stored, pair->fresh),
+            drift_lines(pair->stored, pair->fresh));
+  json_object_set_new(finding, "settings", drift_settings(pair->stored, pair->fresh));
+  json_object_set_new(finding, "diff", json_text(diff));
+  return finding;
+}
