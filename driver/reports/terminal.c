@@ -66,11 +66,12 @@ static void print_value(FILE *stream, const char *label, const json_t *output, c
   styled(stream, STYLE_PLAIN, "    %-10s%.80s", label, value ? value : "(none)");
 }
 
-static char *rounded_reference(const char *reference) {
-  const char *exponent = strchr(reference, 'e');
-  size_t digits = exponent ? (size_t)(exponent - reference) : strlen(reference);
-  return g_strdup_printf("%.*s%s", (int)(exponent ? MIN(digits, REFERENCE_DIGITS) : digits),
-                         reference, exponent ? exponent : "");
+/* Cuts digits after the point only, and keeps the exponent. */
+static char *shortened_reference(const char *reference) {
+  size_t length = strcspn(reference, "e");
+  size_t significant = strspn(reference, "-0.") + REFERENCE_DIGITS;
+  size_t kept = MIN(length, MAX(significant, strcspn(reference, ".") + 2));
+  return g_strdup_printf("%.*s%s", (int)kept, reference, reference + length);
 }
 
 static void print_output(FILE *stream, const json_t *summary, const json_t *output) {
@@ -89,7 +90,7 @@ static void print_output(FILE *stream, const json_t *summary, const json_t *outp
   styled(stream, STYLE_FAINT, ulps > 0 ? "  (%.4g ulp away)\n" : "\n", ulps);
   if (!json_get_text(output, "reference"))
     return;
-  g_autofree char *reference = rounded_reference(json_get_text(output, "reference"));
+  g_autofree char *reference = shortened_reference(json_get_text(output, "reference"));
   styled(stream, STYLE_PLAIN, "    %-10s%s", "reference", reference);
   int bits = json_get_int(output, "reference_bits");
   styled(stream, STYLE_FAINT, bits ? "  (%s, %d bits)\n" : "  (%s)\n",
@@ -209,7 +210,7 @@ void terminal_report(FILE *stream, const json_t *records, const char *directory)
     print_headline(stream, summary, against);
     print_output(stream, summary, leading_output(summary));
     styled(stream, STYLE_PLAIN, "\n");
-    terminal_culprits(stream, records);
+    terminal_culprits(stream, records, json_object_get(summary, "roles"));
     print_mechanisms(stream, summary);
     print_fix(stream, summary);
   } else {

@@ -6,8 +6,8 @@
 /* `directory` is the result folder, as the reader should see it. */
 void terminal_report(FILE *stream, const json_t *records, const char *directory);
 
-/* The part on culprits. */
-void terminal_culprits(FILE *stream, const json_t *records);
+/* The part on culprits. `roles` is the summary's. */
+void terminal_culprits(FILE *stream, const json_t *records, const json_t *roles);
 
 /* The string at `key`, or "" for the records of a damaged folder. */
 const char *shown_text(const json_t *object, const char *key);

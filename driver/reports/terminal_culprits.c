@@ -5,13 +5,25 @@
 /* What one screen has room for. With more culprits than `DETAILED`, each gets one line. */
 enum { DETAILED = 2, LISTED = 8, SHOWN_LINES = 3, SHOWN_REWRITES = 2, MAX_EXPRESSION = 60 };
 
-static void print_heading(FILE *stream, const json_t *record) {
+/* Mere enablers are left to the list of causes below. */
+static char *mechanisms_in_words(const json_t *context, const json_t *roles) {
+  g_autoptr(json_t) causes = json_array();
+  const json_t *names = json_object_get(context, "mechanisms");
+  for (size_t i = 0; i < json_array_size(names); i++) {
+    json_t *name = json_array_get(names, i);
+    if (g_strcmp0(json_get_text(roles, json_string_value(name)), "enabler") != 0)
+      json_array_append(causes, name);
+  }
+  return list_in_words(json_array_size(causes) ? causes : names, NULL, 4);
+}
+
+static void print_heading(FILE *stream, const json_t *record, const json_t *roles) {
   const json_t *context = json_object_get(record, "context");
   const json_t *first = json_array_get(json_object_get(context, "lines"), 0);
   int line = first ? (int)json_integer_value(first) : json_get_int(context, "line");
   const char *outcome = shown_text(record, "outcome");
   const char *label = shown_text(record, "mechanism");
-  g_autofree char *mechanisms = list_in_words(json_object_get(context, "mechanisms"), NULL, 4);
+  g_autofree char *mechanisms = mechanisms_in_words(context, roles);
   styled(stream, STYLE_BOLD, "%s:", shown_text(context, "file"));
   styled(stream, STYLE_BOLD, line ? "%d: " : " ", line);
   styled(stream, style_of_outcome(outcome),
@@ -91,11 +103,11 @@ static void print_instantiation(FILE *stream, const json_t *record) {
          json_array_size(sites) > 1 ? ", among others" : "");
 }
 
-void terminal_culprits(FILE *stream, const json_t *records) {
+void terminal_culprits(FILE *stream, const json_t *records, const json_t *roles) {
   g_autoptr(json_t) culprits = culprit_records(records);
   size_t count = json_array_size(culprits);
   for (size_t i = 0; i < MIN(count, LISTED); i++) {
-    print_heading(stream, json_array_get(culprits, i));
+    print_heading(stream, json_array_get(culprits, i), roles);
     if (count <= DETAILED || i == 0)
       print_details(stream, json_array_get(culprits, i));
     if (i < DETAILED)
