@@ -177,8 +177,11 @@ static bool read_study(json_t *study, const char *path, GError **error) {
   g_autofree char *text = read_users_text(path, error);
   if (!text)
     return false;
+  /* Any line ending will do, and so will the no-break spaces of text copied from a page. */
+  g_auto(GStrv) pieces = g_strsplit(g_strdelimit(text, "\r", '\n'), "\xc2\xa0", -1);
+  g_autofree char *plain = g_strjoinv(" ", pieces);
   g_autoptr(GKeyFile) file = g_key_file_new();
-  if (!g_key_file_load_from_data(file, text, -1, G_KEY_FILE_NONE, error)) {
+  if (!g_key_file_load_from_data(file, plain, -1, G_KEY_FILE_NONE, error)) {
     g_prefix_error(error, "%s: ", path);
     return false;
   }
