@@ -186,11 +186,22 @@ static Build *watch_and_choose(Capture *capture, char *const *argv, const char *
   return built && survey ? choose_build(recording, survey, argv, error) : NULL;
 }
 
+/* One Fortran source may need the module file of another, which only running the call makes. */
+static bool may_share_modules(const Build *build) {
+  guint sources = 0;
+  for (guint i = 0; i < build->units->len; i++)
+    sources += ((const Unit *)build->units->pdata[i])->language == LANGUAGE_FORTRAN;
+  return sources > 1;
+}
+
 Build *build_capture(char *const *argv, const char *state_directory, GError **error) {
   if (!make_directory(state_directory, error) || !fix_date(state_directory, error))
     return NULL;
-  if (is_compiler_call(argv))
-    return build_from_compiler_call(argv, NULL, error);
+  if (is_compiler_call(argv)) {
+    g_autoptr(Build) build = build_from_compiler_call(argv, NULL, error);
+    if (!build || !may_share_modules(build))
+      return g_steal_pointer(&build);
+  }
 
   g_autofree char *state = path_resolve(state_directory, NULL);
   g_autofree char *root = path_resolve(".", NULL);

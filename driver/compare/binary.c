@@ -114,7 +114,9 @@ bool describe_binary(const Walk *walk, const Change *change, Layout **layouts, S
   LayoutCursor types = open_references(&typing, layouts, size);
   if (types.extents) {
     size_t untyped;
-    summary_end_output(summary, change->name, add_values(&typing, types, &untyped));
+    size_t values = add_values(&typing, types, &untyped);
+    summary->in_files += values;
+    summary_end_output(summary, change->name, values);
     Finding rest = {*change, verdict_unknown(REASON_NO_NUMBER)};
     rest.change.index = (gint64)untyped;
     if (untyped != NO_CHANGED_BYTE)

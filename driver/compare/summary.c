@@ -150,9 +150,9 @@ json_t *summary_finish(Summary *summary, size_t compared) {
   g_autoptr(json_t) equal = shortlist_finish(&summary->equal, judge, summary->alignment);
   return json_pack(
       "{s:I,s:I,s:I,s:o,s:s,s:o,s:b,s:o,s:O?,s:o,s:o,s:O*,s:o,s:o}", "compared",
-      (json_int_t)compared, "deviating", (json_int_t)total_of(summary->counts), "tolerated",
-      (json_int_t)summary->tolerated, "largest_relative",
-      measure_to_json(summary->largest_relative), "outcome",
+      (json_int_t)compared + (json_int_t)summary->in_files, "deviating",
+      (json_int_t)total_of(summary->counts), "tolerated", (json_int_t)summary->tolerated,
+      "largest_relative", measure_to_json(summary->largest_relative), "outcome",
       outcome_name(outcome_of_outputs(summary->outputs)), "counts", counts_to_json(summary->counts),
       "settled", summary->settled, "mismatches", mismatches, "first_mismatch",
       json_array_get(first, 0), "outputs",

@@ -14,6 +14,7 @@ typedef struct {
   const Alignment *alignment;
   size_t tolerated, counts[OUTCOME_COUNT], mismatches[MISMATCH_COUNT];
   size_t outputs[OUTCOME_COUNT]; /* an array counts once */
+  size_t in_files; /* values of binary files, beyond the one that each file counts as */
   long double largest_relative;
   bool settled;
   Shortlist deviating, within_tolerance, equal, first_mismatch;
