@@ -17,9 +17,9 @@ namespace llvm {
 class Function;
 class Loop;
 class Module;
-extern template struct LLVM_ATTRIBUTE_VISIBILITY_DEFAULT Any::TypeId<const Function *>;
-extern template struct LLVM_ATTRIBUTE_VISIBILITY_DEFAULT Any::TypeId<const Loop *>;
-extern template struct LLVM_ATTRIBUTE_VISIBILITY_DEFAULT Any::TypeId<const Module *>;
+extern template struct __attribute__((visibility("default"))) Any::TypeId<const Function *>;
+extern template struct __attribute__((visibility("default"))) Any::TypeId<const Loop *>;
+extern template struct __attribute__((visibility("default"))) Any::TypeId<const Module *>;
 } // namespace llvm
 #endif
 
