@@ -16,6 +16,12 @@ add_executable(bmoa main.c)
 target_link_libraries(bmoa PRIVATE bmoa-driver)
 set_target_properties(bmoa PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${BMOA_BIN_DIR})
 
+file(GLOB page_files CONFIGURE_DEPENDS reports/page/*)
+foreach(file IN LISTS page_files)
+  get_filename_component(name ${file} NAME)
+  configure_file(${file} ${PROJECT_BINARY_DIR}/share/bmoa/report/${name} COPYONLY)
+endforeach()
+
 add_subdirectory(capture/shim)
 add_dependencies(bmoa-driver bmoa-capture)
 add_subdirectory(runs/supervisor)

@@ -151,7 +151,10 @@ static json_t *parse_record(const char *line, size_t length, GError **error) {
 json_t *results_read(const char *directory, GError **error) {
   g_autofree char *path = g_build_filename(directory, "records.jsonl", NULL);
   g_autofree char *text = NULL;
-  if (!g_file_get_contents(path, &text, NULL, error))
+  gsize size = 0;
+  /* A crash of the machine can leave zeros in a file. */
+  if (!g_file_get_contents(path, &text, &size, error) ||
+      (strlen(text) != size && !fail(error, "%s is damaged: it holds a zero byte", path)))
     return NULL;
   g_autoptr(json_t) records = json_array();
   const char *line = skip_bom(text);

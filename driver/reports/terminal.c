@@ -168,7 +168,7 @@ static void print_fix(FILE *stream, const json_t *summary) {
     print_alternative(stream, json_array_get(alternatives, i));
 }
 
-static void print_notes(FILE *stream, const json_t *summary, const json_t *program) {
+void terminal_notes(FILE *stream, const json_t *summary, const json_t *program) {
   g_autofree char *unstable =
       list_in_words(json_object_get(summary, "unstable"), "id", SHOWN_NAMES);
   g_autofree char *undecided =
@@ -218,6 +218,6 @@ void terminal_report(FILE *stream, const json_t *records, const char *directory)
     styled(stream, STYLE_PLAIN, "%d outputs compared with %s\n", json_get_int(summary, "compared"),
            against);
   }
-  print_notes(stream, summary, program);
+  terminal_notes(stream, summary, program);
   styled(stream, STYLE_FAINT, "records: %s/records.jsonl\n", directory);
 }

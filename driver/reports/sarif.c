@@ -1,0 +1,202 @@
+#include "reports/sarif.h"
+
+#include "records/record.h"
+#include "reports/sarif_log.h"
+#include "reports/summary.h"
+#include "reports/terminal.h"
+#include "support/mechanisms.h"
+
+enum { SHOWN_NAMES = 5 };
+
+typedef struct {
+  const char *name, *meaning;
+} Rule;
+
+/* Beside these, each mechanism is a rule. In both tables the last entry is the default. */
+static const Rule label_rules[] = {
+    {"mixed", "several mechanisms change the results"},
+    {"ambiguous", "the results change through mechanisms that were not told apart"},
+    {"unknown", "the results change, and no controlled pair supports a mechanism"}};
+
+static const Rule snapshot_rules[] = {
+    {"new", "a function with floating-point code has no snapshot"},
+    {"removed", "a function that has a snapshot is gone"},
+    {"ignored-pragma", "the compiler fused operations although a pragma forbids it"},
+    {"drift", "a function's floating-point code differs from its snapshot"}};
+
+static Rule rule_among(const Rule *rules, size_t count, const char *name) {
+  size_t i = 0;
+  while (i + 1 < count && strcmp(rules[i].name, name) != 0)
+    i++;
+  return rules[i];
+}
+
+static SarifResult result_of_label(const char *label, const json_t *record) {
+  Rule rule = rule_among(label_rules, G_N_ELEMENTS(label_rules), label);
+  FOR_EACH_MECHANISM (mechanism, mechanism_named(label))
+    rule = (Rule){mechanism_table[mechanism].name, mechanism_table[mechanism].meaning};
+  const char *outcome = json_get_text(record, "outcome");
+  bool harms = strcmp(outcome, "degradation") == 0 ||
+               json_is_object(record_numerics(record, "first_mismatch"));
+  const char *level = strcmp(outcome, "unknown") == 0 ? "warning" : "note";
+  return (SarifResult){.family = "explain",
+                       .name = rule.name,
+                       .meaning = rule.meaning,
+                       .level = harms ? "error" : level,
+                       .record = record};
+}
+
+/* "reciprocal in 'f' changes 2 of 9 outputs (degradation)." */
+static char *effect_in_words(const json_t *record, const char *cause, const char *function) {
+  const json_t *numerics = json_object_get(record, "numerics");
+  const json_t *mismatch = json_object_get(numerics, "first_mismatch");
+  GString *words = g_string_new(cause);
+  if (function)
+    g_string_append_printf(words, " in '%s'", function);
+  g_string_append_printf(words, " changes %d of %d outputs (outcome: %s).",
+                         json_get_int(numerics, "deviating"), json_get_int(numerics, "compared"),
+                         json_get_text(record, "outcome"));
+  if (json_is_object(mismatch))
+    g_string_append_printf(words, " '%s' has a %s mismatch.", shown_text(mismatch, "id"),
+                           shown_text(mismatch, "mismatch"));
+  return g_string_free(words, FALSE);
+}
+
+static char *cause_in_words(const json_t *record) {
+  const char *label = json_get_text(record, "mechanism");
+  if (mechanism_named(label))
+    return g_strdup(label);
+  g_autofree char *names = list_in_words(record_context(record, "mechanisms"), NULL, SHOWN_NAMES);
+  if (!*names)
+    return g_strdup("An unknown cause");
+  return g_strconcat(strcmp(label, "mixed") == 0 ? "A mix of " : "Some of ", names, NULL);
+}
+
+static void add_corroboration(SarifLog *log, const json_t *record) {
+  const json_t *sites = record_context(record, "instantiated_from");
+  for (size_t i = 0; i < json_array_size(sites); i++) {
+    const json_t *site = json_array_get(sites, i);
+    sarif_add_place(log, json_get_text(site, "file"), json_get_int(site, "line"),
+                    "Instantiated from here.");
+  }
+  const json_t *rewrites = json_object_get(record_evidence(record, "corroborating"), "rewrites");
+  for (size_t i = 0; i < json_array_size(rewrites); i++) {
+    const json_t *rewrite = json_array_get(rewrites, i);
+    g_autofree char *text =
+        g_strdup_printf("Corroborating, %s: %s -> %s", shown_text(rewrite, "pass"),
+                        shown_text(rewrite, "before"), shown_text(rewrite, "after"));
+    if (json_get_text(rewrite, "after"))
+      sarif_add_place(log, json_get_text(rewrite, "file"), json_get_int(rewrite, "line"), text);
+  }
+}
+
+static void add_culprit(SarifLog *log, const json_t *record) {
+  const json_t *context = json_object_get(record, "context");
+  const json_t *lines = json_object_get(context, "lines");
+  g_autofree char *cause = cause_in_words(record);
+  g_autofree char *message = effect_in_words(record, cause, json_get_text(context, "function"));
+  SarifResult result = result_of_label(json_get_text(record, "mechanism"), record);
+  result.message = message;
+  result.kind = "culprit";
+  result.source = json_get_text(context, "file");
+  result.symbol = json_get_text(context, "symbol");
+  result.function = json_get_text(context, "function");
+  sarif_add_result(log, &result);
+  if (json_array_size(lines) == 0)
+    sarif_add_place(log, result.source, json_get_int(context, "line"), NULL);
+  for (size_t i = 0; i < json_array_size(lines); i++)
+    sarif_add_place(log, result.source, (int)json_integer_value(json_array_get(lines, i)),
+                    "This line is a culprit too.");
+  add_corroboration(log, record);
+}
+
+/* What has no culprit is placed in the files that must be strict, or where the output is made. */
+static void add_unplaced(SarifLog *log, const Answer *answer, const json_t *record,
+                         const char *label, const char *cause) {
+  const json_t *files = json_object_get(answer->json, "files");
+  const json_t *output = json_object_get(record, "numerics");
+  g_autofree char *message = effect_in_words(record, cause, NULL);
+  SarifResult result = result_of_label(label, record);
+  result.message = message;
+  result.kind = json_string_value(record_context(record, "subject"));
+  sarif_add_result(log, &result);
+  for (size_t i = 0; record == answer->whole && i < json_array_size(files); i++)
+    sarif_add_place(log, json_string_value(json_array_get(files, i)), 0,
+                    "This file is a culprit too.");
+  sarif_add_place(log, json_get_text(output, "file"), json_get_int(output, "line"),
+                  "The first output that differs is put out here.");
+}
+
+/* It acts on the whole process, so no culprit's result covers it. */
+static void add_flush_to_zero(SarifLog *log, const Answer *answer) {
+  const char *name = mechanism_table[BMOA_FLUSH_TO_ZERO].name;
+  g_autoptr(json_t) pairs = records_about(answer->records, "mechanism");
+  for (size_t i = 0; i < json_array_size(pairs); i++) {
+    const json_t *pair = json_array_get(pairs, i);
+    if (strcmp(json_get_text(pair, "mechanism"), name) == 0) {
+      add_unplaced(log, answer, pair, name, name);
+      return;
+    }
+  }
+}
+
+static void add_explanation(SarifLog *log, const Answer *answer) {
+  g_autoptr(json_t) culprits = culprit_records(answer->records);
+  g_autoptr(json_t) leftovers = records_about(answer->records, "leftover");
+  for (size_t i = 0; i < json_array_size(culprits); i++)
+    add_culprit(log, json_array_get(culprits, i));
+  if (json_array_size(culprits)) {
+    add_flush_to_zero(log, answer);
+  } else if (json_is_true(json_object_get(answer->json, "deviates"))) {
+    g_autofree char *cause = cause_in_words(answer->whole);
+    add_unplaced(log, answer, answer->whole, json_get_text(answer->whole, "mechanism"), cause);
+  }
+  if (json_array_size(leftovers))
+    add_unplaced(log, answer, json_array_get(leftovers, 0), "unknown",
+                 "With every mechanism off, an unknown cause");
+}
+
+static void add_snapshot_finding(SarifLog *log, const json_t *record) {
+  const json_t *context = json_object_get(record, "context");
+  const json_t *lines = json_object_get(context, "lines");
+  Rule rule =
+      rule_among(snapshot_rules, G_N_ELEMENTS(snapshot_rules), json_get_text(context, "kind"));
+  g_autofree char *names = list_in_words(json_object_get(context, "mechanisms"), NULL, SHOWN_NAMES);
+  g_autofree char *message = g_strdup_printf("'%s': %s%s%s.", json_get_text(context, "function"),
+                                             rule.meaning, *names ? ", by " : "", names);
+  bool blocks = json_is_true(json_object_get(context, "blocking"));
+  const char *source = json_get_text(context, "source");
+  sarif_add_result(log,
+                   &(SarifResult){"snapshot", rule.name, rule.meaning, blocks ? "error" : "warning",
+                                  message, rule.name, source, json_get_text(context, "symbol"),
+                                  json_get_text(context, "function"), record});
+  for (size_t i = 0; i < json_array_size(lines); i++)
+    sarif_add_place(log, json_get_text(json_array_get(lines, i), "file"),
+                    json_get_int(json_array_get(lines, i), "line"), "This line is affected too.");
+  /* A function that is gone has only its source's label, which may end in #2. */
+  g_autoptr(GRegex) number = g_regex_new("#\\d+$", 0, 0, NULL);
+  g_autofree char *file = json_get_text(context, "file")
+                              ? g_strdup(json_get_text(context, "file"))
+                              : g_regex_replace_literal(number, source, -1, 0, "", 0, NULL);
+  if (json_array_size(lines) == 0)
+    sarif_add_place(log, file, json_get_int(context, "line"), NULL);
+}
+
+char *sarif_report(const Answer *answer, GError **error) {
+  if (answer->kind == ANSWER_MATRIX) {
+    fail(error, "SARIF is for the results of explain and snapshot check; %s holds those of matrix",
+         answer->directory);
+    return NULL;
+  }
+  const char *root_key = answer->kind == ANSWER_EXPLAIN ? "directory" : "root";
+  g_auto(SarifLog) log = sarif_log_new(json_string_value(record_context(answer->whole, root_key)));
+  g_autoptr(json_t) findings = records_about(answer->records, "snapshot");
+  if (answer->kind == ANSWER_EXPLAIN)
+    add_explanation(&log, answer);
+  for (size_t i = 0; i < json_array_size(findings); i++)
+    add_snapshot_finding(&log, json_array_get(findings, i));
+  g_autoptr(json_t) notes = answer_notes(answer);
+  g_autoptr(json_t) whole = sarif_log_finish(&log, answer_kind_names[answer->kind], notes);
+  g_autofree char *text = json_dumps(whole, JSON_INDENT(2));
+  return g_strconcat(text, "\n", NULL);
+}

@@ -1,0 +1,164 @@
+"""pages.py CHECK FOLDER [CHECK FOLDER]...: checks the pages of result folders in a browser."""
+
+import json
+import math
+import random
+import sys
+from collections import Counter
+from pathlib import Path
+from urllib.parse import unquote
+
+from browser import Browser
+from folders import about, read, report, write
+
+MARKUP = """</script><img src=x onerror="alert('é中')"><!--&amp;{{DATA}}"""
+
+
+def open_page(browser, folder):
+    """Opens the folder's page, and checks what must hold for every page."""
+    page = Path("pages #1/report.html")
+    report(folder, "--html", page)
+    browser.look()
+    browser.open(page)
+    assert not browser.text("[role=alert]"), browser.text("[role=alert]")
+    assert browser.requests == [page.resolve().as_uri()], browser.requests
+    assert browser.each("main > section", "id")[0] == "answer"
+    for word in "undefined", "[object", "NaN", "null":
+        assert word not in browser.text("main"), word
+    colours = set()
+    for width, scheme in (320, "dark"), (1280, "light"):
+        browser.look(width, scheme)
+        assert browser.value("document.documentElement.scrollWidth") <= width
+        colours.add(browser.value("getComputedStyle(document.body).backgroundColor"))
+    assert len(colours) == 2
+
+
+def check_link(browser, selector, record):
+    """The link opens the record, in which each cited file is a link that leads to that file."""
+    browser.act(selector)
+    assert json.loads(browser.text("dialog[open] pre")) == record
+    links = browser.each("dialog .links a", "pathname")
+    assert all(Path(unquote(link)).exists() for link in links), links
+    cited = json.dumps(record["evidence"]).count('"evidence/')
+    assert sum(not link.endswith("/stdout") for link in links) == cited
+    browser.act("dialog header button")
+    assert not browser.each("dialog[open]")
+
+
+def check_sides_of_diagonal(browser):
+    for outcome, sign in ("degradation", -1), ("improvement", 1):
+        for path in browser.each(f".dots[data-tone={outcome}]", "getAttribute('d')"):
+            dots = [map(float, dot.removesuffix("h0").split()) for dot in path.split("M")[1:]]
+            assert all(sign * (x + y - 360) > -0.2 for x, y in dots), outcome
+
+
+def explain(browser, folder):
+    records = read(folder)
+    (program,), (culprit,) = about(records, "program"), about(records, "culprit")
+    deviating = sum(i / 7 != i * (1 / 7) for i in range(1, 4001))
+    open_page(browser, folder)
+    compared = program["numerics"]["compared"]
+    assert browser.text("h1").startswith(f"{deviating:,} of {compared:,} outputs differ")
+    assert browser.text("#answer .legend").startswith(f"{deviating:,} less accurate")
+    assert f"first 1,000 of the {deviating:,}" in browser.text("#accuracy .notice")
+    line = Path(culprit["context"]["path"]).read_text().splitlines()[3]
+    assert browser.each(".line.marked mark", "textContent") == [line]
+    assert browser.each(".map a", "title") == ["reciprocal acts in share"]
+    assert browser.each(".dots", "dataset.tone") == ["degradation"]
+    check_sides_of_diagonal(browser)
+    assert "-bmoa-policy=" in browser.text("#fix")
+    check_link(browser, "h1 .cite", program)
+    check_link(browser, ".map a", culprit)
+    check_link(browser, "#outputs .cite", about(records, "output")[0])
+    check_link(browser, "#fix .cite", about(records, "fix")[0])
+
+    culprit["context"] |= {"function": MARKUP, "file": MARKUP}
+    culprit["evidence"]["base"] |= {"run": "javascript:alert(1)", "variant": "evidence/../../x"}
+    program["context"]["arguments"].append(MARKUP)
+    about(records, "output")[0]["numerics"] |= {"id": MARKUP, "ulps": 2**62 + 1}
+    write("marked up", records)
+    open_page(browser, "marked up")
+    assert browser.text("#culprits summary code") == MARKUP
+    assert browser.each("#outputs td code")[0] == MARKUP
+    browser.act("#outputs .cite")
+    assert str(2**62 + 1) in browser.text("dialog pre")
+    browser.act("#culprits .cite")
+    assert not browser.each("img") and len(browser.each("script")) == 2
+    assert not [link for link in browser.each("a", "href") if "alert" in link or link[-2:] == "/x"]
+
+    browser.call("Emulation.setScriptExecutionDisabled", value=True)
+    browser.load("pages #1/report.html")
+    assert browser.text("main pre") == report("marked up")
+    browser.call("Emulation.setScriptExecutionDisabled", value=False)
+
+
+def many_outputs(browser, folder, count=100_000):
+    records = read(folder)
+    model, (program,) = about(records, "output")[0], about(records, "program")
+    program["numerics"] |= {"compared": count, "deviating": count}
+    generator = random.Random(1)
+
+    def output(i):
+        errors = [math.exp(generator.uniform(-40, -20)) for _ in range(2)]
+        outcome = "degradation" if errors[1] > errors[0] else "improvement"
+        numerics = {"id": f"u[{i}]", "strict": "0x1p+0", "candidate": "0x1.1p+0", "reference": "1"}
+        numerics |= {"strict_error": errors[0], "candidate_error": errors[1], "outcome": outcome}
+        numerics |= {"ulps": (i * 7919) % count, "reference_kind": "wide"}
+        return model | {"id": f"o{i}", "outcome": outcome, "numerics": numerics, "evidence": {}}
+
+    others = [record for record in records if record["context"]["subject"] != "output"]
+    write("many", others + [output(i) for i in range(count)])
+    open_page(browser, "many")
+    assert browser.text("#outputs [role=status]") == "1–15 of 100,000"
+    assert not browser.each(".notice")
+    assert len(browser.each(".dots")) == 2
+    check_sides_of_diagonal(browser)
+    browser.act("#outputs th.number button")
+    assert browser.each("#outputs td.number")[0] == "99,999"
+    browser.act("#outputs .controls button:last-child")
+    assert browser.each("#outputs td.number")[0] == "99,984"
+    browser.act("#outputs input", "e.value = 'U[54321]'; e.dispatchEvent(new Event('input'))")
+    assert browser.each("#outputs .cite") == ["o54321"]
+    browser.act("#records summary")
+    assert len(browser.each("#records .cite")) == 15
+    assert browser.value("document.querySelectorAll('*').length") < 3000
+
+
+def matrix(browser, folder):
+    ablations = about(read(folder), "ablation")
+    deviating = [record for record in ablations if record["numerics"]["deviating"]]
+    open_page(browser, folder)
+    assert deviating
+    assert browser.text("h1").startswith(f"{len(deviating)} of {len(ablations)} combinations")
+    bars = Counter()
+    for name in browser.each(".bars > button"):
+        own = [record for record in ablations if record["context"]["configuration"] == name]
+        bars += Counter((name, r["outcome"] if r in deviating else "same") for r in own)
+    parts = "parentNode.previousSibling.innerText.split().concat(e.dataset.tone, e.innerText)"
+    assert {(a, b): int(n) for a, b, n in browser.each(".bars span[data-tone]", parts)} == bars
+    cells = Counter("{configuration} on {input}".format(**r["context"]) for r in deviating)
+    shown = browser.each(".heat button", "title.split().concat(e.innerText)")
+    assert {title: int(number) for title, number in shown if number != "0"} == cells
+    check_sides_of_diagonal(browser)
+    browser.act(".heat .hot")
+    first = browser.each("#outcomes .cite")[0]
+    check_link(browser, "#outcomes .cite", next(r for r in ablations if r["id"] == first))
+
+
+def snapshot(browser, folder):
+    (finding,) = about(read(folder), "snapshot")
+    open_page(browser, folder)
+    assert browser.text("h1").startswith("1 blocking and 0 advisory in 2 functions")
+    assert browser.each(".diff div", "textContent") == finding["evidence"]["diff"].splitlines()
+    check_link(browser, "#findings .cite", finding)
+
+
+def clean(browser, folder):
+    open_page(browser, folder)
+    assert browser.text("h1").startswith(("No deviation", "No drift")), browser.text("h1")
+
+
+with Browser() as tab:
+    for check, result in zip(sys.argv[1::2], sys.argv[2::2], strict=True):
+        globals()[check](tab, result)
+        assert not tab.problems, tab.problems
