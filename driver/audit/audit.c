@@ -63,3 +63,7 @@ char *audit_cited_path(const Audit *audit, const json_t *citation) {
              ? g_build_filename(audit->directory, text, NULL)
              : NULL;
 }
+
+bool record_is_static(const json_t *record) {
+  return record_is_about(record, "snapshot") || record_is_about(record, "gate");
+}

@@ -23,6 +23,9 @@ void audit_expect_text(Audit *audit, const json_t *record, const char *what, con
 /* The file that a citation such as "evidence/run-…" names; NULL if it is no citation. */
 char *audit_cited_path(const Audit *audit, const json_t *citation);
 
+/* The snapshot gate compares code, so its records cite no runs. */
+bool record_is_static(const json_t *record);
+
 /* The paper's four invariants, but for the labels themselves. */
 void audit_invariants(Audit *audit);
 void audit_evidence(Audit *audit);

@@ -23,6 +23,7 @@ static const struct {
     {"finer", " strict-fp "},
     {"finer-pair", " mechanism-local "},
     {"snapshot", " across-compiler "},
+    {"gate", " across-compiler "},
 };
 
 static bool is_among(const char *word, const char *words) {
@@ -51,7 +52,7 @@ static bool cites_its_runs(const Audit *audit, const json_t *record) {
       audit_cited_path(audit, json_object_get(record_evidence(record, "base"), "run"));
   g_autofree char *changed =
       audit_cited_path(audit, json_object_get(record_evidence(record, "changed"), "run"));
-  return (base && changed) || record_is_about(record, "snapshot");
+  return (base && changed) || record_is_static(record);
 }
 
 void audit_invariants(Audit *audit) {
@@ -102,7 +103,7 @@ void audit_evidence(Audit *audit) {
   g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
   for (size_t i = 0; i < json_array_size(audit->records); i++) {
     const json_t *record = json_array_get(audit->records, i);
-    if (!record_is_about(record, "snapshot"))
+    if (!record_is_static(record))
       check_citations(audit, record, json_object_get(record, "evidence"), seen);
   }
 }

@@ -83,7 +83,7 @@ static json_t *bucket_of(json_t *buckets, const json_t *record, const char *colu
 
 static bool has_derived_label(const json_t *record) {
   return !record_is_about(record, "output") && !record_is_about(record, "repeats") &&
-         !record_is_about(record, "snapshot");
+         !record_is_static(record);
 }
 
 void audit_labels(Audit *audit) {

@@ -138,7 +138,7 @@ void audit_metrics(Audit *audit) {
     }
     follows_program = record_is_about(record, "program");
     g_autoptr(GError) error = NULL;
-    if (record_is_about(record, "snapshot"))
+    if (record_is_static(record))
       continue;
     if (record_is_about(record, "repeats") ? check_repeats(audit, record, &error)
                                            : check_comparison(audit, i, known, &error))

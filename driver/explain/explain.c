@@ -87,6 +87,7 @@ static void conclude(Analysis *analysis, bool deviates) {
   record_set_context(
       program, "has_values",
       json_boolean(observation_has_output(analysis->trials[SIDE_BASELINE]->observation, "*")));
+  record_set_context(program, "shadows_cross_messages", json_false());
   if (analysis->reference_error)
     record_set_context(program, "no_reference", json_text(analysis->reference_error->message));
   record_set_context(program, "mechanisms",
