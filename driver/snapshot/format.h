@@ -33,7 +33,7 @@ typedef struct {
 } Snapshot;
 
 Snapshot *snapshot_new(void);
-void snapshot_free(gpointer snapshot);
+void snapshot_free(gpointer data);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Snapshot, snapshot_free)
 
 char *snapshot_format(const Snapshot *snapshot, bool with_ir);
