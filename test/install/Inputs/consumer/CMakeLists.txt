@@ -13,4 +13,4 @@ add_executable(observed observed.c)
 target_link_libraries(observed PRIVATE BMOA::runtime)
 
 enable_testing()
-bmoa_add_snapshot_test(gate TARGETS guarded DIR snapshots OPTIONS --function total_distance)
+bmoa_add_snapshot_test(gate TARGETS guarded DIR snapshots OPTIONS --function main)
