@@ -95,6 +95,17 @@ bool mayEndThread(const Function &F) {
          (Result->isVoidTy() || Result->isPointerTy() || F.getName().starts_with(".omp"));
 }
 
+unsigned flagsOf(const CallBase &Call) {
+  bool TakesPointers = any_of(Call.args(), [&](const Use &U) {
+    return U->getType()->isPointerTy() && !Call.isByValArgument(U.getOperandNo());
+  });
+  bool IsExact = findMathName(Call, [](StringRef Name) {
+    return is_contained({"nextafter", "nexttoward", "nextup", "nextdown", "cproj"}, Name);
+  });
+  return (onlyPrints(Call) ? BMOA_CALL_ONLY_PRINTS : 0) |
+         (TakesPointers ? BMOA_CALL_TAKES_POINTERS : 0) | (IsExact ? BMOA_CALL_DOES_NOT_ROUND : 0);
+}
+
 std::string calleeName(const CallBase &Call) {
   StringRef Name = externalName(Call);
   return Name.empty() ? "call to an uninstrumented function" : displayName(Name, *Call.getModule());
@@ -193,12 +204,7 @@ void Instrumenter::callWithFrame(CallBase &Call) {
   B.CreateStore(B.getInt64(Places.signature(Fixed)), callField(B, offsetof(BmoaCall, signature)));
   Constant *Site = nullptr;
   if (!Certain) {
-    bool TakesPointers = any_of(Call.args(), [&](const Use &U) {
-      return U->getType()->isPointerTy() && !Call.isByValArgument(U.getOperandNo());
-    });
-    Site = Tables.callSite(siteOf(calleeName(Call)), Places.Entries, 1 + Fixed,
-                           (onlyPrints(Call) ? BMOA_CALL_ONLY_PRINTS : 0) |
-                               (TakesPointers ? BMOA_CALL_TAKES_POINTERS : 0));
+    Site = Tables.callSite(siteOf(calleeName(Call)), Places.Entries, 1 + Fixed, flagsOf(Call));
     B.CreateStore(Site, callField(B, offsetof(BmoaCall, site)));
     B.CreateStore(Constant::getNullValue(B.getPtrTy()), callField(B, offsetof(BmoaCall, answer)));
   }

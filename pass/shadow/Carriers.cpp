@@ -245,13 +245,16 @@ void Carriers::analyze(const Function &F) {
     bool Coerced = isWord(V->getType()) &&
                    (isa<Argument>(V) ? !cast<Argument>(V)->hasAttribute(Attribute::NoUndef)
                                      : isPlainCall(V) && mayReturnCarrier(*cast<CallBase>(V)));
-    if ((Untyped || Coerced) && Wanted.Copied.contains(V) && !Wanted.Computed.contains(V))
+    bool IsByte = V->getType()->isIntegerTy(8);
+    bool Inspected = any_of(V->users(), [&](const User *U) {
+      return looksAtBits(U, IsByte) || Wanted.AsNumbers.contains(U);
+    });
+    bool OnlyCopied = Wanted.Copied.contains(V) && !Wanted.Computed.contains(V);
+    if (((Untyped || Coerced) && OnlyCopied) || (Coerced && Inspected && isa<CallBase>(V)))
       spread(*V, false, Wanted);
     // Where accesses have types, a word read without one is suspect whatever is done with it.
-    bool IsByte = V->getType()->isIntegerTy(8);
     if (Untyped && V->getType()->isIntegerTy() &&
-        ((Wanted.HasTypes && isWord(V->getType())) ||
-         any_of(V->users(), [&](const User *U) { return looksAtBits(U, IsByte); })))
+        (Inspected || (Wanted.HasTypes && isWord(V->getType()))))
       Inspecting.insert(V);
   }
 }

@@ -4,6 +4,7 @@
 #include "llvm/IR/MDBuilder.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/Local.h"
+#include "llvm/Transforms/Utils/PromoteMemToReg.h"
 
 using namespace llvm;
 
@@ -27,6 +28,27 @@ std::string describe(const Instruction &I) {
 bool movesOnly(const Instruction &I) {
   return isa<SelectInst, FreezeInst, ExtractElementInst, InsertElementInst, ShuffleVectorInst,
              ExtractValueInst, InsertValueInst, ResumeInst>(I);
+}
+
+/// Whether the loop ends after a number of rounds that is known when it starts.
+bool isCounted(const Loop &L) {
+  const ICmpInst *Test = L.getLatchCmpInst();
+  if (!Test || L.getExitingBlock() != L.getLoopLatch() || !L.isLoopInvariant(Test->getOperand(1)))
+    return false;
+  const auto *Step = dyn_cast<Instruction>(Test->getOperand(0));
+  const auto *Counter = Step && isa<BinaryOperator, GetElementPtrInst>(Step)
+                            ? dyn_cast<PHINode>(Step->getOperand(0))
+                            : nullptr;
+  return Counter && Counter->getParent() == L.getHeader() && isa<Constant>(Step->getOperand(1)) &&
+         Counter->getIncomingValueForBlock(L.getLoopLatch()) == Step;
+}
+
+bool callsOnly(const Loop &L, const CallInst &Allowed) {
+  return all_of(L.blocks(), [&](const BasicBlock *Block) {
+    return all_of(*Block, [&](const Instruction &I) {
+      return &I == &Allowed || !isa<CallBase>(I) || isa<IntrinsicInst>(I);
+    });
+  });
 }
 
 } // namespace
@@ -118,6 +140,29 @@ void Instrumenter::onlyIf(Value *Condition, CallInst *Call) {
     RareCalls.emplace_back(Condition, Call);
 }
 
+/// A call would keep a loop from being vectorized. If the loop is sure to end and makes no other
+/// decision, a divergence can as well be reported behind it.
+void Instrumenter::reportAfterLoops() {
+  SmallVector<AllocaInst *> Flags;
+  for (auto &[Condition, Call] : RareCalls) {
+    const Loop *L = Loops.getLoopFor(Call->getParent());
+    if (externalName(*Call) != BMOA_IMPORT(bmoa_diverged).Name || !L || !L->isInnermost() ||
+        !isCounted(*L) || !L->getExitBlock() || !callsOnly(*L, *Call))
+      continue;
+    B.SetInsertPoint(F.getEntryBlock().begin());
+    AllocaInst *Flag = Flags.emplace_back(B.CreateAlloca(B.getInt1Ty()));
+    B.CreateStore(B.getFalse(), Flag);
+    B.SetInsertPoint(Call);
+    Value *Before = B.CreateLoad(B.getInt1Ty(), Flag);
+    B.CreateStore(B.CreateOr(Before, B.CreateFreeze(Condition)), Flag);
+    B.SetInsertPoint(L->getExitBlock()->getFirstInsertionPt());
+    Condition = B.CreateLoad(B.getInt1Ty(), Flag);
+    Condition = B.CreateFreeze(Condition);
+    Call->moveBefore(*B.GetInsertBlock(), B.GetInsertPoint());
+  }
+  PromoteMemToReg(Flags, Dominators);
+}
+
 void Instrumenter::guardRareCalls() {
   MDNode *Unlikely = MDBuilder(F.getContext()).createUnlikelyBranchWeights();
   // From the end, so that each split moves few instructions.
@@ -176,6 +221,7 @@ void Instrumenter::run() {
         ShadowPhis.push_back(cast<PHINode>(Part));
   }
   Lower->finish(ShadowPhis);
+  reportAfterLoops();
   guardRareCalls();
   for (CallBase *Model : Models)
     Model->replaceAllUsesWith(Model->getArgOperand(0));

@@ -8,6 +8,7 @@
 #pragma once
 
 #include "shadow/Carriers.h"
+#include "shadow/Library.h"
 #include "shadow/Lowering.h"
 
 #include "llvm/Analysis/LoopInfo.h"
@@ -34,6 +35,7 @@ private:
   void unhandled(Instruction &I);
   /// Makes a call that was just emitted depend on a condition that is rarely true.
   void onlyIf(Value *Condition, llvm::CallInst *Call);
+  void reportAfterLoops();
   void guardRareCalls();
   llvm::Constant *siteOf(const llvm::Twine &Operation) { return Tables.site(*Current, Operation); }
   uint64_t sizeOf(llvm::Type *T) const { return Layout.getTypeStoreSize(T).getFixedValue(); }
@@ -70,6 +72,7 @@ private:
   void instrumentUpdate(llvm::AtomicRMWInst &Update);
   void instrumentExchange(llvm::AtomicCmpXchgInst &Exchange);
   void lockAround(Instruction &Atomic);
+  void instrumentArrayCall(llvm::CallBase &Call, const LibraryFunction &Entry);
   bool instrumentLibraryCall(llvm::CallBase &Call);
 
   // Calls.cpp

@@ -60,7 +60,36 @@ constexpr LibraryFunction Functions[] = {
     {"_FortranAShallowCopy*", L::CopiesArray, 0, 1},
     {"_FortranAAllocatableAllocateSource", L::CopiesArray, 0, 1},
     {"_FortranAPointerAllocateSource", L::CopiesArray, 0, 1},
-    {"_FortranASum*", L::ComputesOnArrays, 0},
+    {"_FortranACopyOutAssign", L::CopiesArrayBack, 0, 1},
+    {"_FortranASumReal*", L::ReducesArray, 0, 4, None, None, BMOA_SUM},
+    {"_FortranAProductReal*", L::ReducesArray, 0, 4, None, None, BMOA_PRODUCT},
+    {"_FortranAMinvalReal*", L::ReducesArray, 0, 4, None, None, BMOA_MINVAL},
+    {"_FortranAMaxvalReal*", L::ReducesArray, 0, 4, None, None, BMOA_MAXVAL},
+    {"_FortranANorm2_*", L::ReducesArray, 0, 0, None, None, BMOA_NORM2},
+    {"_FortranADotProductReal*", L::ReducesArray, 0, 1, None, None, BMOA_DOT},
+    {"_FortranAMatmulReal4Real4", L::MultipliesArrays, 0, 1},
+    {"_FortranAMatmulReal8Real8", L::MultipliesArrays, 0, 1},
+    {"_FortranAMatmul*", L::ComputesOnArrays, 1, 2},
+    {"_FortranACppDotProduct*", L::ComputesOnArrays, 1, 2},
+    {"_FortranACppSum*", L::ComputesOnArrays, 1},
+    {"_FortranACppProduct*", L::ComputesOnArrays, 1},
+    {"_FortranASumDim*", L::ComputesOnArrays, 1},
+    {"_FortranAProductDim*", L::ComputesOnArrays, 1},
+    {"_FortranAMinvalDim*", L::ComputesOnArrays, 1},
+    {"_FortranAMaxvalDim*", L::ComputesOnArrays, 1},
+    {"_FortranANorm2Dim*", L::ComputesOnArrays, 1},
+    {"_FortranAMinloc*", L::ComputesOnArrays, 1},
+    {"_FortranAMaxloc*", L::ComputesOnArrays, 1},
+    {"_FortranAFindloc*", L::ComputesOnArrays, 1, 2},
+    {"_FortranATranspose*", L::ComputesOnArrays, 1},
+    {"_FortranAReshape*", L::ComputesOnArrays, 1},
+    {"_FortranASpread*", L::ComputesOnArrays, 1},
+    {"_FortranACshift*", L::ComputesOnArrays, 1},
+    {"_FortranAEoshift*", L::ComputesOnArrays, 1},
+    {"_FortranAPack*", L::ComputesOnArrays, 1},
+    {"_FortranAUnpack*", L::ComputesOnArrays, 1},
+    {"_FortranATransfer*", L::ComputesOnArrays, 1},
+    {"_FortranAPushArrayConstructorValue*", L::ComputesOnArrays, 1},
 
     {"feclearexcept", L::ChangesEnvironment},
     {"feholdexcept", L::ChangesEnvironment},
@@ -89,6 +118,7 @@ bool fits(const LibraryFunction &Entry, const CallBase &Call) {
   };
   return Has(Entry.Target, Type::PointerTyID) && Has(Entry.Source, Type::PointerTyID) &&
          Has(Entry.Size, Type::IntegerTyID) && Has(Entry.Count, Type::IntegerTyID) &&
+         (Entry.Effect != L::ReducesArray || isNumber(&Call)) &&
          (Entry.Effect != L::Scans || Call.getType()->isIntegerTy(32));
 }
 

@@ -14,6 +14,9 @@ struct LibraryFunction {
     Scans,            ///< one value at each argument from Target on, as many as it returns
     CopiesArray,      ///< from the Fortran descriptor Source to Target
     FillsArray,       ///< the Fortran descriptor Target
+    CopiesArrayBack,  ///< the same, and then frees Source
+    ReducesArray,     ///< the descriptor Target, with the mask or second vector Source
+    MultipliesArrays, ///< the descriptors Source and the next, into Target
     ComputesOnArrays, ///< without a rule, on the Fortran descriptors Target and Source
     ChangesEnvironment
   };
@@ -23,6 +26,7 @@ struct LibraryFunction {
   llvm::StringLiteral Name; ///< a final * stands for any ending
   Kind Effect;
   int Target = None, Source = None, Size = None, Count = None;
+  BmoaReduction Reduction = BMOA_SUM;
 };
 
 const LibraryFunction *findLibraryFunction(const llvm::CallBase &Call);

@@ -1,7 +1,5 @@
 #include "shadow/Instrumenter.h"
 
-#include "shadow/Library.h"
-
 using namespace llvm;
 
 namespace bmoa {
@@ -153,6 +151,41 @@ void Instrumenter::instrumentExchange(AtomicCmpXchgInst &Exchange) {
     U->set(Result);
 }
 
+void Instrumenter::instrumentArrayCall(CallBase &Call, const LibraryFunction &Entry) {
+  Value *Target = Call.getArgOperand(Entry.Target);
+  Value *Source =
+      Entry.Source == LibraryFunction::None ? nullptr : Call.getArgOperand(Entry.Source);
+  StringRef Name = externalName(Call);
+  switch (Entry.Effect) {
+  case LibraryFunction::CopiesArrayBack:
+    B.SetInsertPoint(&Call);
+    [[fallthrough]];
+  case LibraryFunction::CopiesArray:
+    callRuntime(B, BMOA_IMPORT(bmoa_fortran_copy), {Target, Source});
+    break;
+  case LibraryFunction::FillsArray:
+    callRuntime(B, BMOA_IMPORT(bmoa_fortran_clear), {Target});
+    break;
+  case LibraryFunction::ReducesArray: {
+    Value *Result = newSlot(&Call);
+    callRuntime(B, BMOA_IMPORT(bmoa_fortran_reduce),
+                {siteOf(Name), B.getInt32(Entry.Reduction), B.getInt32(formatOf(Call.getType())),
+                 Result, Target, Source});
+    loadShadow(&Call, Result);
+    break;
+  }
+  case LibraryFunction::MultipliesArrays:
+    callRuntime(B, BMOA_IMPORT(bmoa_fortran_matmul),
+                {B.getInt32(Name.ends_with("4") ? BMOA_TYPE_FLOAT : BMOA_TYPE_DOUBLE), Target,
+                 Source, Call.getArgOperand(Entry.Source + 1)});
+    break;
+  default:
+    for (Value *Array : {Target, Source})
+      if (Array)
+        callRuntime(B, BMOA_IMPORT(bmoa_fortran_escape), {siteOf(Name), Array});
+  }
+}
+
 bool Instrumenter::instrumentLibraryCall(CallBase &Call) {
   const LibraryFunction *Entry = findLibraryFunction(Call);
   if (!Entry)
@@ -189,23 +222,12 @@ bool Instrumenter::instrumentLibraryCall(CallBase &Call) {
       onlyIf(Assigned, callRuntime(B, BMOA_IMPORT(bmoa_forget), {Target}));
     }
     break;
-  case LibraryFunction::CopiesArray:
-    callRuntime(B, BMOA_IMPORT(bmoa_fortran_copy),
-                {Operand(Entry->Target), Operand(Entry->Source)});
-    break;
-  case LibraryFunction::FillsArray:
-    callRuntime(B, BMOA_IMPORT(bmoa_fortran_clear), {Operand(Entry->Target)});
-    break;
-  case LibraryFunction::ComputesOnArrays:
-    for (int Index : {Entry->Target, Entry->Source})
-      if (Index != LibraryFunction::None)
-        callRuntime(B, BMOA_IMPORT(bmoa_fortran_escape),
-                    {siteOf(externalName(Call)), Operand(Index)});
-    return false;
   case LibraryFunction::ChangesEnvironment:
     B.SetInsertPoint(&Call);
     Lower->checkRange();
     break;
+  default:
+    instrumentArrayCall(Call, *Entry);
   }
   return true;
 }

@@ -4,11 +4,14 @@
 #include "Provenance.h"
 #include "shadow/Instrumenter.h"
 
+#include "llvm/Analysis/AssumptionCache.h"
+#include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/IR/Dominators.h"
+#include "llvm/IR/PassInstrumentation.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/TargetParser/Triple.h"
+#include "llvm/Transforms/Scalar/SROA.h"
 #include "llvm/Transforms/Utils/Local.h"
-#include "llvm/Transforms/Utils/PromoteMemToReg.h"
 
 using namespace llvm;
 
@@ -41,19 +44,18 @@ bool canInstrument(const Function &F) {
          none_of(F.users(), IsaPred<GlobalIFunc>);
 }
 
-/// Keeps the scalars of unoptimized code out of shadow memory, and gives the result of each invoke
-/// a block of its own.
-void tidy(Function &F) {
-  removeUnreachableBlocks(F);
-  SmallVector<AllocaInst *> Scalars;
-  for (Instruction &I : F.getEntryBlock())
-    if (auto *Local = dyn_cast<AllocaInst>(&I); Local && isAllocaPromotable(Local))
-      Scalars.push_back(Local);
-  if (!Scalars.empty() && !F.callsFunctionThatReturnsTwice()) {
-    DominatorTree Dominators(F);
-    PromoteMemToReg(Scalars, Dominators);
-  }
+/// Keeps the variables of unoptimized code out of shadow memory, and turns its unions into casts.
+void promoteLocals(Function &F) {
+  FunctionAnalysisManager Analyses;
+  Analyses.registerPass([] { return AssumptionAnalysis(); });
+  Analyses.registerPass([] { return DominatorTreeAnalysis(); });
+  Analyses.registerPass([] { return PassInstrumentationAnalysis(); });
+  Analyses.registerPass([] { return TargetIRAnalysis(); });
+  SROAPass(SROAOptions::PreserveCFG).run(F, Analyses);
+}
 
+/// Gives the result of each invoke a block of its own.
+void splitInvokeEdges(Function &F) {
   for (BasicBlock &Block : F) {
     auto *Invoke = dyn_cast<InvokeInst>(Block.getTerminator());
     BasicBlock *Next = Invoke ? Invoke->getNormalDest() : nullptr;
@@ -81,14 +83,16 @@ bool prepareShadows(Module &M) {
 bool instrumentShadows(Module &M) {
   if (!begin(M, "bmoa.shadow.instrumented"))
     return false;
-  unshieldOperations(M);
-
   SmallVector<Function *> Functions;
   for (Function &F : M)
     if (canInstrument(F)) {
-      tidy(F);
+      removeUnreachableBlocks(F);
+      if (!F.callsFunctionThatReturnsTwice())
+        promoteLocals(F);
+      splitInvokeEdges(F);
       Functions.push_back(&F);
     }
+  unshieldOperations(M);
   Carriers Analysis(Functions);
   Runtime Imports(M);
   for (Function *F : Functions)

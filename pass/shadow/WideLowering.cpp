@@ -4,6 +4,8 @@
 #include "shadow/Lowering.h"
 #include "shadow/Planes.h"
 
+#include "llvm/IR/PatternMatch.h"
+
 using namespace llvm;
 
 namespace bmoa {
@@ -107,7 +109,9 @@ public:
     return eachPart(X.Native, [&](unsigned Part) { return B.CreateFNeg(X.Parts[Part]); });
   }
 
-  Shadow arithmetic(unsigned Opcode, const Shadow &X, const Shadow &Y) override {
+  Shadow arithmetic(unsigned Opcode, const Shadow &Left, const Shadow &Right) override {
+    Shadow X = keepUnfolded(Left);
+    Shadow Y = keepUnfolded(Right);
     if (!isPaired(X.Native))
       return {X.Native,
               {B.CreateBinOp(static_cast<Instruction::BinaryOps>(Opcode), X.Parts[0], Y.Parts[0])}};
@@ -211,6 +215,17 @@ private:
   Shadow fromWord(Value *Word, Type *Native) {
     Word = B.CreateFPCast(Word, wordOf(Native));
     return isPaired(Native) ? paired(DoubleWord::of(Word)) : Shadow{Native, {Word}};
+  }
+
+  /// Leaving the range must raise the processor's flags, which folding a constant would not.
+  Shadow keepUnfolded(Shadow X) {
+    constexpr int LargestSafeExponent = 400;
+    const APFloat *High = nullptr;
+    if (PatternMatch::match(X.Parts[0], PatternMatch::m_APFloat(High)) && High->isFiniteNonZero() &&
+        X.Parts[0]->getType()->getScalarType()->isDoubleTy() &&
+        std::abs(ilogb(*High)) > LargestSafeExponent)
+      X.Parts[0] = B.CreateArithmeticFence(X.Parts[0], X.Parts[0]->getType());
+    return X;
   }
 
   /// A type of that many bytes, if they are few.

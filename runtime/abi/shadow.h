@@ -21,6 +21,15 @@ enum { BMOA_EQUAL = 1, BMOA_GREATER = 2, BMOA_LESS = 4, BMOA_UNORDERED = 8 };
 
 typedef enum { BMOA_AND, BMOA_OR, BMOA_XOR } BmoaBitwise;
 
+typedef enum {
+  BMOA_SUM,
+  BMOA_PRODUCT,
+  BMOA_MINVAL,
+  BMOA_MAXVAL,
+  BMOA_NORM2,
+  BMOA_DOT
+} BmoaReduction;
+
 /* A place in the source. */
 typedef struct {
   const char *operation, *function, *file;
@@ -51,7 +60,8 @@ typedef struct {
 
 enum {
   BMOA_CALL_ONLY_PRINTS = 1, /* nothing flows from its arguments back into the program */
-  BMOA_CALL_TAKES_POINTERS = 2
+  BMOA_CALL_TAKES_POINTERS = 2,
+  BMOA_CALL_DOES_NOT_ROUND = 4 /* exact arguments give an exact result */
 };
 
 /* Shadows cross a call in a frame: memory of the caller that holds the arguments, and the result
@@ -134,6 +144,10 @@ void bmoa_bits_read_as(BmoaSite *site, const char *bits, size_t size, BmoaType t
 void bmoa_fortran_copy(const void *to, const void *from);
 void bmoa_fortran_clear(const void *array);
 void bmoa_fortran_escape(BmoaSite *site, const void *array);
+/* `other` is a mask or null; for a dot product the second vector; for a norm ignored. */
+void bmoa_fortran_reduce(BmoaSite *site, BmoaReduction reduction, BmoaType type, void *result,
+                         const void *array, const void *other);
+void bmoa_fortran_matmul(BmoaType type, const void *result, const void *left, const void *right);
 
 /* The MPFR lowering. A native value is passed as its type and its bits, the lower 64 first. */
 extern size_t bmoa_mpfr_size;

@@ -23,3 +23,6 @@ foreach(library IN LISTS object_libraries)
   target_compile_options(${library} PRIVATE -O2 -ffp-contract=off -fno-math-errno -fno-plt
                          -fno-sanitize=all -fvisibility=hidden -ftls-model=initial-exec)
 endforeach()
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  set_source_files_properties(wide/elementary.c PROPERTIES COMPILE_OPTIONS -mfma)
+endif()

@@ -64,7 +64,8 @@ void bmoa_foreign_call(const BmoaCallSite *site, char *frame) {
     takes_inexact |=
         argument->is_stored && shadow_any_inexact(frame + argument->offset, argument->size);
   }
-  if (!takes_inexact && !(takes_floats && result->type))
+  bool rounds = takes_floats && result->type && !(site->flags & BMOA_CALL_DOES_NOT_ROUND);
+  if (!takes_inexact && !rounds)
     return;
   bmoa_unhandled(site->site,
                  takes_inexact && (!result->type || site->flags & BMOA_CALL_TAKES_POINTERS));

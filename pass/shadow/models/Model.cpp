@@ -18,7 +18,7 @@ Value *unconstrained(Modelled &M) {
     return M.B.CreateFCmp(Comparison->getPredicate(), Operands[0], Operands[1]);
   StringRef Name = externalName(Call).split("constrained.").second.split('.').first;
   for (unsigned Opcode = Instruction::BinaryOpsBegin; Opcode < Instruction::CastOpsEnd; ++Opcode)
-    if (Name == Instruction::getOpcodeName(Opcode))
+    if (Opcode != Instruction::Trunc && Name == Instruction::getOpcodeName(Opcode))
       return Instruction::isCast(Opcode)
                  ? M.B.CreateCast(static_cast<Instruction::CastOps>(Opcode), Operands[0], M.type())
                  : M.B.CreateNAryOp(Opcode, Operands);
@@ -30,9 +30,11 @@ Value *unconstrained(Modelled &M) {
 
 Model findModel(const CallBase &Call) {
   if (!isa<CallInst>(Call) || Call.isMustTailCall() || Call.hasFnAttr(ModelledAttribute) ||
-      externalName(Call).empty() || !involvesFloats(Call) ||
+      !involvesFloats(Call) ||
       any_of(Call.args(), [](const Value *V) { return V->getType()->isScalableTy(); }))
     return nullptr;
+  if (Call.isInlineAsm())
+    return findAssemblyModel(Call);
   if (isa<ConstrainedFPIntrinsic>(Call))
     return unconstrained;
   // libm has no __float128 versions of some functions that the models call.

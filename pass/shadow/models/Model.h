@@ -61,6 +61,7 @@ using Model = llvm::Value *(*)(Modelled &);
 /// Each gives null for a call that it does not know.
 Model findRealModel(const llvm::CallBase &Call);
 Model findComplexModel(const llvm::CallBase &Call);
+Model findAssemblyModel(const llvm::CallBase &Call);
 Model findX86Model(const llvm::CallBase &Call);
 Model findNeonModel(const llvm::CallBase &Call);
 

@@ -1,5 +1,6 @@
 /* The functions of abi/libm.def on wide shadows. */
 #include "shadow/real.h"
+#include "shadow/wide/elementary.h"
 #include "shadow/wide/words.h"
 
 #include <errno.h>
@@ -35,8 +36,44 @@ static void through_mpfr(BmoaMath function, BmoaType type, char *words, size_t w
   words_from_mpfr(words, words + word_size, type, result.value);
 }
 
+/* Whether libm's result on the high words is exact. */
+static bool is_exact_in_double(BmoaMath function, BmoaPair x, BmoaPair y) {
+  switch (function) {
+  case BMOA_MATH_fmod:
+  case BMOA_MATH_remainder:
+  case BMOA_MATH_logb:
+    return x.low == 0 && y.low == 0;
+  case BMOA_MATH_rint:
+  case BMOA_MATH_round:
+  case BMOA_MATH_roundeven:
+    return x.low == 0 || (fabs(x.high) < 0x1p51 && x.high - floor(x.high) != 0.5);
+  case BMOA_MATH_acos:
+  case BMOA_MATH_atan2:
+  case BMOA_MATH_fdim:
+  case BMOA_MATH_hypot:
+    return false;
+  default:
+    return x.high == 0;
+  }
+}
+
+static bool has_fma(void) {
+#ifdef __x86_64__
+  return __builtin_cpu_supports("fma");
+#else
+  return true;
+#endif
+}
+
 BmoaPair bmoa_wide_math_pair(BmoaMath function, double x_high, double x_low, double y_high,
                              double y_low) {
+  BmoaPair x = {x_high, x_low};
+  BmoaPair y = {y_high, y_low};
+  BmoaPair quick = has_fma() ? elementary_function(function, x, y) : (BmoaPair){NAN, 0};
+  if (!isnan(quick.high))
+    return quick;
+  if (is_exact_in_double(function, x, y))
+    return (BmoaPair){bmoa_wide_math_single(function, x_high, y_high), 0};
   double words[] = {x_high, x_low, y_high, y_low};
   through_mpfr(function, BMOA_TYPE_DOUBLE, (char *)words, sizeof *words);
   return (BmoaPair){words[0], words[1]};

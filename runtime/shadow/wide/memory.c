@@ -5,8 +5,8 @@
 
 #include <errno.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
 enum { TAGS, HIGH, LOW, PLANES };
 
@@ -40,10 +40,12 @@ static bool reserve_planes(int window_bits) {
   return true;
 }
 
-/* Whether memory around two addresses could grow into one place in the window. */
-static bool collide(uintptr_t a, uintptr_t b) {
-  uintptr_t reach = bmoa_wide_planes.mask >> 10;
-  return a - b + reach > 2 * reach && ((a - b + reach) & bmoa_wide_planes.mask) <= 2 * reach;
+/* Whether the heap, which grows up from the program, may soon meet in the window what grows down
+ * from `top`. With Linux's usual layout it never does. */
+static bool may_meet_heap(uintptr_t top) {
+  uintptr_t distance = top - getauxval(AT_PHDR);
+  return distance > bmoa_wide_planes.mask &&
+         (distance & bmoa_wide_planes.mask) < bmoa_wide_planes.mask >> 10;
 }
 
 __attribute__((constructor(101))) static void start(void) {
@@ -55,9 +57,7 @@ __attribute__((constructor(101))) static void start(void) {
     if (--bits < SMALLEST_WINDOW_BITS)
       report_fatal("wide shadows need 24 GiB of address space: raise `ulimit -v`, or use mpfr");
 
-  uintptr_t heap = (uintptr_t)sbrk(0);
-  uintptr_t libraries = (uintptr_t)&bmoa_wide_planes;
-  if (collide(stack, heap) || collide(stack, libraries) || collide(heap, libraries))
+  if (may_meet_heap(stack) || may_meet_heap((uintptr_t)&bmoa_wide_planes))
     report_spoil_all(BMOA_SPOILED_BY_RANGE);
   errno = saved_errno;
 }
