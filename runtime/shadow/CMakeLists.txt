@@ -12,7 +12,7 @@ foreach(kind mpfr wide)
   add_library(bmoa-${kind}-static STATIC)
   set_target_properties(bmoa-${kind}-static PROPERTIES OUTPUT_NAME bmoa-${kind})
   foreach(library bmoa-${kind} bmoa-${kind}-static)
-    target_link_libraries(${library} PRIVATE bmoa-shadow-common bmoa-${kind}-objects mpfr m)
+    target_link_libraries(${library} PRIVATE bmoa-shadow-common bmoa-${kind}-objects mpfr gmp m)
   endforeach()
   target_link_options(bmoa-${kind} PRIVATE -fno-sanitize=all LINKER:-Bsymbolic-functions,-z,nodelete)
 endforeach()
@@ -20,7 +20,7 @@ endforeach()
 target_link_options(bmoa-wide PRIVATE LINKER:-z,initfirst)
 
 foreach(library IN LISTS object_libraries)
-  target_compile_options(${library} PRIVATE -O2 -ffp-contract=off -fno-math-errno -fno-plt
+  target_compile_options(${library} PRIVATE -O2 -fno-tree-slp-vectorize -ffp-contract=off -fno-math-errno -fno-plt
                          -fno-sanitize=all -fvisibility=hidden -ftls-model=initial-exec)
 endforeach()
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)

@@ -1,5 +1,5 @@
 /* The operations of the MPFR lowering. */
-#include "shadow/mpfr/number.h"
+#include "shadow/mpfr/quick.h"
 #include "shadow/real.h"
 #include "shadow/report.h"
 
@@ -49,7 +49,7 @@ static inline void set_scaled(BmoaNumber *result, bool negative, uint64_t magnit
     mpfr_set_ui_2exp(&view, magnitude, exponent, MPFR_RNDN);
   } else {
     int shift = __builtin_clzll(magnitude);
-    volatile mp_limb_t *limb = result->limbs + (shadow_precision - 1) / GMP_NUMB_BITS;
+    volatile mp_limb_t *limb = result->limbs + limb_count() - 1;
     for (*limb = magnitude << shift; limb > result->limbs;)
       *--limb = 0;
     view._mpfr_exp = exponent + GMP_NUMB_BITS - shift;
@@ -98,19 +98,31 @@ void bmoa_mpfr_spoil(BmoaNumber *number) {
   number->spoiled = BMOA_SPOILED_BY_UNHANDLED;
 }
 
-#define DEFINE_ARITHMETIC(name)                                                                    \
-  void bmoa_mpfr_##name(BmoaNumber *result, const BmoaNumber *x, const BmoaNumber *y) {            \
-    __mpfr_struct a = number_view(x);                                                              \
-    __mpfr_struct b = number_view(y);                                                              \
-    __mpfr_struct view = number_start(result);                                                     \
-    unsigned spoiled = x->spoiled | y->spoiled;                                                    \
-    mpfr_##name(&view, &a, x == y ? &a : &b, MPFR_RNDN);                                           \
-    number_finish(result, &view, spoiled);                                                         \
+__attribute__((noinline)) static void
+through_mpfr(BmoaNumber *result, const BmoaNumber *x, const BmoaNumber *y,
+             int (*operation)(mpfr_ptr, mpfr_srcptr, mpfr_srcptr, mpfr_rnd_t)) {
+  __mpfr_struct a = number_view(x);
+  __mpfr_struct b = number_view(y);
+  __mpfr_struct view = number_start(result);
+  operation(&view, &a, x == y ? &a : &b, MPFR_RNDN);
+  number_finish(result, &view, x->spoiled | y->spoiled);
+}
+
+#define DEFINE_QUICK(name)                                                                         \
+  __attribute__((flatten)) void bmoa_mpfr_##name(BmoaNumber *result, const BmoaNumber *x,          \
+                                                 const BmoaNumber *y) {                            \
+    if (quick_##name(result, x, y))                                                                \
+      result->spoiled = x->spoiled | y->spoiled;                                                   \
+    else                                                                                           \
+      through_mpfr(result, x, y, mpfr_##name);                                                     \
   }
-DEFINE_ARITHMETIC(add)
-DEFINE_ARITHMETIC(sub)
-DEFINE_ARITHMETIC(mul)
-DEFINE_ARITHMETIC(div)
+DEFINE_QUICK(add)
+DEFINE_QUICK(sub)
+DEFINE_QUICK(mul)
+
+void bmoa_mpfr_div(BmoaNumber *result, const BmoaNumber *x, const BmoaNumber *y) {
+  through_mpfr(result, x, y, mpfr_div);
+}
 
 void bmoa_mpfr_math(BmoaNumber *result, BmoaMath function, const BmoaNumber *x,
                     const BmoaNumber *y) {
@@ -153,8 +165,7 @@ uint64_t bmoa_mpfr_to_integer(const BmoaNumber *x, uint64_t native, int bits, in
     return 0;
   if (x->exponent > bits)
     return native;
-  uint64_t magnitude =
-      x->limbs[(shadow_precision - 1) / GMP_NUMB_BITS] >> (GMP_NUMB_BITS - x->exponent);
+  uint64_t magnitude = x->limbs[limb_count() - 1] >> (GMP_NUMB_BITS - x->exponent);
   bool negative = x->sign < 0;
   if (is_signed ? (magnitude - negative) >> (bits - 1) != 0 : negative)
     return native;

@@ -115,12 +115,26 @@ void bmoa_mpfr_load(BmoaNumber *result, BmoaType type, uint64_t low, uint64_t hi
     bmoa_mpfr_set(result, type, low, high);
 }
 
-void bmoa_mpfr_store(const BmoaNumber *number, BmoaType type, uint64_t low, uint64_t high,
-                     void *address) {
-  BmoaNumber *cell = make_cell((uintptr_t)address);
+static inline void fill_cell(BmoaNumber *cell, const BmoaNumber *number, BmoaType type,
+                             uint64_t tag) {
   number_copy(cell, number);
   cell->type = type;
-  cell->tag = tag_of(low, high);
+  cell->tag = tag;
+}
+
+/* Apart, so that the common case saves no registers. */
+__attribute__((noinline)) static void fill_new_cell(void *address, const BmoaNumber *number,
+                                                    BmoaType type, uint64_t tag) {
+  fill_cell(add_cell((uintptr_t)address), number, type, tag);
+}
+
+void bmoa_mpfr_store(const BmoaNumber *number, BmoaType type, uint64_t low, uint64_t high,
+                     void *address) {
+  BmoaNumber *cell = find_cell((uintptr_t)address);
+  if (cell)
+    fill_cell(cell, number, type, tag_of(low, high));
+  else
+    fill_new_cell(address, number, type, tag_of(low, high));
 }
 
 static uint64_t tag_at(BmoaType type, const void *address) {
@@ -197,9 +211,7 @@ static void copy_cell(uintptr_t to, uintptr_t from) {
   bool filled = source && source->type;
   BmoaNumber *target = filled ? make_cell(to) : find_cell(to);
   if (filled) {
-    number_copy(target, source);
-    target->tag = source->tag;
-    target->type = source->type;
+    fill_cell(target, source, source->type, source->tag);
   } else if (target && target->type) {
     target->type = BMOA_TYPE_NONE;
   }

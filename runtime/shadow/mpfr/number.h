@@ -15,7 +15,16 @@ struct BmoaNumber {
   mp_limb_t limbs[];
 };
 
-enum { NUMBER_GRANULE = 32 };
+enum { NUMBER_GRANULE = 32, USUAL_LIMBS = 5 };
+
+#define UNROLLED _Pragma("GCC unroll 8")
+
+static inline size_t limb_count(void) {
+  return ((size_t)shadow_precision - 1) / GMP_NUMB_BITS + 1;
+}
+static inline bool has_usual_limbs(void) {
+  return __builtin_expect(limb_count() == USUAL_LIMBS, true);
+}
 
 /* An mpfr_t that shares the number's limbs. */
 static inline __mpfr_struct number_view(const BmoaNumber *number) {
@@ -40,6 +49,10 @@ static inline void number_copy(BmoaNumber *to, const BmoaNumber *from) {
   to->sign = from->sign;
   to->spoiled = from->spoiled;
   volatile mp_limb_t *limbs = to->limbs;
-  for (mpfr_prec_t i = (shadow_precision - 1) / GMP_NUMB_BITS; i >= 0; i--)
-    limbs[i] = from->limbs[i];
+  if (has_usual_limbs()) {
+    UNROLLED for (size_t i = 0; i < USUAL_LIMBS; i++) limbs[i] = from->limbs[i];
+  } else {
+    for (size_t i = 0, count = limb_count(); i < count; i++)
+      limbs[i] = from->limbs[i];
+  }
 }

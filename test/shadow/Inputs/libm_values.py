@@ -3,7 +3,8 @@
 import mpmath as m
 
 m.mp.dps = 60
-REAL = "acos asin asinh atan atanh cbrt cos cosh erf erfc exp expm1 log log10 log1p sin sinh sqrt tan tanh"
+REAL = """acos asin asinh atan atanh cbrt cos cosh erf erfc exp expm1 log log10 log1p sin sinh sqrt
+tan tanh"""
 COMPLEX = "exp log sqrt sin cos tan sinh cosh tanh asin acos atan asinh acosh atanh"
 x, y = m.mpf(2) / 7, m.mpf(5) / 3
 z = m.mpc(-y, x)
