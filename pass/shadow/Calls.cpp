@@ -3,6 +3,7 @@
 #include "shadow/Instrumenter.h"
 
 #include "Provenance.h"
+#include "shadow/Messages.h"
 
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Support/xxhash.h"
@@ -247,6 +248,8 @@ void Instrumenter::instrumentCall(CallBase &Call) {
     return;
   if (isa<IntrinsicInst>(Call) || Call.isInlineAsm() || Call.isMustTailCall())
     return instrumentIntrinsic(Call);
+  if (deliversMessage(Call))
+    unhandled(Call);
 
   bool NeedsFrame = isNumber(&Call) || Analysis.contains(&Call) || involvesFloats(Call);
   B.SetInsertPoint(&Call);

@@ -1,6 +1,7 @@
 /* The functions of the C library that move the program's values. */
 #include "shadow/report.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <malloc.h>
 #include <stdlib.h>
@@ -19,8 +20,22 @@ void bmoa_fresh(void *address, int64_t size) {
   bmoa_clear(address, size);
 }
 
+/* A program that brings its own allocator may leave this function to the C library. */
+static bool sizes_are_known(void) {
+  static _Atomic int known = -1;
+  if (known < 0) {
+    Dl_info allocator = {0};
+    Dl_info measurer = {0};
+    dladdr((void *)realloc, &allocator);
+    dladdr((void *)malloc_usable_size, &measurer);
+    known = allocator.dli_fbase == measurer.dli_fbase;
+  }
+  return known;
+}
+
 void *bmoa_realloc(void *address, size_t size) {
-  size_t old_size = malloc_usable_size(address);
+  bool measured = !address || sizes_are_known();
+  size_t old_size = !address ? 0 : measured ? malloc_usable_size(address) : size;
   size_t kept = old_size < size ? old_size : size;
   volatile uintptr_t old_address = (uintptr_t)address;
   bmoa_lock();
@@ -28,7 +43,7 @@ void *bmoa_realloc(void *address, size_t size) {
   char *result = realloc(address, size);
   if (result && (uintptr_t)result != old_address) {
     bmoa_copy(result, (void *)old_address, kept);
-    bmoa_clear((void *)old_address, old_size);
+    bmoa_clear((void *)old_address, measured ? old_size : 0);
   }
   if (result)
     bmoa_clear(result + kept, size - kept);

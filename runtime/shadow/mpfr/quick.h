@@ -50,15 +50,27 @@ static inline bool quick_round(BmoaNumber *result, const mp_limb_t wide[QUICK_WI
   return true;
 }
 
+static inline bool lower_limbs_are_zero(const mp_limb_t limbs[USUAL_LIMBS]) {
+  return limbs[0] == 0 && mpn_zero_p(limbs + 1, USUAL_LIMBS - 2);
+}
+
 static inline bool quick_mul(BmoaNumber *result, const BmoaNumber *x, const BmoaNumber *y) {
   if (!quick_takes(x, y))
     return false;
   mp_limb_t product[2 * USUAL_LIMBS];
-  mpn_mul_n(product, x->limbs, y->limbs, USUAL_LIMBS);
-  mp_limb_t below = 0;
-  UNROLLED for (int i = 0; i < USUAL_LIMBS - 1; i++) below |= product[i];
+  mp_limb_t *upper = product + USUAL_LIMBS - 1;
+  bool sticky = false;
+  /* Constants and inputs fill one limb. */
+  if (lower_limbs_are_zero(x->limbs)) {
+    upper[USUAL_LIMBS] = mpn_mul_1(upper, y->limbs, USUAL_LIMBS, x->limbs[USUAL_LIMBS - 1]);
+  } else if (lower_limbs_are_zero(y->limbs)) {
+    upper[USUAL_LIMBS] = mpn_mul_1(upper, x->limbs, USUAL_LIMBS, y->limbs[USUAL_LIMBS - 1]);
+  } else {
+    mpn_mul_n(product, x->limbs, y->limbs, USUAL_LIMBS);
+    sticky = !lower_limbs_are_zero(product);
+  }
   result->sign = x->sign * y->sign;
-  return quick_round(result, product + USUAL_LIMBS - 1, below != 0, x->exponent + y->exponent);
+  return quick_round(result, upper, sticky, x->exponent + y->exponent);
 }
 
 /* x + y_sign * |y|. Both are shifted right by one bit more than it takes to align them, so that the
