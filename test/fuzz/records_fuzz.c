@@ -4,10 +4,9 @@
  */
 #include "audit/audit.h"
 #include "fuzz.h"
-#include "matrix/findings.h"
 #include "records/results.h"
-#include "reports/summary.h"
-#include "reports/terminal.h"
+#include "reports/html.h"
+#include "reports/sarif.h"
 
 enum { EDIT_SIZE = 4, MAX_EDITS = 32 };
 
@@ -47,13 +46,22 @@ static void apply_edit(json_t *records, const uint8_t *edit) {
                 json_array_get(values, edit[3] % (json_array_size(values) + 1)));
 }
 
-static void show(const json_t *records, const char *folder, FILE *stream) {
-  g_autoptr(json_t) summary = summary_of(records);
-  if (summary)
-    terminal_report(stream, records, folder);
-  g_autoptr(json_t) findings = findings_of(records);
-  if (findings)
-    findings_print(stream, findings, folder);
+static void report_records(const json_t *records) {
+  FILE *file = fopen("records.jsonl", "we");
+  g_assert_nonnull(file);
+  for (size_t i = 0; i < json_array_size(records); i++) {
+    json_dumpf(json_array_get(records, i), file, JSON_ENCODE_ANY);
+    fputc('\n', file);
+  }
+  fclose(file);
+  g_autoptr(GError) error = NULL;
+  g_autoptr(Answer) answer = answer_read(".", &error);
+  fuzz_check(answer != NULL, error);
+  if (!answer)
+    return;
+  g_free(answer_text(answer));
+  g_free(html_report(answer, ".", NULL));
+  g_free(sarif_report(answer, NULL));
 }
 
 static void audit_records(const json_t *records, const char *folder) {
@@ -78,10 +86,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   g_autoptr(json_t) records = json_deep_copy(originals[choice]);
   for (size_t at = 1; at + EDIT_SIZE <= size; at += EDIT_SIZE)
     apply_edit(records, data + at);
-  FILE *stream = fopen("/dev/null", "we");
-  g_assert_nonnull(stream);
-  show(records, folders[choice], stream);
-  fclose(stream);
+  report_records(records);
   audit_records(records, folders[choice]);
   return 0;
 }
