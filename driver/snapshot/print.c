@@ -77,7 +77,8 @@ static void print_drift(FILE *stream, const json_t *finding, const char *root) {
     styled(stream, STYLE_PLAIN, "  %s: %s -> %s\n", json_get_text(change, "name"),
            setting_text(change, "ref"), setting_text(change, "cur"));
   }
-  print_diff(stream, json_get_text(finding, "diff"));
+  if (json_get_text(finding, "diff"))
+    print_diff(stream, json_get_text(finding, "diff"));
 }
 
 static void print_finding(FILE *stream, const json_t *finding, const char *root) {

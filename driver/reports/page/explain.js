@@ -30,7 +30,7 @@ function leadingOutput(program, baseName) {
   const first = about("output").find((record) => !record.context.tolerated);
   const mismatch = report.answer.first_mismatch;
   const output = mismatch ?? first?.numerics;
-  return output && [mismatch ? "First mismatch" : "First output",
+  return output && [mismatch ? "First mismatch" : "First to differ",
     h("div", code(output.id), " ", outputVerdict(output),
       output.ulps > 0 && h("span.faint", ` ${measure(output.ulps)} ULP apart`),
       output.reason && h("span.faint", ` (${output.reason})`), " ", cite(mismatch ? program : first)),

@@ -12,6 +12,8 @@ const FINDING_KINDS = new Map([
 const severityBadge = ({ context }) =>
   context.blocking ? badge("degradation", "blocking") : badge("neutral", "advisory");
 
+const hasDetails = ({ context }) => context.kind !== "new" && context.kind !== "removed";
+
 function diffListing(diff) {
   const tones = { "-": "degradation", "+": "improvement" };
   return scrolling(h("div.source.diff", diff.trimEnd().split("\n").map((line) =>
@@ -44,6 +46,7 @@ function gatePage() {
   const [gate] = about("gate");
   const findings = about("snapshot").toSorted((a, b) => b.context.blocking - a.context.blocking);
   const blocking = findings.filter((record) => record.context.blocking).length;
+  const detailed = findings.filter(hasDetails);
   const functions = counted(gate.context.functions, "function");
   const heading = (record) => [
     h("b", code(record.context.function)), ` ${FINDING_KINDS.get(record.context.kind)} `,
@@ -53,21 +56,22 @@ function gatePage() {
   return {
     command: ["snapshot", "check"],
     answer: findings.length === 0 ? h("h1", `No drift in ${functions} `, cite(gate)) : [
-      h("h1", `${count(blocking)} blocking and ${count(findings.length - blocking)} advisory `,
-        `in ${functions} `, cite(gate)),
+      h("h1", `${count(blocking)} blocking and `,
+        `${counted(findings.length - blocking, "advisory finding")} in ${functions} `, cite(gate)),
       h("p", "The check compares code and runs nothing, so it cannot say whether accuracy changed: ",
         code("bmoa explain"), " can. ", code("bmoa snapshot update"), " accepts the changes."),
       table([
         textColumn("Function", field("function"), (record) => code(record.context.function)),
         textColumn("Finding", (record) => FINDING_KINDS.get(record.context.kind)),
-        textColumn("Mechanism", (record) => record.context.mechanisms?.join(", ") || "unknown"),
+        textColumn("Mechanism", (record) =>
+          hasDetails(record) ? record.context.mechanisms.join(", ") || "unknown" : "–"),
         textColumn("Source", field("source")),
         textColumn("Severity", (record) => (record.context.blocking ? "blocking" : "advisory"), severityBadge),
         evidenceColumn((record) => record),
       ], findings),
     ],
     sections: [
-      findings.length > 0 && section("findings", "Findings", findings.map((record, i) =>
+      detailed.length > 0 && section("findings", "What changed", detailed.map((record, i) =>
         foldable(heading(record), () => findingBody(record), i < OPEN_FINDINGS))),
     ],
   };

@@ -36,7 +36,8 @@ function digitsAgainst(text, other) {
   let same = 0;
   while (same < text.length && text[same] === other[same]) same++;
   if (/[\ud800-\udbff]/.test(text[same - 1] ?? "")) same--;
-  return h("code.digits", text.slice(0, same), same < text.length && h("mark", text.slice(same)));
+  return h("code.digits", text.slice(0, same), same < text.length &&
+    h("mark", { title: "From here on the digits differ" }, text.slice(same)));
 }
 
 const valueOf = (output, side) => output[`${side}_decimal`] ?? output[side] ?? "(none)";

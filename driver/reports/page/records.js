@@ -30,19 +30,22 @@ const isEvidence = (value) => typeof value === "string" && /^evidence\/\w[\w.-]*
 function citedFiles(value, keys = []) {
   if (isEvidence(value)) return [[keys, value]];
   if (value === null || typeof value !== "object") return [];
-  const keyOf = (key) => (Array.isArray(value) ? (value[key]?.kind ?? Number(key) + 1) : key);
+  const keyOf = (key) => !Array.isArray(value) ? key
+    : value[key]?.kind ? `${value[key].kind} ${value[key].bits || ""}` : Number(key) + 1;
   return Object.entries(value).flatMap(([key, part]) => citedFiles(part, [...keys, keyOf(key)]));
 }
 
-function filesOf(record) {
+function filesOf(record, base, changed) {
   const names = { run: "run folder", variant: "build recipe" };
+  const owners = new Map(Object.entries({ base, changed, references: "reference", repeats: "run" }));
   const link = ([keys, path]) => [
     keys.at(-1) === "run" && inFolder(`${path}/stdout`, "stdout"),
     inFolder(path, names[keys.at(-1)] ?? path.replace(/^evidence\/|-[0-9a-f]{32}/g, "")),
   ];
-  const owner = ([keys]) => keys.slice(0, Math.max(1, keys.length - 1)).join(" ");
+  const owner = ([keys]) =>
+    [owners.get(keys[0]) ?? keys[0].replaceAll("_", " "), ...keys.slice(1, -1)].join(" ");
   return [...groupBy(citedFiles(record.evidence), owner)].map(([label, files]) =>
-    [label.replaceAll("_", " "), h("span.links", files.map(link))]);
+    [label, h("span.links", files.map(link))]);
 }
 
 const buildName = ({ context }) =>
@@ -102,7 +105,7 @@ function machineCode(record) {
 function recordPanel(record, close) {
   const { numerics, context } = record;
   const [subject, base, changed] = comparisonOf(record);
-  const files = filesOf(record);
+  const files = filesOf(record, base, changed);
   return h("div",
     h("header", h("h2", { id: "record-title" }, `Record ${record.id}`),
       h("button", { click: close }, "Close")),

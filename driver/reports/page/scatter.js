@@ -24,22 +24,26 @@ function errorScale(points) {
   return { ticks, place: (error) => (error === 0 ? PLOT.zero / 2 : ofPower(Math.log10(error))) };
 }
 
+const plotText = (x, y, anchor, ...parts) => svg("text", { x, y, "text-anchor": anchor }, parts);
+
+const cornerLabels = () => [
+  plotText(10, 20, "start", { "data-tone": "degradation" }, "candidate less accurate"),
+  plotText(PLOT.side - 10, PLOT.side - 26, "end", { "data-tone": "improvement" }, "candidate more accurate"),
+];
+
 function plotFrame(scale, titles) {
   const { side } = PLOT;
-  const label = (x, y, anchor, ...parts) => svg("text", { x, y, "text-anchor": anchor }, parts);
   return [
     svg("path", { class: "half", "data-tone": "degradation", d: `M0 ${side}V0H${side}z` }),
     svg("path", { class: "half", "data-tone": "improvement", d: `M0 ${side}H${side}V0z` }),
     scale.ticks.map(([at, text]) => [
       svg("path", { class: "grid", d: `M${at} 0V${side}M0 ${side - at}H${side}` }),
-      label(at, side + 20, "middle", text()),
-      label(-7, side - at + 4, "end", text()),
+      plotText(at, side + 20, "middle", text()),
+      plotText(-7, side - at + 4, "end", text()),
     ]),
     svg("path", { class: "diagonal", d: `M0 ${side}L${side} 0` }),
-    label(10, 20, "start", { "data-tone": "degradation" }, "candidate less accurate"),
-    label(side - 10, side - 26, "end", { "data-tone": "improvement" }, "candidate more accurate"),
-    label(side / 2, side + 42, "middle", { class: "title" }, titles[0]),
-    label(-side / 2, -49, "middle", { class: "title", transform: "rotate(-90)" }, titles[1]),
+    plotText(side / 2, side + 42, "middle", { class: "title" }, titles[0]),
+    plotText(-side / 2, -49, "middle", { class: "title", transform: "rotate(-90)" }, titles[1]),
   ];
 }
 
@@ -67,7 +71,7 @@ function scatterPlot(points, titles, choose) {
       d: group.map(({ x, y }) => `M${x.toFixed(1)} ${y.toFixed(1)}h0`).join(""),
     }));
   const area = svg("g", { transform: `translate(${PLOT.left} ${PLOT.top})` },
-    plotFrame(scale, titles), paths, ring);
+    plotFrame(scale, titles), paths, cornerLabels(), ring);
 
   const select = (dot) => {
     fill(ring, [{ cx: dot.x, cy: dot.y, r: size / 2 + 3 }]);

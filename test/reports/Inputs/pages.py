@@ -148,7 +148,7 @@ def matrix(browser, folder):
 def snapshot(browser, folder):
     (finding,) = about(read(folder), "snapshot")
     open_page(browser, folder)
-    assert browser.text("h1").startswith("1 blocking and 0 advisory in 2 functions")
+    assert browser.text("h1").startswith("1 blocking and 0 advisory findings in 2 functions")
     assert browser.each(".diff div", "textContent") == finding["evidence"]["diff"].splitlines()
     check_link(browser, "#findings .cite", finding)
 
