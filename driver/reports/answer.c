@@ -30,15 +30,19 @@ static json_t *answer_of_gate(const json_t *records, const json_t *gate) {
 }
 
 static bool recognize(Answer *answer) {
+  const json_t *program = first_about(answer->records, "program");
+  const json_t *gate = first_about(answer->records, "gate");
   if (tables_study(answer->records)) {
     answer->kind = ANSWER_MATRIX;
     answer->whole = json_array_get(answer->records, 0);
     answer->json = findings_of(answer->records);
-  } else if ((answer->whole = first_about(answer->records, "program"))) {
+  } else if (program) {
     answer->kind = ANSWER_EXPLAIN;
+    answer->whole = program;
     answer->json = summary_of(answer->records);
-  } else if ((answer->whole = first_about(answer->records, "gate"))) {
+  } else if (gate) {
     answer->kind = ANSWER_SNAPSHOT;
+    answer->whole = gate;
     answer->json = answer_of_gate(answer->records, answer->whole);
   }
   return answer->json != NULL;

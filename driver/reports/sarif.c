@@ -72,13 +72,16 @@ static char *cause_in_words(const json_t *record) {
   return g_strconcat(strcmp(label, "mixed") == 0 ? "A mix of " : "Some of ", names, NULL);
 }
 
-static void add_corroboration(SarifLog *log, const json_t *record) {
+static void add_callers(SarifLog *log, const json_t *record) {
   const json_t *sites = record_context(record, "instantiated_from");
   for (size_t i = 0; i < json_array_size(sites); i++) {
     const json_t *site = json_array_get(sites, i);
     sarif_add_place(log, json_get_text(site, "file"), json_get_int(site, "line"),
-                    "Instantiated from here.");
+                    "It is called here too.");
   }
+}
+
+static void add_rewrites(SarifLog *log, const json_t *record) {
   const json_t *rewrites = json_object_get(record_evidence(record, "corroborating"), "rewrites");
   for (size_t i = 0; i < json_array_size(rewrites); i++) {
     const json_t *rewrite = json_array_get(rewrites, i);
@@ -102,12 +105,14 @@ static void add_culprit(SarifLog *log, const json_t *record) {
   result.symbol = json_get_text(context, "symbol");
   result.function = json_get_text(context, "function");
   sarif_add_result(log, &result);
+  /* A library's function is shown at its call, since no service shows the library's files. */
+  add_callers(log, record);
   if (json_array_size(lines) == 0)
-    sarif_add_place(log, result.source, json_get_int(context, "line"), NULL);
+    sarif_add_place(log, result.source, json_get_int(context, "line"), "The culprit is here.");
   for (size_t i = 0; i < json_array_size(lines); i++)
     sarif_add_place(log, result.source, (int)json_integer_value(json_array_get(lines, i)),
-                    "This line is a culprit too.");
-  add_corroboration(log, record);
+                    "This line is a culprit.");
+  add_rewrites(log, record);
 }
 
 /* What has no culprit is placed in the files that must be strict, or where the output is made. */

@@ -29,8 +29,13 @@ function culpritLabel({ mechanism, context }) {
   return [mechanism === "ambiguous" && "some of ", inWords(context.mechanisms ?? [])];
 }
 
-const rewriteNote = (rewrite) => h("div.rewrite", h("b", rewrite.pass), " ",
-  rewrite.remark ?? [code(rewrite.before), " → ", code(rewrite.after)]);
+const rewriteNote = (rewrite) =>
+  h(
+    "div.rewrite",
+    h("b", rewrite.pass),
+    " ",
+    rewrite.remark ?? [code(rewrite.before), " → ", code(rewrite.after)],
+  );
 
 function rewriteNotes(rewrites = []) {
   const rest = rewrites.slice(3);
@@ -44,8 +49,11 @@ function rewriteNotes(rewrites = []) {
 /** Long stretches far from any marked line are folded. */
 function sourceListing(source, marked, rewritesAt) {
   const lineOf = ({ line, text }) => [
-    h(marked.has(line) ? "div.line.marked" : "div.line", h("span", line),
-      h(marked.has(line) ? "mark" : "span", text)),
+    h(
+      marked.has(line) ? "div.line.marked" : "div.line",
+      h("span", line),
+      h(marked.has(line) ? "mark" : "span", text),
+    ),
     rewriteNotes(rewritesAt.get(line)),
   ];
   const anchors = [source[0].line, ...marked];
@@ -56,11 +64,20 @@ function sourceListing(source, marked, rewritesAt) {
     if (stretches.at(-1)?.near !== near) stretches.push({ near, entries: [] });
     stretches.at(-1).entries.push(entry);
   }
-  const folded = (entries) => h("button.more",
-    { click: ({ target }) => target.replaceWith(h("div", entries.map(lineOf))) },
-    `Show lines ${entries[0].line}–${entries.at(-1).line}`);
-  return scrolling(h("div.source", stretches.map(({ near, entries }) =>
-    near || entries.length <= CONTEXT_LINES ? entries.map(lineOf) : folded(entries))));
+  const folded = (entries) =>
+    h(
+      "button.more",
+      { click: ({ target }) => target.replaceWith(h("div", entries.map(lineOf))) },
+      `Show lines ${entries[0].line}–${entries.at(-1).line}`,
+    );
+  return scrolling(
+    h(
+      "div.source",
+      stretches.map(({ near, entries }) =>
+        near || entries.length <= CONTEXT_LINES ? entries.map(lineOf) : folded(entries),
+      ),
+    ),
+  );
 }
 
 function culpritBody(record) {
@@ -68,18 +85,26 @@ function culpritBody(record) {
   const source = context.source ?? [];
   const shown = new Set(source.map(({ line }) => line));
   const rewritesAt = groupBy(evidence.corroborating?.rewrites ?? [], ({ file, line }) =>
-    file === context.path && shown.has(line) ? line : "elsewhere");
+    file === context.path && shown.has(line) ? line : "elsewhere",
+  );
   const passes = evidence.corroborating?.passes ?? [];
-  const callers = (context.instantiated_from ?? []).map((site) =>
-    [code(site.function), ` at ${site.file}:${site.line}`]);
+  const callers = (context.instantiated_from ?? []).map((site) => [
+    code(site.function),
+    ` at ${site.file}:${site.line}`,
+  ]);
   return [
     source.length > 0 && sourceListing(source, new Set(context.lines), rewritesAt),
     rewriteNotes(rewritesAt.get("elsewhere")),
     facts([
-      ["Effect", `On its own it changes ${count(numerics.deviating)} of `,
+      [
+        "Effect",
+        `On its own it changes ${count(numerics.deviating)} of `,
         counted(numerics.compared, "output"),
         largestChange(record) > 0 && `, by a relative ${measure(largestChange(record))} at most`,
-        evidence.pair === "screen" && " (in the screening build)", " ", cite(record)],
+        evidence.pair === "screen" && " (in the screening build)",
+        " ",
+        cite(record),
+      ],
       passes.length > 0 && ["Passes", inWords(passes)],
       callers.length > 0 && ["Called from", inWords(callers, 5)],
     ]),
@@ -89,67 +114,114 @@ function culpritBody(record) {
 function culpritsSection() {
   const culprits = culpritRecords();
   const heading = (record) => [
-    h("b", code(culpritName(record))), " ", h("span.faint", culpritPlace(record)), " ",
+    h("b", code(culpritName(record))),
+    " ",
+    h("span.faint", culpritPlace(record)),
+    " ",
     h("span.end", culpritLabel(record), " ", outcomeBadge(record.outcome)),
   ];
-  return culprits.length > 0 && section("culprits", "Culprits",
-    hint("Largest effect first. ", culprits.some(({ context }) => context.lines.length)
-      ? "Marked lines are those where the mechanism must go off. "
-      : "No line is marked, as the search did not get down to lines. ",
-    "Rewrites show what the compiler did; they corroborate, and prove nothing."),
-    culprits.map((record, i) =>
-      foldable(heading(record), () => culpritBody(record), i < OPEN_CULPRITS)));
+  return (
+    culprits.length > 0 &&
+    section(
+      "culprits",
+      "Culprits",
+      hint(
+        "Largest effect first. ",
+        culprits.some(({ context }) => context.lines.length)
+          ? "Marked lines are those where the mechanism must go off. "
+          : "No line is marked, as the search did not get down to lines. ",
+        "Rewrites show what the compiler did; they corroborate, and prove nothing.",
+      ),
+      culprits.map((record, i) =>
+        foldable(heading(record), () => culpritBody(record), i < OPEN_CULPRITS),
+      ),
+    )
+  );
 }
 
 function functionMap() {
   const culprits = culpritRecords();
   const named = new Set(culprits.flatMap((record) => record.context.mechanisms ?? []));
-  const tested = new Set(about("mechanism").map((record) => record.context.tested));
   const cell = (mechanism) => (record) => {
     if (!record.context.mechanisms?.includes(mechanism)) return h("span.spot.faint", "·");
-    const [sign, words] = record.mechanism === "ambiguous" ? ["?", "may act"]
-      : report.answer.roles[mechanism] === "enabler" ? ["○", "enables"] : ["●", "acts"];
+    const [sign, words] =
+      record.mechanism === "ambiguous"
+        ? ["?", "may act"]
+        : report.answer.roles[mechanism] === "enabler"
+          ? ["○", "enables"]
+          : ["●", "acts"];
     const title = `${mechanism} ${words} in ${culpritName(record)}`;
-    return h("a.spot",
-      { href: addressOf(record), "data-tone": record.outcome, title, "aria-label": title }, sign);
+    return h(
+      "a.spot",
+      { href: addressOf(record), "data-tone": record.outcome, title, "aria-label": title },
+      sign,
+    );
   };
   const columns = Object.keys(report.mechanisms)
-    .filter((name) => named.has(name) || (tested.has(name) && report.answer.roles[name]))
+    .filter((name) => named.has(name) || (report.answer.roles[name] && name !== "flush-to-zero"))
     .map((name) => ({ title: name, cell: cell(name) }));
-  return culprits.length > 0 && [
-    h("h3", "Functions by mechanism"),
-    hint("● acts, ○ only enables another, ? one of several that were not told apart, " +
-      "· not shown to act. The outcome is that of the function as a whole."),
-    h("div.map", table([
-      textColumn("Function", culpritName, (record) => code(culpritName(record))),
-      ...columns,
-      outcomeColumn((record) => record.outcome),
-      numberColumn("Largest relative change", largestChange),
-    ], culprits)),
-  ];
+  return (
+    culprits.length > 0 && [
+      h("h3", "Functions by mechanism"),
+      hint(
+        "● acts, ○ only enables another, ? one of several that were not told apart, " +
+          "· not shown to act. The outcome is that of the function as a whole.",
+      ),
+      h(
+        "div.map",
+        table(
+          [
+            textColumn("Function", culpritName, (record) => code(culpritName(record))),
+            ...columns,
+            outcomeColumn((record) => record.outcome),
+            numberColumn("Largest relative change", largestChange),
+          ],
+          culprits,
+        ),
+      ),
+    ]
+  );
 }
 
 function pairsTable() {
   const pairs = [...groupBy(about("mechanism"), (record) => record.context.tested)];
   const roleOf = ([, [record]]) => record.context.role;
   const rank = (pair) => [...ROLES.keys()].indexOf(roleOf(pair));
-  const effect = (direction) => ([, records]) => {
-    const record = records.find(({ context }) => context.direction === direction);
-    const changed = record?.numerics.deviating;
-    return !record ? "–"
-      : [changed ? `changes ${count(changed)}` : h("span.faint", "changes none"), " ", cite(record)];
-  };
-  return pairs.length > 0 && [
-    h("h3", "Controlled pairs"),
-    hint("How many outputs change when one mechanism is switched, and nothing else."),
-    table([
-      { title: "Mechanism", cell: ([name]) => h("span", { title: report.mechanisms[name] }, name) },
-      { title: "Removed from the candidate", cell: effect("removed") },
-      { title: "Added to strict", cell: effect("added") },
-      { title: "Role", cell: (pair) =>
-        h(roleOf(pair) === "none" ? "span.faint" : "b", ROLES.get(roleOf(pair))) },
-    ], pairs.sort((a, b) => rank(a) - rank(b))),
-  ];
+  const effect =
+    (direction) =>
+    ([, records]) => {
+      const record = records.find(({ context }) => context.direction === direction);
+      const changed = record?.numerics.deviating;
+      return !record
+        ? "–"
+        : [
+            changed ? `changes ${count(changed)}` : h("span.faint", "changes none"),
+            " ",
+            cite(record),
+          ];
+    };
+  return (
+    pairs.length > 0 && [
+      h("h3", "Controlled pairs"),
+      hint("How many outputs change, beyond any tolerance, when only one mechanism is switched."),
+      table(
+        [
+          {
+            title: "Mechanism",
+            cell: ([name]) => h("span", { title: report.mechanisms[name] }, name),
+          },
+          { title: "Removed from the candidate", cell: effect("removed") },
+          { title: "Added to strict", cell: effect("added") },
+          {
+            title: "Role",
+            cell: (pair) =>
+              h(roleOf(pair) === "none" ? "span.faint" : "b", ROLES.get(roleOf(pair))),
+          },
+        ],
+        pairs.sort((a, b) => rank(a) - rank(b)),
+      ),
+    ]
+  );
 }
 
 function mechanismsSection() {

@@ -35,7 +35,10 @@ const scrolling = (...parts) => h("div.scrolling", { tabindex: 0 }, parts);
 
 /** A list of [label, content]. Entries that are false are left out. */
 const facts = (entries) =>
-  h("dl", entries.filter(Boolean).map(([label, ...parts]) => [h("dt", label), h("dd", parts)]));
+  h(
+    "dl",
+    entries.filter(Boolean).map(([label, ...parts]) => [h("dt", label), h("dd", parts)]),
+  );
 
 /** The body is made when it is first opened, so that thousands of these cost little. */
 function foldable(heading, makeBody, open) {

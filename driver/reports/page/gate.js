@@ -16,26 +16,41 @@ const hasDetails = ({ context }) => context.kind !== "new" && context.kind !== "
 
 function diffListing(diff) {
   const tones = { "-": "degradation", "+": "improvement" };
-  return scrolling(h("div.source.diff", diff.trimEnd().split("\n").map((line) =>
-    h("div", { "data-tone": tones[line[0]] }, line))));
+  return scrolling(
+    h(
+      "div.source.diff",
+      diff
+        .trimEnd()
+        .split("\n")
+        .map((line) => h("div", { "data-tone": tones[line[0]] }, line)),
+    ),
+  );
 }
 
 function findingBody(record) {
   const { context, evidence } = record;
   const change = (name, { ref, cur }) =>
     h("div", `${name}: `, code(ref ?? "none"), " → ", code(cur ?? "none"));
-  const counts = Object.entries(evidence.counts ?? {}).filter(([, { ref, cur }]) =>
-    (ref ?? 0) !== (cur ?? 0));
+  const counts = Object.entries(evidence.counts ?? {}).filter(
+    ([, { ref, cur }]) => (ref ?? 0) !== (cur ?? 0),
+  );
   const places = [...groupBy(context.lines ?? [], ({ file }) => file)].map(([file, sites]) =>
-    h("div", `${below(context.root, file)}:${sites.map(({ line }) => line).join(", ")}`));
+    h("div", `${below(context.root, file)}:${sites.map(({ line }) => line).join(", ")}`),
+  );
   return [
     facts([
-      context.mechanisms?.length > 0 && ["Mechanism", context.mechanisms.map((name) =>
-        h("div", h("b", name), h("span.faint", `: ${report.mechanisms[name]}`)))],
+      context.mechanisms?.length > 0 && [
+        "Mechanism",
+        context.mechanisms.map((name) =>
+          h("div", h("b", name), h("span.faint", `: ${report.mechanisms[name]}`)),
+        ),
+      ],
       places.length > 0 && ["Lines", places],
       counts.length > 0 && ["Counts", counts.map(([name, values]) => change(name, values))],
-      evidence.settings?.length > 0 &&
-        ["Settings", evidence.settings.map((setting) => change(setting.name, setting))],
+      evidence.settings?.length > 0 && [
+        "Settings",
+        evidence.settings.map((setting) => change(setting.name, setting)),
+      ],
       ["Evidence", cite(record)],
     ]),
     evidence.diff && diffListing(evidence.diff),
@@ -49,30 +64,62 @@ function gatePage() {
   const detailed = findings.filter(hasDetails);
   const functions = counted(gate.context.functions, "function");
   const heading = (record) => [
-    h("b", code(record.context.function)), ` ${FINDING_KINDS.get(record.context.kind)} `,
-    h("span.faint", record.context.source), " ", h("span.end", severityBadge(record)),
+    h("b", code(record.context.function)),
+    ` ${FINDING_KINDS.get(record.context.kind)} `,
+    h("span.faint", record.context.source),
+    " ",
+    h("span.end", severityBadge(record)),
   ];
   const field = (key) => (record) => record.context[key];
   return {
     command: ["snapshot", "check"],
-    answer: findings.length === 0 ? h("h1", `No drift in ${functions} `, cite(gate)) : [
-      h("h1", `${count(blocking)} blocking and `,
-        `${counted(findings.length - blocking, "advisory finding")} in ${functions} `, cite(gate)),
-      h("p", "The check compares code and runs nothing, so it cannot say whether accuracy changed: ",
-        code("bmoa explain"), " can. ", code("bmoa snapshot update"), " accepts the changes."),
-      table([
-        textColumn("Function", field("function"), (record) => code(record.context.function)),
-        textColumn("Finding", (record) => FINDING_KINDS.get(record.context.kind)),
-        textColumn("Mechanism", (record) =>
-          hasDetails(record) ? record.context.mechanisms.join(", ") || "unknown" : "–"),
-        textColumn("Source", field("source")),
-        textColumn("Severity", (record) => (record.context.blocking ? "blocking" : "advisory"), severityBadge),
-        evidenceColumn((record) => record),
-      ], findings),
-    ],
+    answer:
+      findings.length === 0
+        ? h("h1", `No drift in ${functions} `, cite(gate))
+        : [
+            h(
+              "h1",
+              `${count(blocking)} blocking and `,
+              `${counted(findings.length - blocking, "advisory finding")} in ${functions} `,
+              cite(gate),
+            ),
+            h(
+              "p",
+              "The check compares code and runs nothing, so it cannot say whether accuracy changed: ",
+              code("bmoa explain"),
+              " can. ",
+              code("bmoa snapshot update"),
+              " accepts the changes.",
+            ),
+            table(
+              [
+                textColumn("Function", field("function"), (record) =>
+                  code(record.context.function),
+                ),
+                textColumn("Finding", (record) => FINDING_KINDS.get(record.context.kind)),
+                textColumn("Mechanism", (record) =>
+                  hasDetails(record) ? record.context.mechanisms.join(", ") || "unknown" : "–",
+                ),
+                textColumn("Source", field("source")),
+                textColumn(
+                  "Severity",
+                  (record) => (record.context.blocking ? "blocking" : "advisory"),
+                  severityBadge,
+                ),
+                evidenceColumn((record) => record),
+              ],
+              findings,
+            ),
+          ],
     sections: [
-      detailed.length > 0 && section("findings", "What changed", detailed.map((record, i) =>
-        foldable(heading(record), () => findingBody(record), i < OPEN_FINDINGS))),
+      detailed.length > 0 &&
+        section(
+          "findings",
+          "What changed",
+          detailed.map((record, i) =>
+            foldable(heading(record), () => findingBody(record), i < OPEN_FINDINGS),
+          ),
+        ),
     ],
   };
 }

@@ -13,8 +13,10 @@ async function unpack(base64) {
 
 function themeButton() {
   const { style } = document.documentElement;
-  const isDark = () => style.colorScheme
-    ? style.colorScheme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
+  const isDark = () =>
+    style.colorScheme
+      ? style.colorScheme === "dark"
+      : matchMedia("(prefers-color-scheme: dark)").matches;
   const click = () => (style.colorScheme = isDark() ? "light" : "dark");
   return h("button", { click, title: "Light or dark", "aria-label": "Light or dark" }, "◐");
 }
@@ -22,14 +24,25 @@ function themeButton() {
 function show(main) {
   const page = { explain: explainPage, matrix: studyPage, snapshot: gatePage }[report.kind]();
   const sections = [
-    h("section", { id: "answer", "data-title": "Answer" },
-      h("p.command", code(commandLine(["bmoa", ...page.command]))), page.answer),
+    h(
+      "section",
+      { id: "answer", "data-title": "Answer" },
+      h("p.command", code(commandLine(["bmoa", ...page.command]))),
+      page.answer,
+    ),
     ...page.sections.filter(Boolean),
     recordsSection(),
   ];
   refill(main, sections);
-  refill(document.querySelector("nav"), h("div", h("b", "BMOA"),
-    sections.map(({ id, dataset }) => h("a", { href: `#${id}` }, dataset.title)), themeButton()));
+  refill(
+    document.querySelector("nav"),
+    h(
+      "div",
+      h("b", "BMOA"),
+      sections.map(({ id, dataset }) => h("a", { href: `#${id}` }, dataset.title)),
+      themeButton(),
+    ),
+  );
   const headline = [...main.querySelector("h1").childNodes].filter((node) => !node.href);
   document.title = `BMOA: ${headline.map((node) => node.textContent).join("")}`;
   document.getElementById(location.hash.slice(1))?.scrollIntoView();
@@ -42,7 +55,12 @@ try {
   indexRecords();
   show(main);
 } catch (error) {
-  main.prepend(h("p.notice", { role: "alert" },
-    `The full page cannot be shown: the records are damaged, or this browser is too old (${error}).`));
+  main.prepend(
+    h(
+      "p.notice",
+      { role: "alert" },
+      `The full page cannot be shown: the records are damaged, or this browser is too old (${error}).`,
+    ),
+  );
 }
 main.ariaBusy = "false";

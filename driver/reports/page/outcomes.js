@@ -5,6 +5,7 @@ const OUTCOMES = new Map([
   ["improvement", "more accurate"],
   ["neutral", "equally accurate"],
   ["unknown", "no verdict"],
+  ["tolerated", "within the tolerance"],
   ["same", "same bits"],
 ]);
 
@@ -20,24 +21,37 @@ function stackedBar(counts, whole, labelled) {
   const parts = tallied(counts);
   const total = parts.reduce((sum, [, , number]) => sum + number, 0);
   const label = parts.map(([, words, number]) => `${count(number)} ${words}`);
-  return h("div.bar",
+  return h(
+    "div.bar",
     { role: "img", "aria-label": label.join(", "), style: { width: `${(100 * total) / whole}%` } },
     parts.map(([outcome, , number], i) =>
-      h("span", { "data-tone": outcome, title: label[i], style: { flexGrow: number } },
-        labelled && number >= whole / 25 && count(number))));
+      h(
+        "span",
+        { "data-tone": outcome, title: label[i], style: { flexGrow: number } },
+        labelled && number >= whole / 25 && count(number),
+      ),
+    ),
+  );
 }
 
 const legend = (counts) =>
-  h("ul.legend", tallied(counts).map(([outcome, words, number]) =>
-    h("li", { "data-tone": outcome }, h("b", count(number)), " ", words)));
+  h(
+    "ul.legend",
+    tallied(counts).map(([outcome, words, number]) =>
+      h("li", { "data-tone": outcome }, h("b", count(number)), " ", words),
+    ),
+  );
 
 /** Marks where `text` parts from `other`. */
 function digitsAgainst(text, other) {
   let same = 0;
   while (same < text.length && text[same] === other[same]) same++;
   if (/[\ud800-\udbff]/.test(text[same - 1] ?? "")) same--;
-  return h("code.digits", text.slice(0, same), same < text.length &&
-    h("mark", { title: "From here on the digits differ" }, text.slice(same)));
+  return h(
+    "code.digits",
+    text.slice(0, same),
+    same < text.length && h("mark", { title: "From here on the digits differ" }, text.slice(same)),
+  );
 }
 
 const valueOf = (output, side) => output[`${side}_decimal`] ?? output[side] ?? "(none)";
@@ -57,7 +71,10 @@ function referenceLike(reference, like) {
     return `${pointed(digits[0], digits.slice(1))}e${power}`;
   }
   if (exponent < 0) return pointed("0", "0".repeat(-exponent - 1) + digits);
-  return pointed(digits.slice(0, exponent + 1).padEnd(exponent + 1, "0"), digits.slice(exponent + 1));
+  return pointed(
+    digits.slice(0, exponent + 1).padEnd(exponent + 1, "0"),
+    digits.slice(exponent + 1),
+  );
 }
 
 /** One output's two values, over the reference if it has one. */
@@ -68,10 +85,14 @@ function valuesTable(output, baseName, changedName) {
   const bits = output.reference_bits ? `, ${output.reference_bits} bits` : "";
   const row = (name, text, remark) =>
     h("tr", h("th", name), h("td", digitsAgainst(text, reference || base)), h("td.faint", remark));
-  return scrolling(h("table.values",
-    row(baseName, base, error("strict")),
-    row(changedName, valueOf(output, "candidate"), error("candidate")),
-    reference && row("reference", reference, output.reference_kind + bits)));
+  return scrolling(
+    h(
+      "table.values",
+      row(baseName, base, error("strict")),
+      row(changedName, valueOf(output, "candidate"), error("candidate")),
+      reference && row("reference", reference, output.reference_kind + bits),
+    ),
+  );
 }
 
 const outputVerdict = (output) => [

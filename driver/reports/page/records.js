@@ -20,8 +20,10 @@ const about = (subject) => recordsBySubject.get(subject) ?? [];
 const addressOf = (record) => `#record=${encodeURIComponent(record.id)}`;
 const cite = (record) =>
   record && h("a.cite", { href: addressOf(record), title: "Show the evidence" }, record.id);
-const evidenceColumn = (recordsOf) =>
-  ({ title: "Evidence", cell: (row) => [recordsOf(row)].flat().map(cite) });
+const evidenceColumn = (recordsOf) => ({
+  title: "Evidence",
+  cell: (row) => [recordsOf(row)].flat().map(cite),
+});
 
 const inFolder = (path, text = path) => h("a", { href: report.folder + path }, text);
 const isEvidence = (value) => typeof value === "string" && /^evidence\/\w[\w.-]*$/.test(value);
@@ -30,27 +32,36 @@ const isEvidence = (value) => typeof value === "string" && /^evidence\/\w[\w.-]*
 function citedFiles(value, keys = []) {
   if (isEvidence(value)) return [[keys, value]];
   if (value === null || typeof value !== "object") return [];
-  const keyOf = (key) => !Array.isArray(value) ? key
-    : value[key]?.kind ? `${value[key].kind} ${value[key].bits || ""}` : Number(key) + 1;
+  const keyOf = (key) =>
+    !Array.isArray(value)
+      ? key
+      : value[key]?.kind
+        ? `${value[key].kind} ${value[key].bits || ""}`
+        : Number(key) + 1;
   return Object.entries(value).flatMap(([key, part]) => citedFiles(part, [...keys, keyOf(key)]));
 }
 
 function filesOf(record, base, changed) {
   const names = { run: "run folder", variant: "build recipe" };
-  const owners = new Map(Object.entries({ base, changed, references: "reference", repeats: "run" }));
+  const owners = new Map(
+    Object.entries({ base, changed, references: "reference", repeats: "run" }),
+  );
   const link = ([keys, path]) => [
     keys.at(-1) === "run" && inFolder(`${path}/stdout`, "stdout"),
     inFolder(path, names[keys.at(-1)] ?? path.replace(/^evidence\/|-[0-9a-f]{32}/g, "")),
   ];
   const owner = ([keys]) =>
     [owners.get(keys[0]) ?? keys[0].replaceAll("_", " "), ...keys.slice(1, -1)].join(" ");
-  return [...groupBy(citedFiles(record.evidence), owner)].map(([label, files]) =>
-    [label, h("span.links", files.map(link))]);
+  return [...groupBy(citedFiles(record.evidence), owner)].map(([label, files]) => [
+    label,
+    h("span.links", files.map(link)),
+  ]);
 }
 
 const buildName = ({ context }) =>
   context.build === "baseline" && report.answer.baseline === "strict-fp"
-    ? "the strict build" : `the ${context.build}`;
+    ? "the strict build"
+    : `the ${context.build}`;
 
 /** What a record compares, and the names of its two sides. */
 function comparisonOf({ baseline, context }) {
@@ -58,7 +69,8 @@ function comparisonOf({ baseline, context }) {
   const instance = `${context.kernel} on ${context.case}, ${context.configuration}, ${context.compiler}`;
   const pair = [
     `${context.tested} ${context.direction === "added" ? "added to strict" : "removed from the candidate"}`,
-    "without", "with",
+    "without",
+    "with",
   ];
   const comparisons = {
     program: ["the whole program", base, "candidate"],
@@ -79,7 +91,9 @@ function comparisonOf({ baseline, context }) {
     snapshot: [`${context.function} against its snapshot`],
     gate: ["the whole check"],
   };
-  return Object.hasOwn(comparisons, context.subject) ? comparisons[context.subject] : [context.subject];
+  return Object.hasOwn(comparisons, context.subject)
+    ? comparisons[context.subject]
+    : [context.subject];
 }
 
 /** In the records, `neutral` also stands for no difference at all. */
@@ -89,40 +103,59 @@ function shownOutcome({ outcome, numerics }) {
 }
 
 function machineCode(record) {
-  const change = (kind) => ([, { base, changed }]) => `${base?.[kind] ?? "–"} → ${changed[kind]}`;
+  const change =
+    (kind) =>
+    ([, { base, changed }]) =>
+      `${base?.[kind] ?? "–"} → ${changed[kind]}`;
   const rows = Object.entries(record.evidence.machine_code ?? {});
-  return rows.length > 0 && [
-    h("h3", "Instructions in the machine code"),
-    table([
-      textColumn("Symbol", ([symbol]) => symbol, ([symbol]) => code(symbol)),
-      { title: "FMA", cell: change("fma") },
-      { title: "Vector", cell: change("vector") },
-      { title: "Estimates", cell: change("reciprocal_estimate") },
-    ], rows),
-  ];
+  return (
+    rows.length > 0 && [
+      h("h3", "Instructions in the machine code"),
+      table(
+        [
+          textColumn(
+            "Symbol",
+            ([symbol]) => symbol,
+            ([symbol]) => code(symbol),
+          ),
+          { title: "FMA", cell: change("fma") },
+          { title: "Vector", cell: change("vector") },
+          { title: "Estimates", cell: change("reciprocal_estimate") },
+        ],
+        rows,
+      ),
+    ]
+  );
 }
 
 function recordPanel(record, close) {
   const { numerics, context } = record;
   const [subject, base, changed] = comparisonOf(record);
   const files = filesOf(record, base, changed);
-  return h("div",
-    h("header", h("h2", { id: "record-title" }, `Record ${record.id}`),
-      h("button", { click: close }, "Close")),
+  return h(
+    "div",
+    h(
+      "header",
+      h("h2", { id: "record-title" }, `Record ${record.id}`),
+      h("button", { click: close }, "Close"),
+    ),
     facts([
       ["About", subject],
       ["Baseline", record.baseline],
       ["Mechanism", record.mechanism],
       ["Outcome", outcomeBadge(shownOutcome(record)), numerics.reason && ` ${numerics.reason}`],
-      "compared" in numerics &&
-        ["Outputs", `${count(numerics.deviating)} of ${count(numerics.compared)} differ`],
+      "compared" in numerics && [
+        "Outputs",
+        `${count(numerics.deviating)} of ${count(numerics.compared)} differ`,
+      ],
       context.part_of && ["Part of", cite(recordsById.get(context.part_of))],
     ]),
     numerics.id && [h("h3", "Output ", code(numerics.id)), valuesTable(numerics, base, changed)],
     machineCode(record),
     files.length > 0 && [h("h3", "Files in the result folder"), facts(files)],
     h("h3", "The whole record"),
-    h("pre", JSON.stringify(record, null, 2)));
+    h("pre", JSON.stringify(record, null, 2)),
+  );
 }
 
 /** The address says which record is open, so a claim can be linked to and Back works. */
@@ -130,7 +163,10 @@ function followAddress() {
   const dialog = document.querySelector("dialog");
   const record = recordsById.get(new URLSearchParams(location.hash.slice(1)).get("record"));
   if (!record) return dialog.close();
-  refill(dialog, recordPanel(record, () => dialog.close()));
+  refill(
+    dialog,
+    recordPanel(record, () => dialog.close()),
+  );
   if (!dialog.open) dialog.showModal();
   dialog.scrollTop = 0;
 }
@@ -149,15 +185,26 @@ function watchAddress() {
 function recordsSection() {
   const subject = (record) =>
     record.context.subject === "output" ? `output ${record.numerics.id}` : comparisonOf(record)[0];
-  const list = () => table([
-    textColumn("Record", (record) => record.id, cite),
-    textColumn("About", subject, (record) => h("div.wrapping", subject(record))),
-    textColumn("Baseline", (record) => record.baseline),
-    textColumn("Mechanism", (record) => record.mechanism),
-    outcomeColumn(shownOutcome),
-  ], report.records);
-  return section("records", "Records",
-    hint("This page is made from ", inFolder("records.jsonl"), " and holds all of it. The files " +
-      "that records cite stay in the result folder, so their links need that folder."),
-    foldable(`All ${counted(report.records.length, "record")}`, list, false));
+  const list = () =>
+    table(
+      [
+        textColumn("Record", (record) => record.id, cite),
+        textColumn("About", subject, (record) => h("div.wrapping", subject(record))),
+        textColumn("Baseline", (record) => record.baseline),
+        textColumn("Mechanism", (record) => record.mechanism),
+        outcomeColumn(shownOutcome),
+      ],
+      report.records,
+    );
+  return section(
+    "records",
+    "Records",
+    hint(
+      "This page is made from ",
+      inFolder("records.jsonl"),
+      " and holds all of it. The files " +
+        "that records cite stay in the result folder, so their links need that folder.",
+    ),
+    foldable(`All ${counted(report.records.length, "record")}`, list, false),
+  );
 }

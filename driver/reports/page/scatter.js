@@ -28,7 +28,13 @@ const plotText = (x, y, anchor, ...parts) => svg("text", { x, y, "text-anchor": 
 
 const cornerLabels = () => [
   plotText(10, 20, "start", { "data-tone": "degradation" }, "candidate less accurate"),
-  plotText(PLOT.side - 10, PLOT.side - 26, "end", { "data-tone": "improvement" }, "candidate more accurate"),
+  plotText(
+    PLOT.side - 10,
+    PLOT.side - 26,
+    "end",
+    { "data-tone": "improvement" },
+    "candidate more accurate",
+  ),
 ];
 
 function plotFrame(scale, titles) {
@@ -67,11 +73,20 @@ function scatterPlot(points, titles, choose) {
   const ring = svg("circle", { class: "ring", r: 0 });
   const paths = [...groupBy(dots, (dot) => dot.point.outcome)].map(([outcome, group]) =>
     svg("path", {
-      class: "dots", "data-tone": outcome, "stroke-width": size,
+      class: "dots",
+      "data-tone": outcome,
+      "stroke-width": size,
       d: group.map(({ x, y }) => `M${x.toFixed(1)} ${y.toFixed(1)}h0`).join(""),
-    }));
-  const area = svg("g", { transform: `translate(${PLOT.left} ${PLOT.top})` },
-    plotFrame(scale, titles), paths, cornerLabels(), ring);
+    }),
+  );
+  const area = svg(
+    "g",
+    { transform: `translate(${PLOT.left} ${PLOT.top})` },
+    plotFrame(scale, titles),
+    paths,
+    cornerLabels(),
+    ring,
+  );
 
   const select = (dot) => {
     fill(ring, [{ cx: dot.x, cy: dot.y, r: size / 2 + 3 }]);
@@ -85,44 +100,81 @@ function scatterPlot(points, titles, choose) {
     if (distance(nearest) < 12) select(nearest);
   };
   select(best((dot) => -dot.y));
-  return svg("svg", {
-    class: "plot", role: "img", "aria-label": `${titles[1]} against ${titles[0]}`,
-    viewBox: `0 0 ${PLOT.left + PLOT.side + 22} ${PLOT.top + PLOT.side + PLOT.margin}`,
-    pointermove: pointAt, pointerdown: pointAt,
-  }, area);
+  return svg(
+    "svg",
+    {
+      class: "plot",
+      role: "img",
+      "aria-label": `${titles[1]} against ${titles[0]}`,
+      viewBox: `0 0 ${PLOT.left + PLOT.side + 22} ${PLOT.top + PLOT.side + PLOT.margin}`,
+      pointermove: pointAt,
+      pointerdown: pointAt,
+    },
+    area,
+  );
 }
 
 /** The figure for records that each hold one output. `nameOf(record)` tells them apart. */
 function errorFigure(records, baseName, nameOf) {
-  const judged = records.filter(({ numerics }) =>
-    Number.isFinite(numerics.strict_error) && Number.isFinite(numerics.candidate_error));
+  const judged = records.filter(
+    ({ numerics }) =>
+      Number.isFinite(numerics.strict_error) && Number.isFinite(numerics.candidate_error),
+  );
   if (judged.length === 0) return null;
-  const pointsBy = (unitOf) => judged.map((record) => ({
-    record, outcome: record.outcome,
-    base: record.numerics.strict_error / unitOf(record),
-    changed: record.numerics.candidate_error / unitOf(record),
-  })).filter((point) => Number.isFinite(point.base + point.changed));
+  const pointsBy = (unitOf) =>
+    judged
+      .map((record) => ({
+        record,
+        outcome: record.outcome,
+        base: record.numerics.strict_error / unitOf(record),
+        changed: record.numerics.candidate_error / unitOf(record),
+      }))
+      .filter((point) => Number.isFinite(point.base + point.changed));
   const kinds = {
     relative: pointsBy((record) => Math.abs(Number(record.numerics.reference))),
     absolute: pointsBy(() => 1),
   };
   const [plot, chosen, caption] = [h("div"), h("div.chosen"), hint()];
-  const choose = ({ record }, others) => refill(chosen,
-    h("p", code(nameOf(record)), " ", outcomeBadge(record.outcome), " ", cite(record),
-      others > 0 && h("span.faint", ` and ${count(others)} more at this dot`)),
-    valuesTable(record.numerics, baseName, "candidate"));
+  const choose = ({ record }, others) =>
+    refill(
+      chosen,
+      h(
+        "p",
+        code(nameOf(record)),
+        " ",
+        outcomeBadge(record.outcome),
+        " ",
+        cite(record),
+        others > 0 && h("span.faint", ` and ${count(others)} more at this dot`),
+      ),
+      valuesTable(record.numerics, baseName, "candidate"),
+    );
   const draw = (kind) => {
     const titles = [baseName, "candidate"].map((side) => `${kind} error of ${side}`);
     const missing = records.length - kinds[kind].length;
     refill(plot, scatterPlot(kinds[kind], titles, choose));
-    refill(caption, `${counted(kinds[kind].length, "result")}, each measured against the reference. `,
+    refill(
+      caption,
+      `${counted(kinds[kind].length, "result")}, measured against the reference. `,
       missing > 0 && `Not drawn, for lack of a finite ${kind} error: ${count(missing)}. `,
-      kinds[kind].length > 1 && "Point at a dot to see its values.");
+      kinds[kind].length > 1 && "Point at a dot to see its values.",
+    );
   };
   const first = kinds.relative.length === judged.length ? "relative" : "absolute";
-  const choices = Object.keys(kinds).filter((kind) => kinds[kind].length).map((kind) =>
-    h("label", h("input", { type: "radio", name: "error", checked: kind === first,
-      change: () => draw(kind) }), ` ${kind} error`));
+  const choices = Object.keys(kinds)
+    .filter((kind) => kinds[kind].length)
+    .map((kind) =>
+      h(
+        "label",
+        h("input", {
+          type: "radio",
+          name: "error",
+          checked: kind === first,
+          change: () => draw(kind),
+        }),
+        ` ${kind} error`,
+      ),
+    );
   draw(first);
   return h("figure.errors", plot, h("figcaption", h("div.controls", choices), caption, chosen));
 }

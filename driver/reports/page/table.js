@@ -4,8 +4,11 @@
 const PAGE_ROWS = 15;
 
 const textColumn = (title, text, cell = text) => ({ title, text, cell });
-const numberColumn = (title, number, format = measure) =>
-  ({ title, number, cell: (row) => format(number(row)) });
+const numberColumn = (title, number, format = measure) => ({
+  title,
+  number,
+  cell: (row) => format(number(row)),
+});
 const outcomeColumn = (outcomeOf, cell = (row) => outcomeBadge(outcomeOf(row))) =>
   textColumn("Outcome", (row) => `${OUTCOMES.get(outcomeOf(row))} ${outcomeOf(row)}`, cell);
 
@@ -16,7 +19,8 @@ function sorted(rows, column, reversed) {
   const keyed = rows.map((row) => ({ row, key: keyOf(row) ?? null }));
   if (column.number) for (const each of keyed) each.key &&= Number(each.key);
   keyed.sort(({ key: a }, { key: b }) =>
-    a === null || b === null ? (a === null) - (b === null) : sign * ((a > b) - (a < b)));
+    a === null || b === null ? (a === null) - (b === null) : sign * ((a > b) - (a < b)),
+  );
   return keyed.map(({ row }) => row);
 }
 
@@ -28,15 +32,20 @@ class Table {
     this.body = h("tbody");
     this.status = h("span", { role: "status" });
     this.search = h("input", {
-      type: "search", placeholder: "Filter", "aria-label": "Filter the rows",
+      type: "search",
+      placeholder: "Filter",
+      "aria-label": "Filter the rows",
       input: () => this.filter(),
     });
     this.previous = h("button", { click: () => this.show(this.start - PAGE_ROWS) }, "Previous");
     this.next = h("button", { click: () => this.show(this.start + PAGE_ROWS) }, "Next");
     this.headings = this.columns.map((column) => this.heading(column));
-    this.element = h("div.table",
-      rows.length > PAGE_ROWS && h("div.controls", this.search, this.status, this.previous, this.next),
-      scrolling(h("table", h("thead", h("tr", this.headings)), this.body)));
+    this.element = h(
+      "div.table",
+      rows.length > PAGE_ROWS &&
+        h("div.controls", this.search, this.status, this.previous, this.next),
+      scrolling(h("table", h("thead", h("tr", this.headings)), this.body)),
+    );
     this.show(0);
   }
 
@@ -58,7 +67,10 @@ class Table {
     const words = this.search.value.toLowerCase().split(/\s+/).filter(Boolean);
     const searched = this.columns.filter((column) => column.text);
     const matches = (row) => {
-      const text = searched.map((column) => column.text(row)).join("\n").toLowerCase();
+      const text = searched
+        .map((column) => column.text(row))
+        .join("\n")
+        .toLowerCase();
       return words.every((word) => text.includes(word));
     };
     this.found = words.length ? this.ordered.filter(matches) : this.ordered;
@@ -71,9 +83,13 @@ class Table {
     const cells = (row) =>
       this.columns.map((column) => h(column.number ? "td.number" : "td", column.cell(row)));
     this.start = start;
-    refill(this.body, this.found.slice(start, end).map((row) => h("tr", cells(row))));
-    this.status.textContent =
-      total ? `${count(start + 1)}–${count(end)} of ${count(total)}` : "No row matches";
+    refill(
+      this.body,
+      this.found.slice(start, end).map((row) => h("tr", cells(row))),
+    );
+    this.status.textContent = total
+      ? `${count(start + 1)}–${count(end)} of ${count(total)}`
+      : "No row matches";
     this.previous.disabled = start === 0;
     this.next.disabled = end === total;
   }

@@ -23,7 +23,7 @@ def open_page(browser, folder):
     assert not browser.text("[role=alert]"), browser.text("[role=alert]")
     assert browser.requests == [page.resolve().as_uri()], browser.requests
     assert browser.each("main > section", "id")[0] == "answer"
-    for word in "undefined", "[object", "NaN", "null":
+    for word in "undefined", "[object", "null":
         assert word not in browser.text("main"), word
     colours = set()
     for width, scheme in (320, "dark"), (1280, "light"):
@@ -90,6 +90,15 @@ def explain(browser, folder):
     browser.load("pages #1/report.html")
     assert browser.text("main pre") == report("marked up")
     browser.call("Emulation.setScriptExecutionDisabled", value=False)
+
+
+def oddities(browser, folder):
+    open_page(browser, folder)
+    assert "reading nan mismatch" in browser.text("#answer")
+    assert "vary from run to run: pid" in browser.text("#answer .notice")
+    assert "1 within the tolerance" in browser.each("#answer .legend li")
+    assert "for lack of a finite relative error: 1" in browser.text("#accuracy")
+    assert browser.each("#outputs td:first-child") == ["reading", "tiny", "seventh", "pid"]
 
 
 def many_outputs(browser, folder, count=100_000):
