@@ -3,6 +3,7 @@
 #include "records/restore.h"
 #include "reports/summary.h"
 #include "reports/terminal.h"
+#include "support/files.h"
 #include "support/process.h"
 #include "support/progress.h"
 
@@ -56,10 +57,8 @@ static char *run_command_of(const ExplainRequest *request, const Build *build, G
     fail(error, "the build does not link exactly one program, so say with --run what to run");
     return NULL;
   }
-  size_t root = strlen(build->root);
-  bool is_below = g_str_has_prefix(program->path, build->root) && program->path[root] == '/';
-  g_autofree char *path =
-      g_strconcat(is_below ? "." : "", program->path + (is_below ? root : 0), NULL);
+  g_autofree char *relative = path_relative_to(program->path, build->root);
+  g_autofree char *path = g_strconcat(g_path_is_absolute(relative) ? "" : "./", relative, NULL);
   return shell_join((char *[]){path, NULL});
 }
 

@@ -1,6 +1,7 @@
 #include "explain/analysis.h"
 
 #include "explain/catalog.h"
+#include "support/files.h"
 
 Analysis *analysis_new(Engine *engine, Results *results, const ExplainOptions *options,
                        unsigned repeats) {
@@ -64,18 +65,19 @@ double analysis_work_seconds(const Analysis *analysis, const Trial *trial) {
   return trial_status(trial, analysis->options->launched ? "seconds" : "cpu_seconds");
 }
 
-static bool is_below(const char *path, const char *folder) {
-  return g_str_has_prefix(path, folder) && path[strlen(folder)] == '/';
+/* The root folder holds everything, so being in it says nothing. */
+static bool is_near(const char *path, const char *folder) {
+  return strcmp(folder, "/") != 0 && path_is_within(path, folder);
 }
 
 const char *analysis_short_path(const Analysis *analysis, const char *path) {
   const char *root = analysis->engine->build->root;
-  return is_below(path, root) ? path + strlen(root) + 1 : path;
+  return is_near(path, root) ? path + strlen(root) + 1 : path;
 }
 
 bool function_is_from_library(const Analysis *analysis, const Function *function) {
   g_autofree char *beside = g_path_get_dirname(function->subject->path);
   g_autofree char *above = g_path_get_dirname(beside);
-  return !is_below(function->file, analysis->engine->build->root) &&
-         !is_below(function->file, beside) && !is_below(function->file, above);
+  return !is_near(function->file, analysis->engine->build->root) &&
+         !is_near(function->file, beside) && !is_near(function->file, above);
 }

@@ -1,6 +1,7 @@
 /* Runs both builds repeatedly, to learn what is stable and whether it deviates. */
 #include "explain/plan.h"
 #include "explain/sides.h"
+#include "support/files.h"
 #include "support/parallel.h"
 #include "support/progress.h"
 
@@ -110,7 +111,8 @@ static bool check_stored_runs(Analysis *analysis, const Trial *stored, bool *sta
                               GError **error) {
   g_autoptr(Trial) fresh = run_side(analysis, SIDE_BASELINE, (TrialRequest){.fresh = true}, error);
   *stale = fresh && !comparator_same(analysis->comparator, stored->observation, fresh->observation);
-  return fresh && (!*stale || engine_forget_runs(analysis->engine, error));
+  return fresh && remove_tree(fresh->folder, error) &&
+         (!*stale || engine_forget_runs(analysis->engine, error));
 }
 
 static bool record_repeats(Analysis *analysis, Trial *const *trials, json_t *const *unstable,

@@ -175,13 +175,28 @@ Trial *plan_target(const Analysis *analysis, const Plan *plan, GError **error) {
                           : plan_try(analysis, plan, SIDE_BASELINE, error);
 }
 
+typedef struct {
+  const Comparator *comparator;
+  const Observation *base, *changed;
+} Gap;
+
+static void *measure_gap(void *data, GError **error G_GNUC_UNUSED) {
+  const Gap *gap = data;
+  double size = 0;
+  if (!comparator_same(gap->comparator, gap->base, gap->changed)) {
+    g_autoptr(json_t) description =
+        comparator_describe(gap->comparator, gap->base, gap->changed, NULL, 0);
+    const json_t *largest = json_object_get(description, "largest_relative");
+    size = json_is_number(largest) ? fmax(json_number_value(largest), DBL_MIN) : INFINITY;
+  }
+  return g_memdup2(&size, sizeof size);
+}
+
 double deviation_size(const Analysis *analysis, const Trial *base, const Trial *changed) {
-  if (comparator_same(analysis->comparator, base->observation, changed->observation))
-    return 0;
-  g_autoptr(json_t) description =
-      comparator_describe(analysis->comparator, base->observation, changed->observation, NULL, 0);
-  const json_t *largest = json_object_get(description, "largest_relative");
-  return json_is_number(largest) ? fmax(json_number_value(largest), DBL_MIN) : INFINITY;
+  g_autofree char *key = g_strjoin(" ", "gap", json_string_value(analysis->ledger->comparator_file),
+                                   base->folder, changed->folder, NULL);
+  Gap gap = {analysis->comparator, base->observation, changed->observation};
+  return *(double *)store_remember(analysis->engine->store, key, measure_gap, &gap, g_free, NULL);
 }
 
 static bool effect_of(const Analysis *analysis, const Plan *plan, double *effect, GError **error) {

@@ -35,9 +35,31 @@ void ledger_add_reference(Ledger *ledger, ReferenceKind kind, int bits, Trial *t
   g_ptr_array_add(ledger->reference_trials, trial_ref(trial));
 }
 
+typedef struct {
+  const Comparator *comparator;
+  const Trial *base, *changed;
+  const Reference *references;
+  size_t reference_count;
+} Question;
+
+static void *describe(void *data, GError **error G_GNUC_UNUSED) {
+  const Question *question = data;
+  return comparator_describe(question->comparator, question->base->observation,
+                             question->changed->observation, question->references,
+                             question->reference_count);
+}
+
+/* Judging millions of values takes seconds, and many pairs are of the same two runs. */
 json_t *ledger_describe(const Ledger *ledger, const Trial *base, const Trial *changed) {
-  return comparator_describe(ledger->comparator, base->observation, changed->observation,
-                             (const Reference *)ledger->references->data, ledger->references->len);
+  guint reference_count = ledger->references->len;
+  g_autoptr(GString) key = g_string_new(json_string_value(ledger->comparator_file));
+  g_string_append_printf(key, " %s %s", base->folder, changed->folder);
+  for (guint i = 0; i < reference_count; i++)
+    g_string_append(key, ((const Trial *)ledger->reference_trials->pdata[i])->folder);
+  Question question = {ledger->comparator, base, changed,
+                       (const Reference *)ledger->references->data, reference_count};
+  return json_deep_copy(
+      store_remember(ledger->results->store, key->str, describe, &question, json_release, NULL));
 }
 
 static json_t *cite_trial(Ledger *ledger, const Trial *trial, GError **error) {

@@ -18,12 +18,17 @@ char *digest_of_bytes(GBytes *bytes) {
   return g_strndup(digest, DIGEST_DIGITS);
 }
 
+/* Read in pieces, since a mapped file would count as our memory. */
 char *digest_of_file(const char *path, GError **error) {
-  g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, error);
-  if (!file)
-    return NULL;
-  g_autoptr(GBytes) bytes = g_mapped_file_get_bytes(file);
-  return digest_of_bytes(bytes);
+  FILE *file = fopen(path, "rbe");
+  g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
+  guchar piece[1 << 16];
+  while (file && !feof(file) && !ferror(file))
+    g_checksum_update(sum, piece, (gssize)fread(piece, 1, sizeof piece, file));
+  bool read = (file && !ferror(file)) || fail(error, "cannot read %s: %s", path, g_strerror(errno));
+  if (file)
+    (void)fclose(file);
+  return read ? g_strndup(g_checksum_get_string(sum), DIGEST_DIGITS) : NULL;
 }
 
 char *file_stamp(const char *path) {
