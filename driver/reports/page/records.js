@@ -68,7 +68,9 @@ function comparisonOf({ baseline, context }) {
   const base = baseline === "across-compiler" ? "baseline" : "strict";
   const instance = `${context.kernel} on ${context.case}, ${context.configuration}, ${context.compiler}`;
   const pair = [
-    `${context.tested} ${context.direction === "added" ? "added to strict" : "removed from the candidate"}`,
+    context.direction === "added"
+      ? `${context.tested} added to strict`
+      : `${context.tested} removed from the candidate`,
     "without",
     "with",
   ];

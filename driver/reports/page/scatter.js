@@ -160,7 +160,9 @@ function errorFigure(records, baseName, nameOf) {
       kinds[kind].length > 1 && "Point at a dot to see its values.",
     );
   };
-  const first = kinds.relative.length === judged.length ? "relative" : "absolute";
+  // A residual's reference is zero or nearly so, and its relative error would dwarf all others.
+  const sensible = kinds.relative.filter(({ base, changed }) => Math.min(base, changed) < 1000);
+  const first = sensible.length === judged.length ? "relative" : "absolute";
   const choices = Object.keys(kinds)
     .filter((kind) => kinds[kind].length)
     .map((kind) =>

@@ -66,6 +66,7 @@ def explain(browser, folder):
     assert browser.each(".map a", "title") == ["reciprocal acts in share"]
     assert browser.each(".dots", "dataset.tone") == ["degradation"]
     check_sides_of_diagonal(browser)
+    assert browser.text("label:has(:checked)").strip() == "relative error"
     assert "-bmoa-policy=" in browser.text("#fix")
     check_link(browser, "h1 .cite", program)
     check_link(browser, ".map a", culprit)
@@ -76,8 +77,10 @@ def explain(browser, folder):
     culprit["evidence"]["base"] |= {"run": "javascript:alert(1)", "variant": "evidence/../../x"}
     program["context"]["arguments"].append(MARKUP)
     about(records, "output")[0]["numerics"] |= {"id": MARKUP, "ulps": 2**62 + 1}
+    about(records, "output")[0]["numerics"]["reference"] = "1e-89"
     write("marked up", records)
     open_page(browser, "marked up")
+    assert browser.text("label:has(:checked)").strip() == "absolute error"
     assert browser.text("#culprits summary code") == MARKUP
     assert browser.each("#outputs td code")[0] == MARKUP
     browser.act("#outputs .cite")
