@@ -8,8 +8,6 @@
 
 #include <math.h>
 
-enum { FIRST_BITS = 300, MAX_AUTO_BITS = 4800, WIDE_BITS = 106 };
-
 /* A reference that takes this much longer than the baseline is taken not to end. */
 static const double slack_seconds = 5, wide_factor = 300, mpfr_factor = 3000;
 
@@ -39,7 +37,7 @@ static bool compile_shadow(unsigned index, void *data, GError **error) {
 static double time_for(const Analysis *analysis, ReferenceKind kind, int bits) {
   const Trial *baseline = analysis->trials[SIDE_BASELINE];
   double factor =
-      kind == REFERENCE_WIDE ? wide_factor : mpfr_factor * fmax(1, (double)bits / FIRST_BITS);
+      kind == REFERENCE_WIDE ? wide_factor : mpfr_factor * fmax(1, (double)bits / FIRST_MPFR_BITS);
   return slack_seconds + analysis->engine->timeout +
          factor * analysis_work_seconds(analysis, baseline);
 }
@@ -93,7 +91,7 @@ static bool climb(Analysis *analysis, GError **error) {
   bool ended = false;
   if (!add_shadow(analysis, REFERENCE_WIDE, WIDE_BITS, &ended, error))
     return false;
-  for (int bits = FIRST_BITS; bits <= MAX_AUTO_BITS; bits *= 2) {
+  for (int bits = FIRST_MPFR_BITS; bits <= LAST_MPFR_BITS; bits *= 2) {
     if (!add_shadow(analysis, REFERENCE_MPFR, bits, &ended, error))
       return false;
     if (!ended || is_settled(analysis))
@@ -153,7 +151,7 @@ bool establish_references(Analysis *analysis, GError **error) {
     return climb(analysis, error);
   case USE_MPFR:
     return add_shadow(analysis, REFERENCE_MPFR,
-                      options->reference_bits ? options->reference_bits : FIRST_BITS, &ended,
+                      options->reference_bits ? options->reference_bits : FIRST_MPFR_BITS, &ended,
                       error);
   case USE_WIDE:
     return add_shadow(analysis, REFERENCE_WIDE, WIDE_BITS, &ended, error);

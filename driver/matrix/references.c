@@ -4,19 +4,19 @@
 #include "variants/edit.h"
 #include "variants/shadow.h"
 
-enum { FIRST_BITS = 300, MAX_BITS = 4800, WIDE_BITS = 106, SHADOW_PATIENCE = 10 };
+enum { SHADOW_PATIENCE = 10 };
 
 static ReferenceKind kind_of_step(guint step) {
   return step ? REFERENCE_MPFR : REFERENCE_WIDE;
 }
 
 static int bits_of_step(guint step) {
-  return step ? FIRST_BITS << (step - 1) : WIDE_BITS;
+  return step ? FIRST_MPFR_BITS << (step - 1) : WIDE_BITS;
 }
 
 bool references_can_climb(const References *references) {
   guint steps = references->ladder->len;
-  return steps && bits_of_step(steps) <= MAX_BITS &&
+  return steps && bits_of_step(steps) <= LAST_MPFR_BITS &&
          !trial_ended_by(references->ladder->pdata[steps - 1], "timeout");
 }
 

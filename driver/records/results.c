@@ -2,8 +2,8 @@
 
 #include "records/record.h"
 #include "records/seal.h"
-#include "runs/tree.h"
 #include "support/files.h"
+#include "support/tree.h"
 
 #include <errno.h>
 #include <unistd.h>

@@ -1,7 +1,7 @@
 #include "records/seal.h"
 
-#include "runs/tree.h"
 #include "support/files.h"
+#include "support/tree.h"
 
 char *seal_of_record(const json_t *record, size_t record_count) {
   g_autoptr(json_t) copy = json_copy((json_t *)record);

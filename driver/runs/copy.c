@@ -4,8 +4,8 @@
 
 #include "runs/harvest.h"
 #include "runs/surroundings.h"
-#include "runs/tree.h"
 #include "support/files.h"
+#include "support/tree.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,8 +1,8 @@
 #include "runs/harvest.h"
 
 #include "runs/protocol.h"
-#include "runs/tree.h"
 #include "support/files.h"
+#include "support/tree.h"
 
 #include <errno.h>
 #include <gio/gio.h>

@@ -2,9 +2,9 @@
 
 #include "abi/abi.h"
 #include "runs/protocol.h"
-#include "runs/tree.h"
 #include "support/files.h"
 #include "support/process.h"
+#include "support/tree.h"
 
 #include <sys/stat.h>
 

@@ -4,10 +4,10 @@
 #include "runs/harvest.h"
 #include "runs/plan.h"
 #include "runs/reads.h"
-#include "runs/tree.h"
 #include "support/files.h"
 #include "support/install.h"
 #include "support/process.h"
+#include "support/tree.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,7 +1,7 @@
 #include "snapshot/folder.h"
 
-#include "runs/tree.h"
 #include "support/files.h"
+#include "support/tree.h"
 
 #include <errno.h>
 #include <unistd.h>

@@ -3,6 +3,9 @@
 
 #include "support/base.h"
 
+/* The precisions that references climb through: wide, then MPFR, doubling up to a cap. */
+enum { WIDE_BITS = 106, FIRST_MPFR_BITS = 300, LAST_MPFR_BITS = 4800 };
+
 /* They follow the strict flags and those that load the plugin. */
 void shadow_add_compile_flags(const char *kind, GStrvBuilder *flags);
 bool shadow_add_link_flags(const char *kind, const char *processor, GStrvBuilder *flags,

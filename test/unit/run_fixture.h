@@ -5,9 +5,9 @@
 #include "unit.h"
 
 #include "runs/run.h"
-#include "runs/tree.h"
 #include "support/files.h"
 #include "support/process.h"
+#include "support/tree.h"
 
 typedef struct {
   char *top; /* $TOP in commands; holds the root, `project` */

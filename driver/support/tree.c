@@ -1,4 +1,4 @@
-#include "runs/tree.h"
+#include "support/tree.h"
 
 #include "support/files.h"
 
