@@ -18,7 +18,9 @@ void Planes::moveAfter(Value *V) {
   auto *Settings = cast<Instruction>(Offsets[Low]);
   if (!I || (I->getParent() == Settings->getParent() && I->comesBefore(Settings)))
     I = Settings;
-  B.SetInsertPoint(*I->getInsertionPointAfterDef());
+  // No one place follows an `asm goto`, so its results are masked where they are used.
+  if (std::optional<BasicBlock::iterator> After = I->getInsertionPointAfterDef())
+    B.SetInsertPoint(*After);
 }
 
 Value *Planes::mirrorPhi(PHINode &Phi) {
@@ -43,7 +45,7 @@ Value *Planes::mirror(Value *Address) {
 
   Value *Mirror = nullptr;
   auto *Step = dyn_cast<GEPOperator>(Address);
-  if (Step && !isa<ConstantPointerNull>(Step->getPointerOperand())) {
+  if (Step && !isa<ConstantPointerNull, CallBrInst>(Step->getPointerOperand())) {
     Value *Origin = mirror(Step->getPointerOperand());
     if (Value *Known = Mirrors.lookup(Address)) // through a phi's back edge
       return Known;
@@ -59,7 +61,9 @@ Value *Planes::mirror(Value *Address) {
     Value *InWindow = B.CreateAnd(B.CreatePtrToInt(Address, B.getInt64Ty()), Mask);
     Mirror = B.CreateIntToPtr(B.CreateAdd(InWindow, Base), B.getPtrTy());
   }
-  return Mirrors[Address] = Mirror;
+  if (!isa<CallBrInst>(Address))
+    Mirrors[Address] = Mirror;
+  return Mirror;
 }
 
 Value *Planes::addressIn(Plane In, Value *Address) {

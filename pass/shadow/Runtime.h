@@ -9,7 +9,7 @@
 
 /// A function of abi/shadow.h, with the type that it has there.
 #define BMOA_IMPORT(function)                                                                      \
-  ::bmoa::Import::of(#function, static_cast<decltype(&function)>(nullptr))
+  ::bmoa::Import::of(#function, static_cast<decltype(&(function))>(nullptr))
 
 namespace bmoa {
 

@@ -87,8 +87,17 @@ static void inputs(void) {
   }
 }
 
+NOINLINE static void through_asm_goto(double *values) {
+  __asm__ goto("" : "+r"(values) : : : elsewhere);
+  EXPECT(values[1] + *values, "1/3");
+  return;
+elsewhere:
+  *values = 0;
+}
+
 int main(void) {
   copies(2000);
   sorting();
   inputs();
+  through_asm_goto(thirds(2));
 }
