@@ -17,6 +17,7 @@ if(BMOA_SANITIZE_RUNTIME)
                   OUTPUT_VARIABLE asan OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
   cmake_path(GET asan PARENT_PATH asan_folder)
   set(BMOA_ASAN_LINK ${asan},-rpath,${asan_folder})
+  set(BMOA_ASAN_LINK ${BMOA_ASAN_LINK} PARENT_SCOPE)
 endif()
 
 add_subdirectory(observe)

@@ -28,7 +28,7 @@ endfunction()
 # Older majors run only what depends on the version.
 foreach(major IN LISTS BMOA_BUILT_MAJORS)
   if(BMOA_SANITIZE_RUNTIME)
-    add_lit_test(lit-runtime ${major} -Dasan-runtime=1 observe shadow)
+    add_lit_test(lit-runtime ${major} -Dasan-runtime=${BMOA_ASAN_LINK} observe shadow)
   elseif(BMOA_SANITIZE)
     # These test the plugin, the packaging, or the runtime, which has its own turn.
     add_lit_test(lit-driver ${major} "--filter-out=:: (pass|install|observe|shadow)/" .)

@@ -54,6 +54,7 @@ if os.path.isdir(f"{build}/fuzz"):
     config.environment["ASAN_OPTIONS"] = config.environment["UBSAN_OPTIONS"] = "exitcode=99"
 if lit_config.params.get("asan-runtime"):
     config.available_features.add("asan-runtime")
+    config.environment["ASAN_LINK"] = "-Wl," + lit_config.params["asan-runtime"]
     # The runtime keeps its memory to the end, and the test programs are not ours to check.
     config.environment["ASAN_OPTIONS"] += (
         ":detect_leaks=0:verify_asan_link_order=0:handle_segv=0:allocator_may_return_null=1"

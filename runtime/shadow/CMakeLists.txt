@@ -14,14 +14,14 @@ foreach(kind mpfr wide)
   foreach(library bmoa-${kind} bmoa-${kind}-static)
     target_link_libraries(${library} PRIVATE bmoa-shadow-common bmoa-${kind}-objects mpfr gmp m)
   endforeach()
-  target_link_options(bmoa-${kind} PRIVATE -fno-sanitize=all LINKER:-Bsymbolic-functions,-z,nodelete)
+  target_link_options(bmoa-${kind} PRIVATE LINKER:-Bsymbolic-functions,-z,nodelete)
 endforeach()
 # A program's own malloc may run in the constructor of any other library, and needs the planes.
 target_link_options(bmoa-wide PRIVATE LINKER:-z,initfirst)
 
 foreach(library IN LISTS object_libraries)
   target_compile_options(${library} PRIVATE -O2 -fno-tree-slp-vectorize -ffp-contract=off -fno-math-errno -fno-plt
-                         -fno-sanitize=all -fvisibility=hidden -ftls-model=initial-exec)
+                         -fvisibility=hidden -ftls-model=initial-exec)
 endforeach()
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   set_source_files_properties(wide/elementary.c PROPERTIES COMPILE_OPTIONS -mfma)

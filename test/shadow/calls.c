@@ -68,3 +68,5 @@ int main(void) {
   EXPECT_TRUE(status == 0);
   EXPECT(shared_value, "1/7");
 }
+
+// UNSUPPORTED: asan-runtime

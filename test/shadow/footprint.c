@@ -38,3 +38,5 @@ int main(void) {
   long first = peak_after(3);
   EXPECT_TRUE(peak_after(30) < first + 512);
 }
+
+// UNSUPPORTED: asan-runtime

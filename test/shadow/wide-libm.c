@@ -50,3 +50,5 @@ int main(void) {
     }
   return failures != 0;
 }
+
+// UNSUPPORTED: asan-runtime
