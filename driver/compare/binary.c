@@ -14,6 +14,7 @@ typedef struct {
 } Typing;
 
 static Value value_at(GBytes *content, BmoaType type, size_t position) {
+  // NOLINTNEXTLINE(clang-analyzer-core.NullPointerArithm): a file that holds a value is not empty
   return value_from_bytes(type, span_of(content).data + position);
 }
 

@@ -4,13 +4,14 @@
 #include "support/files.h"
 
 Analysis *analysis_new(Engine *engine, Results *results, const ExplainOptions *options,
-                       unsigned repeats) {
+                       unsigned repeats, GPtrArray *varying) {
   Analysis analysis = {
       .engine = engine,
       .options = options,
       .ledger = ledger_new(results),
       .comparator = comparator_new(options->tolerance, options->only, options->ignore),
       .repeats = repeats,
+      .varying = varying,
       .deadline = options->deadline,
       .catalog = catalog_new(),
   };

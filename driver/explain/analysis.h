@@ -62,6 +62,7 @@ typedef struct {
   Ledger *ledger;
   Comparator *comparator;
   unsigned repeats;
+  GPtrArray *varying; /* pairs of runs of one variant that differ; they outlive the analysis */
   json_t *program_record;
 
   unsigned subject_count;
@@ -92,7 +93,7 @@ typedef struct {
 } Analysis;
 
 Analysis *analysis_new(Engine *engine, Results *results, const ExplainOptions *options,
-                       unsigned repeats);
+                       unsigned repeats, GPtrArray *varying);
 void analysis_free(Analysis *analysis);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Analysis, analysis_free)
 
@@ -117,6 +118,9 @@ bool find_suspects(Analysis *analysis, GError **error);
 /* Makes a suspect of every unit whose two objects differ. */
 bool widen_suspects(Analysis *analysis, GError **error);
 bool find_mechanisms(Analysis *analysis, GError **error);
+/* Adds to `varying` if the pair that `record` is about differs only by chance. */
+bool doubt_pair(Analysis *analysis, const json_t *record, Trial *base, Trial *changed,
+                GError **error);
 bool find_functions(Analysis *analysis, GError **error);
 bool find_lines(Analysis *analysis, GError **error);
 bool record_culprits(Analysis *analysis, GError **error);

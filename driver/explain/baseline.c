@@ -98,12 +98,26 @@ static GPtrArray *run_repeats(Analysis *analysis, GError **error) {
   return g_steal_pointer(&trials);
 }
 
-static void exclude_unstable(Analysis *analysis, Trial *const *trials, json_t *unstable) {
-  for (unsigned i = 1; i < analysis->repeats; i++) {
+/* Repeats of one program, and what varied in them. */
+typedef struct {
+  const char *build;
+  Trial *const *trials;
+  unsigned count;
+  json_t *unstable;
+} Series;
+
+static void series_clear(gpointer series) {
+  json_decref(((Series *)series)->unstable);
+}
+
+static void exclude_unstable(Analysis *analysis, GArray *all, Series series) {
+  series.unstable = json_array();
+  for (unsigned i = 1; i < series.count; i++) {
     g_autoptr(json_t) more = comparator_exclude_unstable(
-        analysis->comparator, trials[0]->observation, trials[i]->observation);
-    json_array_extend(unstable, more);
+        analysis->comparator, series.trials[0]->observation, series.trials[i]->observation);
+    json_array_extend(series.unstable, more);
   }
+  g_array_append_val(all, series);
 }
 
 /* The input digest cannot see all that a run reads, so stored runs must pass one fresh run. */
@@ -115,15 +129,14 @@ static bool check_stored_runs(Analysis *analysis, const Trial *stored, bool *sta
          (!*stale || engine_forget_runs(analysis->engine, error));
 }
 
-static bool record_repeats(Analysis *analysis, Trial *const *trials, json_t *const *unstable,
-                           GError **error) {
-  for (Side side = 0; side < SIDE_COUNT; side++) {
-    json_t *record = ledger_add_repeats(analysis->ledger, trials + (size_t)side * analysis->repeats,
-                                        analysis->repeats, unstable[side], error);
+static bool record_repeats(Analysis *analysis, const GArray *all, GError **error) {
+  for (guint i = 0; i < all->len; i++) {
+    const Series *series = &g_array_index(all, Series, i);
+    json_t *record = ledger_add_repeats(analysis->ledger, series->trials, series->count,
+                                        series->unstable, error);
     if (!record)
       return false;
-    record_set_context(record, "build",
-                       json_string(side == SIDE_CANDIDATE ? "candidate" : "baseline"));
+    record_set_context(record, "build", json_string(series->build));
   }
   return true;
 }
@@ -137,13 +150,18 @@ bool establish_baseline(Analysis *analysis, Finding *finding, GError **error) {
   if (!array)
     return false;
   Trial **trials = (Trial **)array->pdata;
-  g_autoptr(json_t) in_candidate = json_array();
-  g_autoptr(json_t) in_baseline = json_array();
-  json_t *unstable[] = {in_candidate, in_baseline};
+  g_autoptr(GArray) all = g_array_new(FALSE, FALSE, sizeof(Series));
+  g_array_set_clear_func(all, series_clear);
   for (Side side = 0; side < SIDE_COUNT; side++) {
-    analysis->trials[side] = trial_ref(trials[(size_t)side * analysis->repeats]);
-    exclude_unstable(analysis, trials + (size_t)side * analysis->repeats, unstable[side]);
+    Trial **own = trials + (size_t)side * analysis->repeats;
+    analysis->trials[side] = trial_ref(own[0]);
+    exclude_unstable(
+        analysis, all,
+        (Series){side == SIDE_CANDIDATE ? "candidate" : "baseline", own, analysis->repeats, NULL});
   }
+  for (guint i = 0; i < analysis->varying->len; i += 2)
+    exclude_unstable(analysis, all,
+                     (Series){"variant", (Trial **)analysis->varying->pdata + i, 2, NULL});
   analysis->target = trial_ref(analysis->trials[SIDE_BASELINE]);
   analysis->candidate_seconds = INFINITY;
   for (unsigned i = 0; i < analysis->repeats; i++)
@@ -159,5 +177,5 @@ bool establish_baseline(Analysis *analysis, Finding *finding, GError **error) {
   if (stale)
     *finding = FOUND_STALE_RUNS;
   return ledger_use_comparator(analysis->ledger, analysis->comparator, error) &&
-         record_repeats(analysis, trials, unstable, error);
+         record_repeats(analysis, all, error);
 }

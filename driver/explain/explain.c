@@ -3,7 +3,7 @@
 #include "explain/plan.h"
 
 /* If the results do not add up, a rare instability may be why: more repeats can show it. */
-enum { REPEATS = 3, REPEATS_IN_DOUBT = 8 };
+enum { REPEATS = 3, REPEATS_IN_DOUBT = 8, MAX_ROUNDS = 8 };
 
 const char *const depth_names[] = {"mechanism", "function", "line", NULL};
 
@@ -144,13 +144,20 @@ static bool analyse(Analysis *analysis, Finding *finding, GError **error) {
 
 Explanation *explain(Engine *engine, Results *results, const ExplainOptions *options,
                      GError **error) {
-  for (unsigned repeats = REPEATS;;) {
-    g_autoptr(Analysis) analysis = analysis_new(engine, results, options, repeats);
+  g_autoptr(GPtrArray) varying = g_ptr_array_new_with_free_func((GDestroyNotify)trial_unref);
+  for (unsigned repeats = REPEATS, round = 1;; round++) {
+    guint known = varying->len;
+    g_autoptr(Analysis) analysis = analysis_new(engine, results, options, repeats, varying);
     Finding finding = FOUND_NOTHING;
     if (!analyse(analysis, &finding, error))
       return NULL;
-    if (finding == FOUND_STALE_RUNS)
-      continue;
+    if (finding == FOUND_STALE_RUNS || varying->len > known) {
+      if (round < MAX_ROUNDS)
+        continue;
+      fail(error,
+           "ever more outputs turn out to vary from run to run; leave them out with --ignore");
+      return NULL;
+    }
     if (analysis->inconsistent && !analysis->unfinished && repeats == REPEATS) {
       repeats = REPEATS_IN_DOUBT;
       continue;

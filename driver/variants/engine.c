@@ -133,6 +133,25 @@ static json_t *recipe_of(const Engine *engine, const Trial *trial, char *const *
                    trial->linked->commands, "environment", json_texts(environment));
 }
 
+/* Runs a trial that has been linked, and gives its recipe the environment. */
+static bool run_trial(const Engine *engine, Trial *trial, const TrialRequest *request,
+                      GError **error) {
+  g_autofree char *repeat = g_strdup_printf("%u", request->repeat);
+  trial->environment =
+      g_environ_setenv(g_strdupv((char **)request->environment), BMOA_ENV_REPEAT, repeat, TRUE);
+  trial->recipe = recipe_of(engine, trial, trial->environment);
+  g_autofree char *settings = digest_of_texts(trial->environment);
+  g_autofree char *unique = request->fresh ? g_uuid_string_random() : NULL;
+  g_autofree char *variant = g_strconcat(trial->linked->digest, settings, unique, NULL);
+
+  double timeout = request->timeout > 0 ? request->timeout : engine->timeout;
+  Run run = {engine, {trial->linked->replacements, trial->environment, timeout}, false};
+  if (!observe(trial, &run, variant, false, error))
+    return false;
+  run.request.timeout *= request->patient ? 1 : SECOND_CHANCE_FACTOR;
+  return !deserves_more_time(trial, request, timeout) || observe(trial, &run, variant, true, error);
+}
+
 Trial *engine_try(const Engine *engine, const TrialRequest *request, GError **error) {
   g_autoptr(Trial) trial = g_atomic_rc_box_new0(Trial);
   trial->objects = g_ptr_array_new();
@@ -140,27 +159,15 @@ Trial *engine_try(const Engine *engine, const TrialRequest *request, GError **er
     g_ptr_array_add(trial->objects, (gpointer)request->objects[i]);
   trial->linked = link_products(engine->store, engine->build, request->objects, request->link,
                                 engine->link_salt, error);
-  if (!trial->linked)
-    return NULL;
+  return trial->linked && run_trial(engine, trial, request, error) ? g_steal_pointer(&trial) : NULL;
+}
 
-  g_autofree char *repeat = g_strdup_printf("%u", request->repeat);
-  g_auto(GStrv) environment =
-      g_environ_setenv(g_strdupv((char **)request->environment), BMOA_ENV_REPEAT, repeat, TRUE);
-  trial->recipe = recipe_of(engine, trial, environment);
-  g_autofree char *settings = digest_of_texts(environment);
-  g_autofree char *unique = request->fresh ? g_uuid_string_random() : NULL;
-  g_autofree char *variant = g_strconcat(trial->linked->digest, settings, unique, NULL);
-
-  double timeout = request->timeout > 0 ? request->timeout : engine->timeout;
-  Run run = {engine, {trial->linked->replacements, environment, timeout}, false};
-  if (!observe(trial, &run, variant, false, error))
-    return NULL;
-  if (deserves_more_time(trial, request, timeout)) {
-    run.request.timeout *= request->patient ? 1 : SECOND_CHANCE_FACTOR;
-    if (!observe(trial, &run, variant, true, error))
-      return NULL;
-  }
-  return g_steal_pointer(&trial);
+Trial *engine_repeat(const Engine *engine, const Trial *first, unsigned repeat, GError **error) {
+  g_autoptr(Trial) trial = g_atomic_rc_box_new0(Trial);
+  trial->objects = g_ptr_array_ref(first->objects);
+  trial->linked = linked_copy(first->linked);
+  TrialRequest request = {.repeat = repeat, .environment = first->environment};
+  return run_trial(engine, trial, &request, error) ? g_steal_pointer(&trial) : NULL;
 }
 
 Trial *engine_try_other(const Engine *engine, const Build *build, const TrialRequest *request,
@@ -178,6 +185,7 @@ static void trial_clear(gpointer data) {
   g_clear_pointer(&trial->linked, linked_free);
   g_ptr_array_unref(trial->objects);
   json_decref(trial->recipe);
+  g_strfreev(trial->environment);
   g_clear_pointer(&trial->observation, observation_free);
 }
 

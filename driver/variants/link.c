@@ -110,7 +110,8 @@ static GStrv shortcut_of(const Job *job, GHashTable *names, const char *output, 
   for (guint i = 0; i < product->arguments->len; i++)
     if (input_at(product, i))
       g_ptr_array_add(files, g_hash_table_lookup(names, input_at(product, i)));
-  return link_job_of(job->linker->store, compiler, product->directory, command, (char **)files->pdata);
+  return link_job_of(job->linker->store, compiler, product->directory, command,
+                     (char **)files->pdata);
 }
 
 static bool run_linker(const char *folder, void *data, GError **error) {
@@ -140,8 +141,9 @@ static bool link_product(Linker *linker, const Product *product, Linked *linked,
   g_auto(GStrv) key = command_of(&job, linker->digests, place, error);
   /* Flags that make no difference to the linker make none to the store. */
   g_auto(GStrv) plain_key = shortcut_of(&job, linker->digests, place, key);
-  g_autofree char *folder =
-      key ? store_folder(linker->store, "products", plain_key ? plain_key : key, run_linker, &job, error) : NULL;
+  g_autofree char *folder = key ? store_folder(linker->store, "products",
+                                               plain_key ? plain_key : key, run_linker, &job, error)
+                                : NULL;
   if (!folder)
     return false;
   char *path = output_path(product, folder);
@@ -182,6 +184,12 @@ Linked *link_products(Store *store, const Build *build, const Object *const *obj
     if (!link_product(&linker, build->products->pdata[i], linked, error))
       return NULL;
   return g_steal_pointer(&linked);
+}
+
+Linked *linked_copy(const Linked *linked) {
+  Linked copy = {g_hash_table_ref(linked->replacements), g_strdup(linked->digest),
+                 json_incref(linked->commands)};
+  return g_memdup2(&copy, sizeof copy);
 }
 
 void linked_free(Linked *linked) {

@@ -21,6 +21,7 @@ typedef struct {
  * reads, such as system libraries: only results made with the same salt are reused. */
 Linked *link_products(Store *store, const Build *build, const Object *const *objects,
                       const LinkEdit *edit, const char *salt, GError **error);
+Linked *linked_copy(const Linked *linked);
 void linked_free(Linked *linked);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Linked, linked_free)
 
