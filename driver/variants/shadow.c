@@ -6,6 +6,9 @@ void shadow_add_compile_flags(const char *kind, GStrvBuilder *flags) {
   g_autofree char *option = g_strconcat("-bmoa-shadow=", kind, NULL);
   /* A fused multiply and add would break the error-free sums and products of `wide`. */
   g_strv_builder_add_many(flags, "-ffp-contract=off", "-mllvm", option, NULL);
+  /* Strict flags turn the vectorizers off. In strict code they change no result. */
+  if (strcmp(kind, "wide") == 0)
+    g_strv_builder_add_many(flags, "-fvectorize", "-fslp-vectorize", NULL);
 }
 
 bool shadow_add_link_flags(const char *kind, const char *processor, GStrvBuilder *flags,

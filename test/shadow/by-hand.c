@@ -1,6 +1,7 @@
 // With observation: the printf family, also through a va_list that is used twice.
 // RUN: %clang -O2 -g $(bmoa flags --cc %clang --shadow mpfr) %s -o %t && %t 2>&1 >/dev/null | FileCheck %s
 // RUN: %clang -Os -flto -fuse-ld=lld $(bmoa flags --cc %clang --shadow wide) %s -o %t && %t 2>&1 >/dev/null | FileCheck %s
+// RUN: %clang -O2 $(bmoa flags --cc %clang --shadow wide) -c %s -o %t.o -Rpass=loop-vectorize 2>&1 | FileCheck %s --check-prefix=REMARK
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -11,6 +12,12 @@ static void note(const char *format, ...) {
     vprintf(format, list);
     va_end(list);
   }
+}
+
+void halve(float *values, int count) {
+  // REMARK: by-hand.c:[[#@LINE+1]]:3: remark: vectorized loop
+  for (int i = 0; i < count; i++)
+    values[i] /= 2;
 }
 
 int main(void) {
