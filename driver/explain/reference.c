@@ -9,7 +9,7 @@
 #include <math.h>
 
 /* A reference that takes this much longer than the baseline is taken not to end. */
-static const double slack_seconds = 5, wide_factor = 300, mpfr_factor = 3000;
+static const double slack_seconds = 5, wide_factor = 300, mpfr_factor = 2000;
 
 typedef struct {
   Side side;
