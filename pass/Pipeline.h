@@ -39,7 +39,7 @@ private:
 /// Fails the compile, once the pipeline has ended.
 void reportError(const llvm::Module &M, const llvm::Twine &Message);
 void reportWarning(const llvm::Module &M, const llvm::Twine &Message);
-/// Writes a file whole or not at all, and reports an error if it cannot.
+/// Writes a file, and reports an error if it cannot.
 void writeFile(const llvm::Module &M, llvm::StringRef Path,
                llvm::function_ref<void(llvm::raw_ostream &)> Write);
 /// JSON holds only UTF-8; paths and formats are any bytes.

@@ -80,7 +80,7 @@ void registerTogglesAndRemarks(PassBuilder &Builder, const SharedToggles &State)
 }
 
 template <typename Manager, typename Factory>
-void registerNamedPass(PassBuilder &Builder, StringLiteral Wanted, Factory Make) {
+void registerNamedPass(PassBuilder &Builder, StringLiteral Wanted, const Factory &Make) {
   Builder.registerPipelineParsingCallback(
       [=](StringRef Name, Manager &Passes, ArrayRef<PassBuilder::PipelineElement>) {
         if (Name == Wanted)

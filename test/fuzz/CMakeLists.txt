@@ -35,7 +35,7 @@ target_sources(printf_fuzz PRIVATE ../../runtime/observe/printf_format.c
 
 # The runtime itself writes the seed, so that it follows the format.
 add_executable(values-seed values_seed.c)
-target_include_directories(values-seed PRIVATE ../../runtime ../../runtime/include)
+target_include_directories(values-seed PRIVATE ../../runtime)
 target_link_libraries(values-seed PRIVATE bmoa-observe)
 target_link_options(values-seed PRIVATE @$<TARGET_FILE_DIR:bmoa-observe>/observe.flags)
 add_custom_command(TARGET values-seed POST_BUILD VERBATIM

@@ -1,6 +1,6 @@
 /* Puts out a little of everything, with made-up shadows, for values_fuzz to start from. */
 #include "abi/abi.h"
-#include "bmoa.h"
+#include "include/bmoa.h"
 
 #include <stdio.h>
 
