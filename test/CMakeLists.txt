@@ -30,8 +30,8 @@ foreach(major IN LISTS BMOA_BUILT_MAJORS)
   if(BMOA_SANITIZE_RUNTIME)
     add_lit_test(lit-runtime ${major} -Dasan-runtime=${BMOA_ASAN_LINK} observe shadow)
   elseif(BMOA_SANITIZE)
-    # These test the plugin, the packaging, or the runtime, which has its own turn.
-    add_lit_test(lit-driver ${major} "--filter-out=:: (pass|install|observe|shadow)/" .)
+    # These test the plugin, the packaging, the labels, or the runtime, which has its own turn.
+    add_lit_test(lit-driver ${major} "--filter-out=:: (pass|install|observe|shadow|cases)/" .)
   elseif(major EQUAL BMOA_NEWEST_MAJOR)
     add_lit_test(lit-${major} ${major} .)
   else()
