@@ -60,6 +60,15 @@ static BmoaMechanisms off_in(const Plan *plan, const Function *function) {
   return off;
 }
 
+/* Spares a rebuild that is bound to fail. */
+static bool can_take_pragmas(const Analysis *analysis, const Function *function) {
+  const Workpiece *piece = &function->subject->pieces[SIDE_CANDIDATE];
+  return piece->unit->compiler->family == COMPILER_CLANG &&
+         !function_is_from_library(analysis, function) &&
+         !((off_in(analysis->culprit_plan, function) & BMOA_ONLY(BMOA_CONTRACTION)) &&
+           flags_overrule_pragmas(piece->store, piece->unit));
+}
+
 static void free_text(gpointer text) {
   g_string_free(text, TRUE);
 }
@@ -74,8 +83,7 @@ static json_t *edit_sources(const Analysis *analysis, GHashTable *texts) {
       continue;
     g_autoptr(json_t) pragmas = pragmas_against(off_in(plan, function));
     g_autofree char *original = NULL;
-    if (!pragmas || function_is_from_library(analysis, function) ||
-        function->subject->pieces[0].unit->compiler->family != COMPILER_CLANG ||
+    if (!pragmas || !can_take_pragmas(analysis, function) ||
         !g_file_get_contents(function->file, &original, NULL, NULL))
       return NULL;
     if (!g_hash_table_contains(texts, function->file))

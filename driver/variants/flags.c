@@ -122,6 +122,11 @@ bool flags_enabled(Store *store, const Unit *unit, BmoaMechanisms *enabled, GErr
   return true;
 }
 
+bool flags_overrule_pragmas(Store *store, const Unit *unit) {
+  const char *job = compile_job_of(store, unit, NULL);
+  return job && strstr(job, "\"-ffp-contract=fast\"");
+}
+
 bool flags_add_off_alone(Store *store, const Unit *unit, BmoaMechanisms mechanisms,
                          GStrvBuilder *flags, GError **error) {
   flags_add_off(unit->compiler, mechanisms, flags);

@@ -29,6 +29,9 @@ bool flags_add_off_alone(Store *store, const Unit *unit, BmoaMechanisms mechanis
 /* The front-end and back-end mechanisms that the unit's flags switch on. */
 bool flags_enabled(Store *store, const Unit *unit, BmoaMechanisms *enabled, GError **error);
 
+/* Whether the back end fuses in this unit whatever a pragma says. */
+bool flags_overrule_pragmas(Store *store, const Unit *unit);
+
 /* Whether the link puts the start-up code for flush-to-zero into the product. */
 bool flags_link_flushes(Store *store, const Product *product, const LinkEdit *edit, bool *flushes,
                         GError **error);
