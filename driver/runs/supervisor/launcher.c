@@ -70,7 +70,21 @@ static TaskEnd watch(pid_t launcher, int *status) {
   return WIFEXITED(*status) ? END_EXIT : END_SIGNAL;
 }
 
+/* Open MPI's jobs on a host share a folder, which one that ends can remove under one that starts.
+ */
+static void separate_mpi_session(void) {
+  const char *temporary = getenv("TMPDIR");
+  char *folder = NULL;
+  if (!getenv("OMPI_MCA_orte_tmpdir_base") &&
+      asprintf(&folder, "%s/ompi.bmoa.%08d", temporary && *temporary ? temporary : "/tmp",
+               getpid()) > 0) {
+    setenv("OMPI_MCA_orte_top_session_dir", folder, 0);
+    free(folder);
+  }
+}
+
 void launcher_supervise(void) {
+  separate_mpi_session();
   pid_t launcher =
       children_start(plan.field[PLAN_LAUNCHER], plan.field[PLAN_ROOT], "/dev/null", false);
   /* Opened now: after a kill, the next analysis may clear the folder away before we are done. */
