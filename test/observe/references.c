@@ -1,4 +1,6 @@
 // Outputs find their shadows, in printouts and in binary files.
+// ASan has a write() of its own, which displaces ours.
+// UNSUPPORTED: asan-runtime
 // RUN: %clang -O1 -I%root/runtime %s %observe -lm -o %t
 // RUN: %clang -O1 -DSHADOW -I%root/runtime %s %observe -lm -o %t.shadowed
 // DEFINE: %{check} = FileCheck %s --match-full-lines --check-prefix
