@@ -93,6 +93,8 @@ static json_t *explain_build(const ExplainRequest *request, Results *results, ch
       runner ? engine_new(results->store, build, runner, request->analysis.timeout, error) : NULL;
   g_autoptr(Explanation) explanation =
       engine ? explain(engine, results, &request->analysis, error) : NULL;
+  if (engine && !explanation)
+    engine_note_failure(engine, *error);
   if (!explanation)
     return NULL;
 

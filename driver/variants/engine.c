@@ -40,6 +40,16 @@ static bool find_run_salt(Engine *engine, GError **error) {
          engine_forget_runs(engine, error);
 }
 
+/* The message may be a tool's, so its words are all that tells. */
+void engine_note_failure(const Engine *engine, const GError *failure) {
+  const char *const signs[] = {"no space left", "quota exceeded", "disk full"};
+  g_autofree char *message = g_ascii_strdown(failure->message, -1);
+  g_autofree char *path = run_salt_path(engine);
+  for (size_t i = 0; i < G_N_ELEMENTS(signs); i++)
+    if (strstr(message, signs[i]))
+      remove_tree(path, NULL);
+}
+
 bool engine_forget_runs(Engine *engine, GError **error) {
   g_autofree char *path = run_salt_path(engine);
   g_free(engine->run_salt);
@@ -95,7 +105,11 @@ static bool run_program(const char *folder, void *data, GError **error) {
   run->ran = true;
   store_count(run->engine->store, COST_RUNS);
   progress_tick();
-  return runner_run(run->engine->runner, &run->request, folder, error);
+  /* A run that cannot be read, say because the disk filled up under it, must not be stored. */
+  g_autoptr(Observation) readable = runner_run(run->engine->runner, &run->request, folder, error)
+                                        ? observation_open(folder, error)
+                                        : NULL;
+  return readable != NULL;
 }
 
 /* A run that timed out says nothing about a longer limit, so such limits get runs of their own. */

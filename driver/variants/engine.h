@@ -27,6 +27,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Engine, engine_free)
 /* No run stored so far will be used again. */
 bool engine_forget_runs(Engine *engine, GError **error);
 
+/* After a full disk no stored run is used again: one may have lost writes unnoticed, if a job that
+ * failed beside it gave space back before it ended. */
+void engine_note_failure(const Engine *engine, const GError *failure);
+
 /* A copy of `candidate`, to edit and to g_free. */
 const Object **engine_copy_candidate(const Engine *engine);
 
