@@ -15,6 +15,11 @@ char *change_id(const Change *change) {
                          change->match ? "]" : "");
 }
 
+long double change_relative_size(const Change *change) {
+  bool measured = change->kind == CHANGE_VALUE && isfinite(change->difference.relative);
+  return measured ? change->difference.relative : 1;
+}
+
 static char *status_text(const Observation *run) {
   const char *end = json_get_text(run->status, "end");
   json_int_t code = json_integer_value(json_object_get(run->status, "code"));
@@ -172,4 +177,24 @@ bool comparator_same(const Comparator *comparator, const Observation *a, const O
   observation_release_pages(a);
   observation_release_pages(b);
   return same;
+}
+
+static bool widen_distance(const Change *change, void *context) {
+  Distance *distance = context;
+  if (!change->tolerated) {
+    double size = (double)CLAMP(change_relative_size(change), DBL_MIN, DBL_MAX);
+    *distance = (Distance){true, MAX(distance->largest_relative, size)};
+  }
+  return true;
+}
+
+Distance comparator_distance(const Comparator *comparator, const Observation *base,
+                             const Observation *changed) {
+  g_autoptr(Alignment) alignment = alignment_new(base, changed);
+  Distance distance = {0};
+  walk_changes(
+      &(Walk){comparator, alignment, comparator->tolerance, widen_distance, .context = &distance});
+  observation_release_pages(base);
+  observation_release_pages(changed);
+  return distance;
 }

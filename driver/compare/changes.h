@@ -56,6 +56,8 @@ const char *file_name(const char *path);
 /* The first byte from `offset` on that differs and is stable, or where one file ends early. */
 size_t next_changed_byte(const FilePair *pair, const json_t *unstable, size_t offset);
 
+/* What has no relative size counts as a change of the whole. */
+long double change_relative_size(const Change *change);
 /* "name", "name[element]", "name:line" or "name@byte". */
 char *change_id(const Change *change);
 /* What run 0 or 1 put out, for people; NULL if it lacks this output. */

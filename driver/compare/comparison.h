@@ -34,6 +34,16 @@ bool comparator_learn_types(Comparator *comparator, const Observation *reference
 /* Whether no output differs by more than the tolerance. */
 bool comparator_same(const Comparator *comparator, const Observation *a, const Observation *b);
 
+/* How far two runs are apart. */
+typedef struct {
+  bool deviates; /* the opposite of comparator_same */
+  /* Positive if they deviate, and else 0. What has no relative size counts as 1. */
+  double largest_relative;
+} Distance;
+
+Distance comparator_distance(const Comparator *comparator, const Observation *base,
+                             const Observation *changed);
+
 typedef enum { REFERENCE_MPFR, REFERENCE_WIDE, REFERENCE_STABLE } ReferenceKind;
 
 typedef struct {

@@ -45,12 +45,6 @@ static void offer(const Summary *summary, Shortlist *list, long double rank,
                 lasts ? NULL : finding_to_json(finding, summary->judge, summary->alignment));
 }
 
-/* What has no relative size counts as a change of the whole. */
-static long double relative_size(const Change *change) {
-  bool measured = change->kind == CHANGE_VALUE && isfinite(change->difference.relative);
-  return measured ? change->difference.relative : 1;
-}
-
 static void add_element(Summary *summary, const Finding *finding) {
   const Change *change = &finding->change;
   const Verdict *verdict = &finding->verdict;
@@ -82,7 +76,7 @@ void summary_add(Summary *summary, const Finding *finding) {
   summary->element_counts[finding->verdict.outcome]++;
   summary->mismatches[change->difference.mismatch]++;
   summary->settled &= finding->verdict.settled;
-  summary->largest_relative = MAX(summary->largest_relative, relative_size(change));
+  summary->largest_relative = MAX(summary->largest_relative, change_relative_size(change));
   offer(summary, &summary->deviating, order, finding);
   if (change->difference.mismatch == MISMATCH_NAN ||
       change->difference.mismatch == MISMATCH_INFINITY)

@@ -182,13 +182,7 @@ typedef struct {
 
 static void *measure_gap(void *data, GError **error G_GNUC_UNUSED) {
   const Gap *gap = data;
-  double size = 0;
-  if (!comparator_same(gap->comparator, gap->base, gap->changed)) {
-    g_autoptr(json_t) description =
-        comparator_describe(gap->comparator, gap->base, gap->changed, NULL, 0);
-    const json_t *largest = json_object_get(description, "largest_relative");
-    size = json_is_number(largest) ? fmax(json_number_value(largest), DBL_MIN) : INFINITY;
-  }
+  double size = comparator_distance(gap->comparator, gap->base, gap->changed).largest_relative;
   return g_memdup2(&size, sizeof size);
 }
 

@@ -27,6 +27,8 @@ static inline void fuzz_compare(const Observation *a, const Observation *b) {
   const Reference references[] = {{REFERENCE_WIDE, 0, a}, {REFERENCE_MPFR, 300, b}};
   g_autoptr(json_t) description = comparator_describe(comparator, a, b, references, 2);
   g_assert_true(comparator_same(comparator, a, b) == !json_get_int(description, "deviating"));
+  g_assert_true(comparator_same(comparator, a, b) !=
+                comparator_distance(comparator, a, b).deviates);
   json_decref(comparator_exclude_unstable(comparator, a, b));
   g_assert_true(comparator_same(comparator, a, b));
 }
