@@ -1,12 +1,40 @@
 #include "support/base.h"
 
+#include <errno.h>
+#include <gio/gio.h>
+
+#define DOMAIN g_quark_from_static_string("bmoa")
+
+bool fail_as(GError **error, ErrorCode code, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  g_propagate_error(error, g_error_new_valist(DOMAIN, (int)code, format, arguments));
+  va_end(arguments);
+  return false;
+}
+
 bool fail(GError **error, const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
-  g_propagate_error(error,
-                    g_error_new_valist(g_quark_from_static_string("bmoa"), 0, format, arguments));
+  g_propagate_error(error, g_error_new_valist(DOMAIN, ERROR_OTHER, format, arguments));
   va_end(arguments);
   return false;
+}
+
+bool fail_with_errno(GError **error, const char *format, ...) {
+  int cause = errno;
+  va_list arguments;
+  va_start(arguments, format);
+  g_autofree char *message = g_strdup_vprintf(format, arguments);
+  va_end(arguments);
+  return fail_as(error, cause == ENOSPC || cause == EDQUOT ? ERROR_DISK_FULL : ERROR_OTHER,
+                 "%s: %s", message, g_strerror(cause));
+}
+
+bool error_is(const GError *error, ErrorCode code) {
+  return g_error_matches(error, DOMAIN, (int)code) ||
+         (code == ERROR_DISK_FULL && (g_error_matches(error, G_FILE_ERROR, G_FILE_ERROR_NOSPC) ||
+                                      g_error_matches(error, G_IO_ERROR, G_IO_ERROR_NO_SPACE)));
 }
 
 json_t *json_text(const char *text) {

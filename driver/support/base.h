@@ -10,8 +10,20 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
 /* Exit statuses, as diff's. */
 enum { STATUS_SAME, STATUS_DIFFERENT, STATUS_TROUBLE };
 
-/* Sets `error` to a message for the user and returns false. */
+/* What callers need to tell apart. */
+typedef enum {
+  ERROR_OTHER,
+  ERROR_TOOL,     /* a compiler, linker or the like ran and failed */
+  ERROR_DISK_FULL /* or a quota is used up */
+} ErrorCode;
+
+/* These set `error` to a message for the user and return false. */
+bool fail_as(GError **error, ErrorCode code, const char *format, ...) G_GNUC_PRINTF(3, 4);
 bool fail(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* After a system call: takes the code from errno, and ends the message with ": " and its text. */
+bool fail_with_errno(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* Also knows GLib's errors. `error` may be NULL. */
+bool error_is(const GError *error, ErrorCode code);
 
 /* A JSON string of any bytes (paths need not be UTF-8), or null for NULL. */
 json_t *json_text(const char *text);

@@ -27,8 +27,11 @@ static bool do_next_task(Loop *loop) {
     return false;
   GError *error = NULL;
   GError *none = NULL;
-  if (!loop->task(index, loop->data, &error) &&
-      !atomic_compare_exchange_strong(&loop->first_error, &none, error))
+  if (loop->task(index, loop->data, &error))
+    return true;
+  if (!error)
+    fail(&error, "internal error: a step failed and gave no reason");
+  if (!atomic_compare_exchange_strong(&loop->first_error, &none, error))
     g_error_free(error);
   return true;
 }

@@ -17,7 +17,7 @@ bool run_tool(char *const *argv, const char *directory, char **output, char **me
     return false;
   if (!g_spawn_check_wait_status(status, NULL)) {
     g_autofree char *command = shell_join(argv);
-    return fail(error, "this command failed:\n  %s\n%s", command, g_strchomp(err));
+    return fail_as(error, ERROR_TOOL, "this command failed:\n  %s\n%s", command, g_strchomp(err));
   }
   if (output)
     *output = g_steal_pointer(&out);
