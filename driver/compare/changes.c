@@ -20,13 +20,6 @@ long double change_relative_size(const Change *change) {
   return measured ? change->difference.relative : 1;
 }
 
-static char *status_text(const Observation *run) {
-  const char *end = json_get_text(run->status, "end");
-  json_int_t code = json_integer_value(json_object_get(run->status, "code"));
-  return g_str_equal(end, "timeout") ? g_strdup(end)
-                                     : g_strdup_printf("%s %" JSON_INTEGER_FORMAT, end, code);
-}
-
 static char *quote_line(const TextChange *text, int side) {
   Span line = text->lines[side];
   if (!line.data)
@@ -51,7 +44,7 @@ static char *quote_bytes(Span content, gint64 offset) {
 
 char *change_text(const Change *change, const Alignment *alignment, int side) {
   if (change->kind == CHANGE_STATUS)
-    return status_text(side ? alignment->other : alignment->base);
+    return run_status_text(&(side ? alignment->other : alignment->base)->status);
   if (change->kind == CHANGE_VALUE)
     return change->values[side].type ? value_decimal_text(change->values[side]) : NULL;
   if (change->text)
@@ -153,8 +146,8 @@ static bool walk_status(Walk *walk) {
       json_object_get(walk->comparator->unstable, STATUS_NAME))
     return true;
   walk->compared++;
-  g_autofree char *a = status_text(walk->alignment->base);
-  g_autofree char *b = status_text(walk->alignment->other);
+  g_autofree char *a = run_status_text(&walk->alignment->base->status);
+  g_autofree char *b = run_status_text(&walk->alignment->other->status);
   return g_str_equal(a, b) || walk_visit(walk, &change);
 }
 

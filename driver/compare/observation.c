@@ -80,7 +80,7 @@ static bool read_process(Observation *observation, const char *folder, const cha
   g_autoptr(GBytes) bytes = map_file(folder, name, error);
   if (!bytes || is_unborn(bytes))
     return bytes != NULL;
-  bool timed_out = g_str_equal(json_get_text(observation->status, "end"), "timeout");
+  bool timed_out = observation->status.end == RUN_TIMED_OUT;
   Process *process = process_parse(bytes, timed_out, error);
   if (!process) {
     g_prefix_error(error, "cannot use %s/%s: ", folder, name);
@@ -110,13 +110,6 @@ static bool read_values(Observation *observation, GError **error) {
   return true;
 }
 
-static bool read_status(Observation *observation, GError **error) {
-  g_autofree char *path = g_build_filename(observation->directory, "status.json", NULL);
-  observation->status = read_json(path, error);
-  return observation->status && (json_get_text(observation->status, "end") ||
-                                 fail(error, "%s does not say how the run ended", path));
-}
-
 Observation *observation_open(const char *run_directory, GError **error) {
   g_autoptr(Observation) observation = g_new(Observation, 1);
   *observation =
@@ -125,9 +118,9 @@ Observation *observation_open(const char *run_directory, GError **error) {
                     .by_command = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
                     .by_role = g_hash_table_new(g_str_hash, g_str_equal),
                     .files = g_ptr_array_new_with_free_func(g_free)};
-  if (!read_status(observation, error) || !read_values(observation, error) ||
-      !list_files(observation, "stdout", error) || !list_files(observation, "stderr", error) ||
-      !list_files(observation, "files", error))
+  if (!run_status_read(observation->directory, &observation->status, error) ||
+      !read_values(observation, error) || !list_files(observation, "stdout", error) ||
+      !list_files(observation, "stderr", error) || !list_files(observation, "files", error))
     return NULL;
   return g_steal_pointer(&observation);
 }
@@ -136,7 +129,6 @@ void observation_free(Observation *observation) {
   if (!observation)
     return;
   g_free(observation->directory);
-  json_decref(observation->status);
   json_decref(observation->shadow);
   g_hash_table_unref(observation->by_command);
   g_hash_table_unref(observation->by_role);
@@ -145,8 +137,8 @@ void observation_free(Observation *observation) {
   g_free(observation);
 }
 
-const json_t *observation_status(const Observation *observation) {
-  return observation->status;
+const RunStatus *observation_status(const Observation *observation) {
+  return &observation->status;
 }
 
 bool observation_has_runtime(const Observation *observation) {
@@ -164,7 +156,7 @@ bool observation_has_output(const Observation *observation, const char *glob) {
 }
 
 bool observation_was_stopped(const Observation *observation) {
-  return strcmp(json_get_text(observation->status, "end"), "exit") != 0;
+  return observation->status.end != RUN_EXITED;
 }
 
 GBytes *observation_file(const Observation *observation, const char *path) {

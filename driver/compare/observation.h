@@ -1,7 +1,7 @@
 /* Everything that one run put out: values, files, other text, and how it ended. */
 #pragma once
 
-#include "support/base.h"
+#include "runs/status.h"
 
 typedef struct Observation Observation;
 
@@ -10,8 +10,7 @@ Observation *observation_open(const char *run_directory, GError **error);
 void observation_free(Observation *observation);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Observation, observation_free)
 
-/* The run's status.json; borrowed. */
-const json_t *observation_status(const Observation *observation);
+const RunStatus *observation_status(const Observation *observation);
 /* False if no program that links the runtime was started, so that no variant was really run. */
 bool observation_has_runtime(const Observation *observation);
 /* Whether some output's id matches the glob. */

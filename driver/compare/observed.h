@@ -6,7 +6,7 @@
 
 struct Observation {
   char *directory;
-  json_t *status;
+  RunStatus status;
   json_t *shadow;         /* as in comparator_describe */
   GPtrArray *processes;   /* of Process, in a stable order */
   GHashTable *by_command; /* "role command" -> Process */

@@ -63,7 +63,7 @@ bool analysis_out_of_time(Analysis *analysis) {
 }
 
 double analysis_work_seconds(const Analysis *analysis, const Trial *trial) {
-  return trial_status(trial, analysis->options->launched ? "seconds" : "cpu_seconds");
+  return analysis->options->launched ? trial->status.seconds : trial->status.cpu_seconds;
 }
 
 /* The root folder holds everything, so being in it says nothing. */

@@ -39,15 +39,15 @@ static bool check_returns(const Analysis *analysis, const Trial *trial, GError *
 /* A baseline that does not run leaves nothing to compare with. */
 static bool check_baseline(const Analysis *analysis, const Trial *trial, GError **error) {
   const char *who = analysis_is_across(analysis) ? "baseline" : "strict";
-  int code = (int)trial_status(trial, "code");
-  int signal = trial_signal(trial);
+  int code = trial->status.code;
+  int signal = run_status_signal(&trial->status);
   g_autofree char *words = trial_last_words(trial);
-  if (trial_flooded(trial))
+  if (trial->status.flooded)
     return fail(error,
                 "the program passed the output limit even in the %s build; if it does not loop, "
                 "allow more with BMOA_OUTPUT_LIMIT=MEBIBYTES",
                 who);
-  if (trial_ended_by(trial, "timeout"))
+  if (trial->status.end == RUN_TIMED_OUT)
     return fail(error,
                 "the program did not end within %g s, even in the %s build; if it does not hang, "
                 "allow more with --timeout SECONDS",
@@ -92,7 +92,7 @@ static GPtrArray *run_repeats(Analysis *analysis, GError **error) {
   trials->pdata[analysis->repeats] = first;
   if (!first || !check_baseline(analysis, first, error) || !check_returns(analysis, first, error))
     return NULL;
-  analysis->engine->timeout = slack_seconds + slack_factor * trial_status(first, "seconds");
+  analysis->engine->timeout = slack_seconds + slack_factor * first->status.seconds;
   if (!parallel_for(trials->len, run_repeat, &(Repeats){analysis, (Trial **)trials->pdata}, error))
     return NULL;
   return g_steal_pointer(&trials);

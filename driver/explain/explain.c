@@ -57,7 +57,7 @@ static bool record_program(Analysis *analysis, GError **error) {
                 "baseline_compilers", compilers_of(analysis, SIDE_BASELINE), "tolerance",
                 "absolute", options->tolerance.absolute, "relative", options->tolerance.relative,
                 "ulps", (json_int_t)options->tolerance.ulps, "baseline_exit_status",
-                (int)trial_status(analysis->trials[SIDE_BASELINE], "code")));
+                analysis->trials[SIDE_BASELINE]->status.code));
   return true;
 }
 

@@ -11,7 +11,7 @@ static const double long_enough_to_time = 0.1;
 static bool add_speed(const Analysis *analysis, const Remedy *remedy, json_t *record,
                       GError **error) {
   if (analysis->candidate_seconds < long_enough_to_time ||
-      !trial_ended_by(analysis->trials[SIDE_CANDIDATE], "exit"))
+      analysis->trials[SIDE_CANDIDATE]->status.end != RUN_EXITED)
     return true;
   double seconds = INFINITY;
   for (unsigned repeat = 0; repeat < analysis->repeats && !analysis->unfinished; repeat++) {

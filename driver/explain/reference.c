@@ -76,7 +76,7 @@ static bool add_shadow(Analysis *analysis, ReferenceKind kind, int bits, bool *e
   if (!trial)
     return false;
   ledger_add_reference(analysis->ledger, kind, bits, trial);
-  *ended = !trial_ended_by(trial, "timeout");
+  *ended = trial->status.end != RUN_TIMED_OUT;
   return !comparator_learn_types(analysis->comparator, trial->observation) ||
          ledger_use_comparator(analysis->ledger, analysis->comparator, error);
 }

@@ -92,15 +92,15 @@ bool bench_compile(const Bench *bench, const Build *build, const Object *objects
 }
 
 static bool check_ending(const Bench *bench, const Trial *trial, GError **error) {
-  int code = (int)trial_status(trial, "code");
-  if (trial_ended_by(trial, "exit") && code == 0)
+  int code = trial->status.code;
+  if (trial->status.end == RUN_EXITED && code == 0)
     return true;
-  if (trial_ended_by(trial, "timeout"))
+  if (trial->status.end == RUN_TIMED_OUT)
     return fail(
         error, "it did not end within %g s; if it does not hang, allow more with --timeout SECONDS",
         bench->engine->timeout);
   g_autofree char *words = trial_last_words(trial);
-  int signal = trial_signal(trial);
+  int signal = run_status_signal(&trial->status);
   if (signal == SIGILL)
     return fail(error, "it met an illegal instruction; can this machine run the target %s?",
                 json_get_text(bench->design->target, "name"));

@@ -17,7 +17,7 @@ static int bits_of_step(guint step) {
 bool references_can_climb(const References *references) {
   guint steps = references->ladder->len;
   return steps && bits_of_step(steps) <= LAST_MPFR_BITS &&
-         !trial_ended_by(references->ladder->pdata[steps - 1], "timeout");
+         ((const Trial *)references->ladder->pdata[steps - 1])->status.end != RUN_TIMED_OUT;
 }
 
 /* A shadow run that fails is kept: the records then say why their outcome is unknown. */

@@ -108,12 +108,12 @@ bool ending_read(const char *folder, char *const *tasks, const char *launcher, E
   return true;
 }
 
-json_t *ending_to_json(const Ending *ending) {
-  const char *end = ending->end == END_EXIT     ? "exit"
-                    : ending->end == END_SIGNAL ? "signal"
-                                                : "timeout";
-  return json_pack("{ss si sf sf ss*}", "end", end, "code",
-                   ending->end < END_TIMEOUT ? ending->code : 0, "seconds", ending->seconds,
-                   "cpu_seconds", ending->cpu_seconds, "limit",
-                   ending->end == END_RUNAWAY ? "output" : NULL);
+RunStatus ending_status(const Ending *ending) {
+  return (RunStatus){.end = ending->end == END_EXIT     ? RUN_EXITED
+                            : ending->end == END_SIGNAL ? RUN_SIGNALLED
+                                                        : RUN_TIMED_OUT,
+                     .code = ending->end < END_TIMEOUT ? ending->code : 0,
+                     .flooded = ending->end == END_RUNAWAY,
+                     .seconds = ending->seconds,
+                     .cpu_seconds = ending->cpu_seconds};
 }

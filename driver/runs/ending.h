@@ -2,7 +2,7 @@
 #pragma once
 
 #include "runs/protocol.h"
-#include "support/base.h"
+#include "runs/status.h"
 
 typedef struct {
   TaskEnd end;
@@ -19,5 +19,4 @@ GStrv run_tasks(const char *folder);
 bool ending_read(const char *folder, char *const *tasks, const char *launcher, Ending *ending,
                  GError **error);
 
-/* As status.json has it. */
-json_t *ending_to_json(const Ending *ending);
+RunStatus ending_status(const Ending *ending);

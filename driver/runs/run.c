@@ -188,10 +188,8 @@ static bool store_result(const Run *run, GError **error) {
   } else if (!harvest_trim(run->result, error)) {
     return false;
   }
-  g_autoptr(json_t) status = ending_to_json(&run->ending);
-  g_autofree char *path = g_build_filename(run->result, "status.json", NULL);
-  g_autofree char *text = json_dumps(status, JSON_COMPACT);
-  return write_draft(path, text, -1, 0666, error);
+  RunStatus status = ending_status(&run->ending);
+  return run_status_write(&status, run->result, error);
 }
 
 /* On a small disk, a run that writes far more than the others did is stopped while there is room.

@@ -31,11 +31,11 @@ typedef struct {
 
 /* Runs once and fills the existing, empty folder `result` with
  *   stdout, stderr
- *   status.json  {"end": "exit" | "signal" | "timeout", "code": N, "seconds": S, "cpu_seconds": S}
+ *   status.json  see status.h
  *   values/      the runtime's BMOA_OUTPUT_DIR
  *   files/       what the run wrote, by its path below the root, or by its absolute path below
  *                RUN_OUTSIDE_FOLDER
- * Too much output ends a run as a timeout, with "limit": "output". Of a run that timed out, only
+ * Too much output ends a run as a timeout. Of a run that timed out, only
  * the first 64 KiB of each file are kept.
  * A crash or a timeout is a result. A lost or cancelled job is an error. No process outlives the
  * call, or the driver. Safe to call from several threads. */

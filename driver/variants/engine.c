@@ -8,8 +8,7 @@
 /* A run that timed out on less than this share of a core was starved or asleep, not looping. */
 static const double busy_share = 0.25;
 enum { SECOND_CHANCE_FACTOR = 3 };
-/* A shell adds SHELL_SIGNAL to the number of a signal that ended its command. */
-enum { SHELL_SIGNAL = 128, MAX_SIGNAL = 64, QUOTED_BYTES = 1000 };
+enum { QUOTED_BYTES = 1000 };
 
 static bool adopt_object(unsigned index, void *data, GError **error) {
   Engine *engine = data;
@@ -122,18 +121,20 @@ static bool observe(Trial *trial, Run *run, const char *variant, bool keyed_by_t
   trial->folder = store_folder(run->engine->store, "runs", key, run_program, run, error);
   trial->stored = !run->ran;
   trial->observation = trial->folder ? observation_open(trial->folder, error) : NULL;
+  if (trial->observation)
+    trial->status = *observation_status(trial->observation);
   return trial->observation != NULL;
 }
 
 static bool deserves_more_time(const Trial *trial, const TrialRequest *request, double timeout) {
-  if (!trial_ended_by(trial, "timeout"))
+  if (trial->status.end != RUN_TIMED_OUT)
     return false;
   if (request->patient)
     return trial->stored;
-  if (trial_flooded(trial))
+  if (trial->status.flooded)
     return false;
-  double seconds = trial_status(trial, "seconds");
-  return seconds < timeout / 2 || trial_status(trial, "cpu_seconds") < busy_share * seconds;
+  double seconds = trial->status.seconds;
+  return seconds < timeout / 2 || trial->status.cpu_seconds < busy_share * seconds;
 }
 
 static json_t *recipe_of(const Engine *engine, const Trial *trial, char *const *environment) {
@@ -209,24 +210,6 @@ Trial *trial_ref(Trial *trial) {
 
 void trial_unref(Trial *trial) {
   g_atomic_rc_box_release_full(trial, trial_clear);
-}
-
-double trial_status(const Trial *trial, const char *key) {
-  return json_number_value(json_object_get(observation_status(trial->observation), key));
-}
-
-bool trial_flooded(const Trial *trial) {
-  return json_get_text(observation_status(trial->observation), "limit") != NULL;
-}
-
-bool trial_ended_by(const Trial *trial, const char *end) {
-  return g_strcmp0(json_get_text(observation_status(trial->observation), "end"), end) == 0;
-}
-
-int trial_signal(const Trial *trial) {
-  int code = (int)trial_status(trial, "code");
-  int signal = trial_ended_by(trial, "signal") ? code : code - SHELL_SIGNAL;
-  return signal > 0 && signal <= MAX_SIGNAL ? signal : 0;
 }
 
 char *trial_last_words(const Trial *trial) {

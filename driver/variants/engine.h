@@ -53,6 +53,7 @@ typedef struct {
   json_t *recipe;     /* {"program", "compiles", "links", "environment"} */
   GStrv environment;
   Observation *observation;
+  RunStatus status;
 } Trial;
 
 /* Safe to call from several threads. */
@@ -66,13 +67,5 @@ Trial *trial_ref(Trial *trial);
 void trial_unref(Trial *trial);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trial, trial_unref)
 
-/* A number of the run's status.json. */
-double trial_status(const Trial *trial, const char *key);
-/* `end` is "exit", "signal" or "timeout". */
-bool trial_ended_by(const Trial *trial, const char *end);
-/* A timeout that came early, because the run wrote too much. */
-bool trial_flooded(const Trial *trial);
-/* The signal that ended the program, or 0. */
-int trial_signal(const Trial *trial);
 /* The end of its stderr after a line feed, to quote in an error; empty if it wrote none. */
 char *trial_last_words(const Trial *trial);
