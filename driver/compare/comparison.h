@@ -45,6 +45,7 @@ Distance comparator_distance(const Comparator *comparator, const Observation *ba
                              const Observation *changed);
 
 typedef enum { REFERENCE_MPFR, REFERENCE_WIDE, REFERENCE_STABLE } ReferenceKind;
+enum { REFERENCE_KIND_COUNT = REFERENCE_STABLE + 1 };
 
 typedef struct {
   ReferenceKind kind;

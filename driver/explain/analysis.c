@@ -28,7 +28,7 @@ void analysis_free(Analysis *analysis) {
   comparator_free(analysis->comparator);
   catalog_free(analysis->catalog);
   g_clear_pointer(&analysis->baseline_units, g_ptr_array_unref);
-  g_clear_pointer(&analysis->stable_build, build_free);
+  g_clear_pointer(&analysis->references, references_free);
   g_clear_pointer(&analysis->baseline_link.linkers, g_hash_table_unref);
   g_strfreev((char **)analysis->baseline_link.flags);
   g_clear_pointer(&analysis->trials[SIDE_CANDIDATE], trial_unref);
@@ -39,7 +39,6 @@ void analysis_free(Analysis *analysis) {
   g_clear_pointer(&analysis->culprit_plan, g_array_unref);
   g_clear_pointer(&analysis->line_plan, g_array_unref);
   g_clear_pointer(&analysis->plan, g_array_unref);
-  g_clear_error(&analysis->reference_error);
   g_free(analysis->policy);
   g_free(analysis);
 }

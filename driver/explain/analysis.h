@@ -68,7 +68,7 @@ typedef struct {
   unsigned subject_count;
   Subject *subjects;
   GPtrArray *baseline_units; /* with another compiler: its Unit for each subject */
-  Build *stable_build;
+  References *references;    /* or NULL */
   LinkEdit baseline_link;
   bool loads_plugin[SIDE_COUNT];
   Catalog *catalog;
@@ -86,9 +86,8 @@ typedef struct {
   Plan *plan;            /* the narrowest that gives the target, or NULL */
   Plan *line_plan;       /* by line, or NULL; if time ran out, only part of it is decided */
   gint64 deadline;
-  atomic_bool unfinished;  /* the time budget ran out */
-  bool inconsistent;       /* something is left over, or the fix does not hold */
-  GError *reference_error; /* why the program could not be built with shadows */
+  atomic_bool unfinished; /* the time budget ran out */
+  bool inconsistent;      /* something is left over, or the fix does not hold */
   char *policy;
 } Analysis;
 

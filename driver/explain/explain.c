@@ -88,8 +88,8 @@ static void conclude(Analysis *analysis, bool deviates) {
       program, "has_values",
       json_boolean(observation_has_output(analysis->trials[SIDE_BASELINE]->observation, "*")));
   record_set_context(program, "shadows_cross_messages", json_false());
-  if (analysis->reference_error)
-    record_set_context(program, "no_reference", json_text(analysis->reference_error->message));
+  if (analysis->references && analysis->references->failure)
+    record_set_context(program, "no_reference", json_text(analysis->references->failure));
   record_set_context(program, "mechanisms",
                      mechanisms_to_json(attribution_supported(analysis->pairs)));
   record_set_context(program, "complete", json_boolean(!analysis->unfinished));

@@ -6,8 +6,6 @@
 typedef enum { DEPTH_MECHANISM, DEPTH_FUNCTION, DEPTH_LINE } Depth;
 extern const char *const depth_names[];
 
-typedef enum { USE_AUTO, USE_MPFR, USE_WIDE, USE_STABLE, USE_NONE } ReferenceChoice;
-
 typedef struct {
   Depth depth;
   ReferenceChoice reference;

@@ -3,6 +3,7 @@
 #include "matrix/assembly.h"
 #include "matrix/label.h"
 #include "matrix/references.h"
+#include "records/ledger.h"
 #include "support/parallel.h"
 #include "support/process.h"
 
@@ -22,7 +23,7 @@ typedef struct {
   const Case *which;
   unsigned count, configurations;
   Instance *instances; /* compiler by compiler */
-  References references;
+  References *references[REFERENCE_KIND_COUNT];
   Comparator *comparator;
   Ledger *ledger;
 } Survey;
@@ -32,7 +33,8 @@ static void survey_clear(Survey *survey) {
     for (unsigned repeat = 0; repeat < RUNS_OF_AN_INSTANCE; repeat++)
       g_clear_pointer(&survey->instances[i].runs[repeat], trial_unref);
   g_free(survey->instances);
-  references_clear(&survey->references);
+  for (unsigned kind = 0; kind < REFERENCE_KIND_COUNT; kind++)
+    g_clear_pointer(&survey->references[kind], references_free);
   ledger_free(survey->ledger);
   comparator_free(survey->comparator);
 }
@@ -176,7 +178,7 @@ static bool record_compilers(const Survey *survey, GError **error) {
 }
 
 static bool record_comparisons(const Survey *survey, GError **error) {
-  references_use(&survey->references, REFERENCE_MPFR, survey->ledger);
+  ledger_use_references(survey->ledger, survey->references[REFERENCE_MPFR]);
   for (unsigned first = 0; first < survey->count; first += survey->configurations)
     if (!record_ablations(survey, &survey->instances[first], error))
       return false;
@@ -184,32 +186,27 @@ static bool record_comparisons(const Survey *survey, GError **error) {
          record_compilers(survey, error);
 }
 
-static bool all_settled(const json_t *records) {
-  for (size_t i = 0; i < json_array_size(records); i++)
-    if (json_is_false(record_numerics(json_array_get(records, i), "settled")))
-      return false;
-  return true;
-}
-
-static bool record_until_settled(Survey *survey, GError **error) {
-  json_t *records = survey->ledger->records;
-  size_t before = json_array_size(records);
-  while (record_comparisons(survey, error)) {
-    if (all_settled(records) || !references_can_climb(&survey->references))
-      return true;
-    while (json_array_size(records) > before)
-      json_array_remove(records, json_array_size(records) - 1);
-    if (!references_climb(&survey->references, survey->bench, survey->which, error))
-      return false;
+/* The references must settle each pair that record_comparisons judges. */
+static bool find_references(Survey *survey, GError **error) {
+  g_autoptr(GArray) pairs = g_array_new(FALSE, FALSE, sizeof(TrialPair));
+  for (unsigned i = 0; i < survey->count; i++) {
+    const Instance *instance = &survey->instances[i];
+    g_array_append_vals(pairs, &(TrialPair){instance->strict->runs[0], instance->runs[0]}, 1);
+    if (json_is_true(json_object_get(instance->blueprint.configuration, "ablation")))
+      g_array_append_vals(pairs, &(TrialPair){instance->pair->runs[0], instance->runs[0]}, 1);
+    for (unsigned other = i % survey->configurations; other < i; other += survey->configurations)
+      g_array_append_vals(pairs, &(TrialPair){survey->instances[other].runs[0], instance->runs[0]},
+                          1);
   }
-  return false;
+  return case_references(survey->bench, survey->which, pairs, survey->comparator,
+                         survey->references, error);
 }
 
 static bool record_references(const Survey *survey, GError **error) {
   for (ReferenceKind kind = REFERENCE_MPFR; kind <= REFERENCE_STABLE; kind++) {
-    if (!references_have(&survey->references, kind))
+    if (!survey->references[kind]->list->len)
       continue;
-    references_use(&survey->references, kind, survey->ledger);
+    ledger_use_references(survey->ledger, survey->references[kind]);
     if (!record_instances(survey, "numerical-reference", "reference", reference_kind_names[kind],
                           error))
       return false;
@@ -226,8 +223,8 @@ static bool take_survey(Survey *survey, GError **error) {
   for (unsigned i = 0; i < survey->count; i++)
     if (!record_repeats(survey, &survey->instances[i], &varies, error))
       return false;
-  return varies || (references_start(&survey->references, survey->bench, survey->which, error) &&
-                    record_until_settled(survey, error) && record_references(survey, error));
+  return varies || (find_references(survey, error) && record_comparisons(survey, error) &&
+                    record_references(survey, error));
 }
 
 json_t *case_records(const Bench *bench, const Case *which, GError **error) {

@@ -2,24 +2,10 @@
 #pragma once
 
 #include "matrix/bench.h"
-#include "records/ledger.h"
+#include "reference/ladder.h"
 
-typedef struct {
-  Trial *stable;     /* NULL if the kernel has none */
-  GPtrArray *ladder; /* of Trial: `wide`, then MPFR at rising precision; empty without a plugin */
-} References;
-
-bool references_start(References *references, const Bench *bench, const Case *which,
-                      GError **error);
-void references_clear(References *references);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(References, references_clear)
-
-bool references_can_climb(const References *references);
-/* Adds the next higher precision. */
-bool references_climb(References *references, const Bench *bench, const Case *which,
-                      GError **error);
-
-bool references_have(const References *references, ReferenceKind kind);
-/* Makes the ledger judge by `kind`. For MPFR that is the whole ladder, whose steps check each
- * other. */
-void references_use(const References *references, ReferenceKind kind, Ledger *ledger);
+/* Sets one for each ReferenceKind, empty if the case has no such reference. That for MPFR is the
+ * whole ladder, whose steps check each other. */
+bool case_references(const Bench *bench, const Case *which, const GArray *pairs,
+                     Comparator *comparator, References *by_kind[REFERENCE_KIND_COUNT],
+                     GError **error);

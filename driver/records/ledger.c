@@ -4,16 +4,12 @@ Ledger *ledger_new(Results *results) {
   Ledger *ledger = g_new0(Ledger, 1);
   ledger->results = results;
   ledger->records = json_array();
-  ledger->references = g_array_new(FALSE, FALSE, sizeof(Reference));
-  ledger->reference_trials = g_ptr_array_new_with_free_func((GDestroyNotify)trial_unref);
   return ledger;
 }
 
 void ledger_free(Ledger *ledger) {
   json_decref(ledger->records);
   json_decref(ledger->comparator_file);
-  g_array_unref(ledger->references);
-  g_ptr_array_unref(ledger->reference_trials);
   g_free(ledger);
 }
 
@@ -25,14 +21,12 @@ bool ledger_use_comparator(Ledger *ledger, const Comparator *comparator, GError 
   return ledger->comparator_file != NULL;
 }
 
-void ledger_forget_references(Ledger *ledger) {
-  g_array_set_size(ledger->references, 0);
-  g_ptr_array_set_size(ledger->reference_trials, 0);
+void ledger_use_references(Ledger *ledger, const References *references) {
+  ledger->references = references;
 }
 
-void ledger_add_reference(Ledger *ledger, ReferenceKind kind, int bits, Trial *trial) {
-  g_array_append_vals(ledger->references, &(Reference){kind, bits, trial->observation}, 1);
-  g_ptr_array_add(ledger->reference_trials, trial_ref(trial));
+static guint count_references(const Ledger *ledger) {
+  return ledger->references ? ledger->references->list->len : 0;
 }
 
 typedef struct {
@@ -51,13 +45,14 @@ static void *describe(void *data, GError **error G_GNUC_UNUSED) {
 
 /* Judging millions of values takes seconds, and many pairs are of the same two runs. */
 json_t *ledger_describe(const Ledger *ledger, const Trial *base, const Trial *changed) {
-  guint reference_count = ledger->references->len;
+  guint reference_count = count_references(ledger);
   g_autoptr(GString) key = g_string_new(json_string_value(ledger->comparator_file));
   g_string_append_printf(key, " %s %s", base->folder, changed->folder);
   for (guint i = 0; i < reference_count; i++)
-    g_string_append(key, ((const Trial *)ledger->reference_trials->pdata[i])->folder);
+    g_string_append(key, ((const Trial *)ledger->references->trials->pdata[i])->folder);
   Question question = {ledger->comparator, base, changed,
-                       (const Reference *)ledger->references->data, reference_count};
+                       reference_count ? (const Reference *)ledger->references->list->data : NULL,
+                       reference_count};
   return json_deep_copy(
       store_remember(ledger->results->store, key->str, describe, &question, json_release, NULL));
 }
@@ -73,9 +68,9 @@ static json_t *cite_trial(Ledger *ledger, const Trial *trial, GError **error) {
 
 static json_t *cite_references(Ledger *ledger, GError **error) {
   g_autoptr(json_t) cited = json_array();
-  for (guint i = 0; i < ledger->references->len; i++) {
-    const Reference *reference = &g_array_index(ledger->references, Reference, i);
-    json_t *entry = cite_trial(ledger, ledger->reference_trials->pdata[i], error);
+  for (guint i = 0; i < count_references(ledger); i++) {
+    const Reference *reference = &g_array_index(ledger->references->list, Reference, i);
+    json_t *entry = cite_trial(ledger, ledger->references->trials->pdata[i], error);
     if (!entry)
       return NULL;
     json_object_set_new(entry, "kind", json_string(reference_kind_names[reference->kind]));
@@ -97,7 +92,7 @@ static json_t *evidence_of(Ledger *ledger, const Claim *claim, GError **error) {
 static void add_output_records(Ledger *ledger, const json_t *parent, json_t *outputs,
                                bool tolerated) {
   const char *baselines[] = {json_get_text(parent, "baseline"), "numerical-reference"};
-  size_t baseline_count = ledger->references->len ? 2 : 1;
+  size_t baseline_count = count_references(ledger) ? 2 : 1;
   for (size_t i = 0; i < json_array_size(outputs); i++) {
     json_t *output = json_array_get(outputs, i);
     for (size_t b = 0; b < baseline_count; b++) {

@@ -4,7 +4,7 @@
 #include "compare/comparison.h"
 #include "records/record.h"
 #include "records/results.h"
-#include "variants/engine.h"
+#include "reference/ladder.h"
 
 typedef struct {
   Results *results;
@@ -12,8 +12,7 @@ typedef struct {
   /* What the next comparisons use. */
   const Comparator *comparator;
   json_t *comparator_file;
-  GArray *references;          /* of Reference */
-  GPtrArray *reference_trials; /* of Trial, one for each reference */
+  const References *references; /* or NULL */
 } Ledger;
 
 Ledger *ledger_new(Results *results);
@@ -22,9 +21,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Ledger, ledger_free)
 
 /* Borrows `comparator`, which must not change any more. */
 bool ledger_use_comparator(Ledger *ledger, const Comparator *comparator, GError **error);
-void ledger_forget_references(Ledger *ledger);
-/* References are added in the order that comparator_describe asks for. */
-void ledger_add_reference(Ledger *ledger, ReferenceKind kind, int bits, Trial *trial);
+/* Borrows `references`, which may be NULL. */
+void ledger_use_references(Ledger *ledger, const References *references);
 
 json_t *ledger_describe(const Ledger *ledger, const Trial *base, const Trial *changed);
 

@@ -1,0 +1,119 @@
+#include "reference/runs.h"
+
+#include "abi/abi.h"
+#include "records/record.h"
+#include "support/parallel.h"
+#include "variants/shadow.h"
+
+#include <math.h>
+
+/* A reference that takes this much more processor time than the base run is taken not to end. */
+static const double slack_seconds = 5, wide_factor = 300, mpfr_factor = 2000;
+/* A run that used less than this share of a core was waiting for something else than a core. */
+static const double waiting_share = 0.01;
+
+guint ladder_unit_count(const LadderRequest *request) {
+  return (request->build ? request->build : request->engine->build)->units->len;
+}
+
+static double seconds_allowed(const LadderRequest *request, const Reference *reference) {
+  double factor = reference->kind == REFERENCE_MPFR
+                      ? mpfr_factor * fmax(1, (double)reference->bits / FIRST_MPFR_BITS)
+                      : wide_factor;
+  const RunStatus *base = &request->pairs->base->status;
+  return slack_seconds + factor * (request->launched ? base->seconds : base->cpu_seconds);
+}
+
+/* Time limits go by the clock, so a run that a busy machine cut short gets a longer one. */
+static Trial *try_within(const LadderRequest *request, const Build *build, TrialRequest wanted,
+                         double allowed, GError **error) {
+  wanted.patient = true;
+  for (wanted.timeout = allowed + request->engine->timeout;;) {
+    g_autoptr(Trial) trial = build ? engine_try_other(request->engine, build, &wanted, error)
+                                   : engine_try(request->engine, &wanted, error);
+    if (!trial || trial->status.end != RUN_TIMED_OUT || trial->status.flooded)
+      return g_steal_pointer(&trial);
+    double used = trial->status.cpu_seconds;
+    if (used >= allowed || used < waiting_share * wanted.timeout)
+      return g_steal_pointer(&trial);
+    wanted.timeout *= 2 * allowed / used;
+  }
+}
+
+typedef struct {
+  const Workpiece *pieces;
+  const char *kind;
+  const Object **objects;
+} ShadowBuild;
+
+static bool compile_shadow(unsigned index, void *data, GError **error) {
+  const ShadowBuild *build = data;
+  build->objects[index] = edit_shadow(&build->pieces[index], build->kind, error);
+  return build->objects[index] != NULL;
+}
+
+const Object **reference_compile(const LadderRequest *request, const LadderSide *side,
+                                 ReferenceKind kind, GError **error) {
+  guint count = ladder_unit_count(request);
+  g_autofree const Object **objects = g_new0(const Object *, count);
+  ShadowBuild build = {side->pieces, reference_kind_names[kind], objects};
+  return parallel_for(count, compile_shadow, &build, error) ? g_steal_pointer(&objects) : NULL;
+}
+
+Trial *reference_run(const LadderRequest *request, const LadderSide *side,
+                     const Object *const *objects, const Reference *reference, GError **error) {
+  const Unit *unit = side->pieces->unit;
+  g_autofree char *processor = compiler_target_processor(unit->compiler, unit->flags);
+  LinkEdit link = side->link ? *side->link : (LinkEdit){0};
+  g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+  if (link.flags)
+    g_strv_builder_addv(builder, (const char **)link.flags);
+  if (!shadow_add_link_flags(reference_kind_names[reference->kind], processor, builder, error))
+    return NULL;
+  g_auto(GStrv) flags = g_strv_builder_end(builder);
+  link.flags = flags;
+  link.keep_subnormals = true;
+
+  g_autofree char *bits = g_strdup_printf("%d", reference->bits);
+  g_auto(GStrv) environment =
+      g_environ_setenv(g_strdupv((char **)request->environment), BMOA_ENV_PRECISION, bits, TRUE);
+  return try_within(request, request->build,
+                    (TrialRequest){.objects = objects, .link = &link, .environment = environment},
+                    seconds_allowed(request, reference), error);
+}
+
+/* The alternative program is built strictly, and stands where the user's own does. */
+Trial *reference_run_stable(const LadderRequest *request, Build **build, GError **error) {
+  g_auto(GStrv) call = NULL;
+  const Engine *engine = request->engine;
+  if (!g_shell_parse_argv(request->stable, NULL, &call, error))
+    return NULL;
+  *build = build_from_compiler_call(call, engine->build->root, error);
+  if (!*build)
+    return NULL;
+  const Product *own = build_only_program(engine->build);
+  Product *program = (Product *)build_only_program(*build);
+  if (!own || !program) {
+    fail(error, "it and the build command must each link exactly one program");
+    return NULL;
+  }
+  g_free(program->path);
+  program->path = g_strdup(own->path);
+
+  const GPtrArray *units = (*build)->units;
+  g_autofree const Object **objects = g_new0(const Object *, units->len);
+  for (guint i = 0; i < units->len; i++) {
+    Workpiece piece = *request->candidate.pieces;
+    piece.unit = units->pdata[i];
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    flags_add_strict(piece.unit->compiler, builder);
+    g_auto(GStrv) strict = g_strv_builder_end(builder);
+    objects[i] = edit_from_source(&piece, strict, NULL, error);
+    if (!objects[i])
+      return NULL;
+  }
+  return try_within(
+      request, *build,
+      (TrialRequest){.objects = objects, .link = &(LinkEdit){.keep_subnormals = true}},
+      seconds_allowed(request, &(Reference){.kind = REFERENCE_STABLE}), error);
+}
