@@ -15,8 +15,7 @@ struct MechanismInfo {
 };
 
 inline constexpr MechanismInfo AllMechanisms[] = {
-#define BMOA_MECHANISM(ID, NAME, STAGE, ENABLER, FLAG, WHAT)                                       \
-  {BMOA_##ID, NAME, BMOA_STAGE_##STAGE, FLAG},
+#define BMOA_MECHANISM(ID, NAME, STAGE, FLAG, ...) {BMOA_##ID, NAME, BMOA_STAGE_##STAGE, FLAG},
 #include "abi/mechanisms.def"
 };
 

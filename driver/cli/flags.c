@@ -22,7 +22,11 @@ static bool add_shadow(const Compiler *compiler, const char *kind, GStrvBuilder 
   if (strcmp(kind, "mpfr") != 0 && strcmp(kind, "wide") != 0)
     return fail(error, "--shadow must be mpfr or wide, not '%s'", kind);
   flags_add_strict(compiler, flags);
-  flags_add_off(compiler, BMOA_ONLY(BMOA_FLUSH_TO_ZERO), flags);
+  flags_add_link_off(compiler, BMOA_ONLY(BMOA_FLUSH_TO_ZERO), flags);
+  /* The user's flags are not known, so take those that strict overrides the most. */
+  char *relaxed[] = {"-ffp-model=fast", "-fcx-limited-range", NULL};
+  flags_add_silencers(NULL, &(Unit){.compiler = compiler, .directory = ".", .flags = relaxed},
+                      flags);
   shadow_add_compile_flags(kind, flags);
   return shadow_add_link_flags(kind, compiler->processor, flags, error) &&
          observation_add_early_link_flags(compiler->processor, compiler->family == COMPILER_FLANG,

@@ -4,39 +4,6 @@
 #include "explain/rebuild.h"
 #include "support/progress.h"
 
-#define PRECISE "float_control(precise, on)"
-
-/* In the order in which they must stand: float_control resets contraction. */
-static const struct {
-  BmoaMechanism mechanism;
-  const char *pragma;
-} pragma_table[] = {
-    {BMOA_SIGNED_ZEROS, PRECISE},
-    {BMOA_FINITE_MATH, PRECISE},
-    {BMOA_APPROX_FUNC, PRECISE},
-    {BMOA_MATH_ERRNO, PRECISE},
-    {BMOA_COMPLEX_RANGE, "STDC CX_LIMITED_RANGE OFF"},
-    {BMOA_REASSOCIATION, "clang fp reassociate(off)"},
-    {BMOA_RECIPROCAL, "clang fp reciprocal(off)"},
-    {BMOA_CONTRACTION, "clang fp contract(off)"},
-};
-
-static json_t *pragmas_against(BmoaMechanisms mechanisms) {
-  g_autoptr(json_t) pragmas = json_array();
-  const char *last = "";
-  for (size_t i = 0; i < G_N_ELEMENTS(pragma_table); i++) {
-    if (!(mechanisms & BMOA_ONLY(pragma_table[i].mechanism)))
-      continue;
-    mechanisms &= ~BMOA_ONLY(pragma_table[i].mechanism);
-    if (strcmp(last, pragma_table[i].pragma) != 0)
-      json_array_append_new(pragmas, json_string(pragma_table[i].pragma));
-    last = pragma_table[i].pragma;
-    if (strcmp(last, PRECISE) == 0)
-      mechanisms |= BMOA_ONLY(BMOA_CONTRACTION);
-  }
-  return mechanisms ? NULL : g_steal_pointer(&pragmas);
-}
-
 /* _Pragma keeps the lines where they are. A brace that opens no body fails to compile. */
 static bool insert_pragmas(GString *text, int function_line, const json_t *pragmas) {
   const char *at = text->str;
@@ -81,7 +48,8 @@ static json_t *edit_sources(const Analysis *analysis, GHashTable *texts) {
     const Function *function = plan_at(plan, i)->function;
     if (!function || (i > 0 && plan_at(plan, i - 1)->function == function))
       continue;
-    g_autoptr(json_t) pragmas = pragmas_against(off_in(plan, function));
+    g_auto(GStrv) texts_of_pragmas = mechanisms_pragmas(off_in(plan, function));
+    g_autoptr(json_t) pragmas = texts_of_pragmas ? json_texts(texts_of_pragmas) : NULL;
     g_autofree char *original = NULL;
     if (!pragmas || !can_take_pragmas(analysis, function) ||
         !g_file_get_contents(function->file, &original, NULL, NULL))

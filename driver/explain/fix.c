@@ -80,7 +80,7 @@ bool record_fix(Analysis *analysis, GError **error) {
       return false;
   }
   Remedy strict = {POLICY_ALL_OFF, .strict = true,
-                   .flags_off = analysis->present & BMOA_ONLY(BMOA_FLUSH_TO_ZERO)};
+                   .flags_off = analysis->present & ~mechanisms_of_stage(BMOA_STAGE_PLUGIN)};
   return analysis->policy || !analysis_can_toggle(analysis) ||
          try_fix(analysis, strict, "build", error);
 }

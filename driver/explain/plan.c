@@ -25,21 +25,11 @@ const Toggle *plan_at(const Plan *plan, unsigned index) {
   return &g_array_index(plan, Toggle, index);
 }
 
-/* A flag reaches further than a policy, an enabler says less than a cause, and vectors give speed.
- * So of several ways to restore the bits, the one with the highest rank is kept. */
-static int rank_of(BmoaMechanism mechanism) {
-  if (mechanism_table[mechanism].stage != BMOA_STAGE_PLUGIN)
-    return mechanism_table[mechanism].enabler ? 0 : 1;
-  if (mechanism_table[mechanism].enabler)
-    return 2;
-  return mechanism == BMOA_VECTORIZATION ? 3 : 4;
-}
-
 Plan *plan_of_each(Toggle model, BmoaMechanisms mechanisms) {
   Plan *plan = plan_new();
   for (int rank = 0; mechanisms; rank++) {
     FOR_EACH_MECHANISM (mechanism, mechanisms) {
-      if (rank_of(mechanism) != rank)
+      if (mechanism_table[mechanism].rank != rank)
         continue;
       model.mechanisms = BMOA_ONLY(mechanism);
       mechanisms &= ~model.mechanisms;
@@ -151,7 +141,7 @@ LinkEdit link_of_side(const Analysis *analysis, Side side, BmoaMechanisms off) {
   LinkEdit link = {0};
   if (side == SIDE_BASELINE && analysis->link_suspect)
     link = analysis->baseline_link;
-  link.keep_subnormals |= (off & BMOA_ONLY(BMOA_FLUSH_TO_ZERO)) != 0;
+  link.off |= off;
   return link;
 }
 

@@ -72,17 +72,11 @@ static bool describe_other_side(Analysis *analysis, GError **error) {
   return true;
 }
 
-bool side_flushes(const Analysis *analysis, Side side, bool *flushes, GError **error) {
-  const GPtrArray *products = analysis->engine->build->products;
+bool side_link_mechanisms(const Analysis *analysis, Side side, BmoaMechanisms *enabled,
+                          GError **error) {
   const LinkEdit *link = side == SIDE_BASELINE ? &analysis->baseline_link : &(LinkEdit){0};
-  *flushes = false;
-  for (guint i = 0; i < products->len && !*flushes && !link->keep_subnormals; i++) {
-    const Product *product = products->pdata[i];
-    if (product->linker &&
-        !flags_link_flushes(analysis->engine->store, product, link, flushes, error))
-      return false;
-  }
-  return true;
+  return flags_enabled_in_links(analysis->engine->store, analysis->engine->build, link, enabled,
+                                error);
 }
 
 bool sides_find_plugin(const Analysis *analysis, Side *side) {
@@ -132,9 +126,9 @@ bool sides_build(Analysis *analysis, GError **error) {
                   .path = g_canonicalize_filename(unit->source, unit->directory),
                   .functions = g_hash_table_new(NULL, NULL)};
   }
-  if (analysis_is_across(analysis) ? !describe_other_side(analysis, error)
-                                   : !side_flushes(analysis, SIDE_CANDIDATE,
-                                                   &analysis->baseline_link.keep_subnormals, error))
+  if (analysis_is_across(analysis)
+          ? !describe_other_side(analysis, error)
+          : !side_link_mechanisms(analysis, SIDE_CANDIDATE, &analysis->baseline_link.off, error))
     return false;
 
   for (Side side = 0; side < SIDE_COUNT; side++) {

@@ -9,5 +9,6 @@ bool sides_build(Analysis *analysis, GError **error);
 /* A side that takes the plugin, if there is one. */
 bool sides_find_plugin(const Analysis *analysis, Side *side);
 
-/* Whether `side` links any product with flush-to-zero. */
-bool side_flushes(const Analysis *analysis, Side side, bool *flushes, GError **error);
+/* The mechanisms that the links of `side` switch on. */
+bool side_link_mechanisms(const Analysis *analysis, Side side, BmoaMechanisms *enabled,
+                          GError **error);

@@ -88,7 +88,7 @@ bool widen_suspects(Analysis *analysis, GError **error) {
 /* Units without floating-point code come first and together, to be cleared in one step. */
 static Plan *differing_parts(Analysis *analysis) {
   Plan *parts = plan_new();
-  if (analysis_is_across(analysis) || analysis->baseline_link.keep_subnormals)
+  if (analysis_is_across(analysis) || analysis->baseline_link.off)
     plan_add(parts, (Toggle){.scope = SCOPE_LINK});
   for (int computes = 0; computes <= 1; computes++) {
     for (unsigned i = 0; i < analysis->subject_count; i++) {
@@ -123,10 +123,10 @@ bool find_suspects(Analysis *analysis, GError **error) {
   }
 
   for (Side side = 0; side < side_count_of(analysis); side++) {
-    bool flushes = false;
-    if (!side_flushes(analysis, side, &flushes, error))
+    BmoaMechanisms in_links = 0;
+    if (!side_link_mechanisms(analysis, side, &in_links, error))
       return false;
-    analysis->present |= flushes ? BMOA_ONLY(BMOA_FLUSH_TO_ZERO) : 0;
+    analysis->present |= in_links;
   }
   return !analysis_can_toggle(analysis) || examine_suspects(analysis, error);
 }

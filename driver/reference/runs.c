@@ -72,7 +72,7 @@ Trial *reference_run(const LadderRequest *request, const LadderSide *side,
     return NULL;
   g_auto(GStrv) flags = g_strv_builder_end(builder);
   link.flags = flags;
-  link.keep_subnormals = true;
+  link.off = BMOA_ALL_MECHANISMS;
 
   g_autofree char *bits = g_strdup_printf("%d", reference->bits);
   g_auto(GStrv) environment =
@@ -114,6 +114,6 @@ Trial *reference_run_stable(const LadderRequest *request, Build **build, GError 
   }
   return try_within(
       request, *build,
-      (TrialRequest){.objects = objects, .link = &(LinkEdit){.keep_subnormals = true}},
+      (TrialRequest){.objects = objects, .link = &(LinkEdit){.off = BMOA_ALL_MECHANISMS}},
       seconds_allowed(request, &(Reference){.kind = REFERENCE_STABLE}), error);
 }

@@ -41,8 +41,9 @@ static json_t *heading_of(const Answer *answer, const char *page_folder) {
   for (const char *const *key = (const char *[]){"outputs", "tolerated", "findings", NULL}; *key;
        key++)
     json_object_del(brief, *key);
-  return json_pack("{ss so so so so}", "kind", answer_kind_names[answer->kind], "answer", brief,
-                   "notes", answer_notes(answer), "mechanisms", meanings, "folder",
+  return json_pack("{ss so so so so so}", "kind", answer_kind_names[answer->kind], "answer", brief,
+                   "notes", answer_notes(answer), "mechanisms", meanings, "process_wide",
+                   mechanisms_to_json(mechanisms_of_stage(BMOA_STAGE_LINK)), "folder",
                    address_of_folder(answer->directory, page_folder));
 }
 

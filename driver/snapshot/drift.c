@@ -1,26 +1,5 @@
 #include "snapshot/drift.h"
 
-#include "snapshot/take.h"
-
-/* What a change of a setting is evidence for. With `word`, that word must come or go. */
-static const struct {
-  const char *setting, *word;
-  BmoaMechanism mechanism;
-} evidence[] = {
-    {"flags", "reassoc", BMOA_REASSOCIATION},
-    {"flags", "arcp", BMOA_RECIPROCAL},
-    {"flags", "nsz", BMOA_SIGNED_ZEROS},
-    {"flags", "nnan", BMOA_FINITE_MATH},
-    {"flags", "ninf", BMOA_FINITE_MATH},
-    {"flags", "afn", BMOA_APPROX_FUNC},
-    {"fma-instructions", NULL, BMOA_CONTRACTION},
-    {SETTING_IGNORED_PRAGMA, NULL, BMOA_CONTRACTION},
-    {"reciprocal-estimates", NULL, BMOA_RECIPROCAL},
-    {"denormal-fp-math", NULL, BMOA_FLUSH_TO_ZERO},
-    {"denormal-fp-math-f32", NULL, BMOA_FLUSH_TO_ZERO},
-    {"vector-routines", NULL, BMOA_VECTOR_LIBRARY},
-};
-
 static bool same_lines(const GPtrArray *left, const GPtrArray *right) {
   for (guint i = 0; i < left->len && i < right->len; i++)
     if (!g_str_equal(left->pdata[i], right->pdata[i]))
@@ -62,16 +41,24 @@ static bool has_word(const Snapshot *snapshot, const char *setting, const char *
   return value && strstr(value, word);
 }
 
+static bool shows(const MechanismInfo *mechanism, const Snapshot *stored, const Snapshot *fresh) {
+  g_auto(GStrv) flags = g_strsplit(mechanism->ir_flags ? mechanism->ir_flags : "", " ", 0);
+  for (char **flag = flags; *flag; flag++)
+    if (has_word(stored, "flags", *flag) != has_word(fresh, "flags", *flag))
+      return true;
+  g_auto(GStrv) settings = g_strsplit(mechanism->settings ? mechanism->settings : "", " ", 0);
+  for (char **setting = settings; *setting; setting++)
+    if (g_strcmp0(json_get_text(stored->settings, *setting),
+                  json_get_text(fresh->settings, *setting)) != 0)
+      return true;
+  return false;
+}
+
 static BmoaMechanisms mechanisms_of_settings(const Snapshot *stored, const Snapshot *fresh) {
   BmoaMechanisms found = 0;
-  for (size_t i = 0; i < G_N_ELEMENTS(evidence); i++) {
-    const char *setting = evidence[i].setting;
-    const char *word = evidence[i].word;
-    if (word ? has_word(stored, setting, word) != has_word(fresh, setting, word)
-             : g_strcmp0(json_get_text(stored->settings, setting),
-                         json_get_text(fresh->settings, setting)) != 0)
-      found |= BMOA_ONLY(evidence[i].mechanism);
-  }
+  FOR_EACH_MECHANISM (mechanism, BMOA_ALL_MECHANISMS)
+    if (shows(&mechanism_table[mechanism], stored, fresh))
+      found |= BMOA_ONLY(mechanism);
   return found;
 }
 

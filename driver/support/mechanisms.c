@@ -1,8 +1,10 @@
 #include "support/mechanisms.h"
 
+#define PRAGMA_PRECISE "float_control(precise, on)"
+
 const MechanismInfo mechanism_table[BMOA_MECHANISM_COUNT] = {
-#define BMOA_MECHANISM(id, name, stage, enabler, off_flags, meaning)                               \
-  {name, BMOA_STAGE_##stage, enabler, off_flags, meaning},
+#define BMOA_MECHANISM(ID, NAME, STAGE, FLAGS, ...)                                                \
+  {.name = (NAME), .stage = BMOA_STAGE_##STAGE, .clang_flags = (FLAGS), __VA_ARGS__},
 #include "abi/mechanisms.def"
 };
 
@@ -19,6 +21,24 @@ BmoaMechanisms mechanism_named(const char *name) {
     if (g_strcmp0(name, mechanism_table[mechanism].name) == 0)
       return BMOA_ONLY(mechanism);
   return 0;
+}
+
+GStrv mechanisms_pragmas(BmoaMechanisms set) {
+  BmoaMechanisms precise = 0;
+  FOR_EACH_MECHANISM (mechanism, set) {
+    if (!mechanism_table[mechanism].pragma)
+      return NULL;
+    if (g_str_equal(mechanism_table[mechanism].pragma, PRAGMA_PRECISE))
+      precise |= BMOA_ONLY(mechanism);
+  }
+  g_autoptr(GStrvBuilder) pragmas = g_strv_builder_new();
+  if (precise) { /* which switches contraction on again */
+    g_strv_builder_add(pragmas, PRAGMA_PRECISE);
+    set = (set & ~precise) | BMOA_ONLY(BMOA_CONTRACTION);
+  }
+  FOR_EACH_MECHANISM (mechanism, set)
+    g_strv_builder_add(pragmas, mechanism_table[mechanism].pragma);
+  return g_strv_builder_end(pragmas);
 }
 
 json_t *mechanisms_to_json(BmoaMechanisms set) {

@@ -4,12 +4,25 @@
 #include "abi/mechanism.h"
 #include "support/base.h"
 
+/* Lists are separated by spaces. A text that does not apply is NULL. */
 typedef struct {
   const char *name;
   BmoaStage stage;
-  bool enabler;
-  const char *off_flags; /* separated by spaces */
   const char *meaning;
+  bool enabler; /* a permission that other mechanisms' rewrites often need */
+  /* Of several ways to restore the bits, the one with the highest rank is kept: a flag reaches
+   * further than a policy, an enabler says less than a cause, and vectors give speed. */
+  int rank;
+
+  const char *clang_flags;             /* switch it off */
+  const char *flang_flags, *gcc_flags; /* where clang's will not do */
+  bool outlasts_fast_math;             /* a compile may still have it after -fno-fast-math */
+  const char *pragma;                  /* switches it off in a block, for clang */
+
+  /* Regular expressions that match what -### prints for a compile or a link that has it on. */
+  const char *in_job, *in_link_job;
+  /* A snapshot shows it as these fast-math flags of the IR, and in these settings. */
+  const char *ir_flags, *settings;
 } MechanismInfo;
 
 extern const MechanismInfo mechanism_table[BMOA_MECHANISM_COUNT];
@@ -21,6 +34,9 @@ extern const MechanismInfo mechanism_table[BMOA_MECHANISM_COUNT];
 BmoaMechanisms mechanisms_of_stage(BmoaStage stage);
 /* The empty set if `name` is no mechanism's. */
 BmoaMechanisms mechanism_named(const char *name);
+
+/* The pragmas against `set`, in the order in which they must stand. NULL if one has no pragma. */
+GStrv mechanisms_pragmas(BmoaMechanisms set);
 
 /* Sets are JSON arrays of names. */
 json_t *mechanisms_to_json(BmoaMechanisms set);

@@ -26,13 +26,42 @@ bool run_tool(char *const *argv, const char *directory, char **output, char **me
   return true;
 }
 
-char *shell_join(char *const *words) {
+static bool is_plain(const char *word) {
   static const char plain[] = G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-_=+,./:@%";
+  const char *at = word;
+  while (*at && (strchr(plain, *at) || (guchar)*at > SCHAR_MAX))
+    at++;
+  return *word && !*at;
+}
+
+static void append_quoted(GString *line, const char *word) {
+  g_autofree char *quoted = is_plain(word) ? g_strdup(word) : g_shell_quote(word);
+  g_string_append(line, quoted);
+}
+
+static void append_as_text(GString *line, const char *word) {
+  for (const char *bad = NULL; !g_utf8_validate(word, -1, &bad); word = bad + 1) {
+    g_autofree char *valid = g_strndup(word, bad - word);
+    if (*valid)
+      append_quoted(line, valid);
+    g_string_append_printf(line, "\"$(printf '\\%o')\"", (guchar)*bad);
+  }
+  append_quoted(line, word);
+}
+
+static char *join_with(char *const *words, void (*append)(GString *line, const char *word)) {
   GString *line = g_string_new(NULL);
   for (; *words; words++) {
-    bool is_plain = **words && strspn(*words, plain) == strlen(*words);
-    g_autofree char *word = is_plain ? g_strdup(*words) : g_shell_quote(*words);
-    g_string_append_printf(line, "%s%s", line->len ? " " : "", word);
+    g_string_append(line, line->len ? " " : "");
+    append(line, *words);
   }
   return g_string_free(line, FALSE);
+}
+
+char *shell_join(char *const *words) {
+  return join_with(words, append_quoted);
+}
+
+char *shell_join_as_text(char *const *words) {
+  return join_with(words, append_as_text);
 }

@@ -11,3 +11,5 @@ bool run_tool(char *const *argv, const char *directory, char **output, char **me
 
 /* The words as one line that a shell splits back into the same words. */
 char *shell_join(char *const *words);
+/* The same in valid UTF-8, for JSON and terminals: the shell makes any other byte with printf. */
+char *shell_join_as_text(char *const *words);

@@ -38,13 +38,18 @@ static GStrv command_of(const Job *job, const char *folder) {
   g_autoptr(GStrvBuilder) words = g_strv_builder_new();
   g_strv_builder_add(words, unit->compiler->path);
   g_strv_builder_addv(words, (const char **)unit->flags);
+  bool warns = false;
   for (char *const *flag = job->flags; flag && *flag; flag++) {
+    warns |= g_str_equal(*flag, WITH_WARNINGS);
+    if (g_str_equal(*flag, WITH_WARNINGS))
+      continue;
     g_autoptr(GString) filled = g_string_new(*flag);
     g_string_replace(filled, OBJECT_FOLDER, folder, 0);
     g_strv_builder_add(words, filled->str);
   }
   /* Our flags may override or idle the user's, which -Werror must not turn into a failure. */
-  g_strv_builder_add(words, "-w");
+  if (!warns)
+    g_strv_builder_add(words, "-w");
   if (lists_inputs(job)) {
     g_autofree char *rule = g_build_filename(folder, "inputs.d", NULL);
     g_autofree char *headers = install_path("include"); /* bmoa.h */

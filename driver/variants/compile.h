@@ -7,6 +7,10 @@
 /* In a flag, stands for the folder that receives the object. */
 #define OBJECT_FOLDER "@OBJECT_FOLDER@"
 
+/* Among the flags, this keeps the compiler's warnings on, so that the unit's -Werror counts as it
+ * does in the user's build. Without it they are off. */
+#define WITH_WARNINGS "@WITH_WARNINGS@"
+
 /* The store owns objects. */
 typedef struct {
   char *path;

@@ -37,40 +37,26 @@ static void add_words(const char *words, GStrvBuilder *flags) {
 
 void flags_add_strict(const Compiler *compiler, GStrvBuilder *flags) {
   add_words("-fno-fast-math", flags);
-  flags_add_off(compiler,
-                BMOA_ONLY(BMOA_CONTRACTION) | BMOA_ONLY(BMOA_VECTORIZATION) |
-                    mechanisms_of_stage(BMOA_STAGE_FRONT_END) |
-                    mechanisms_of_stage(BMOA_STAGE_BACK_END),
-                flags);
+  FOR_EACH_MECHANISM (mechanism, BMOA_ALL_MECHANISMS)
+    if (mechanism_table[mechanism].outlasts_fast_math)
+      flags_add_off(compiler, BMOA_ONLY(mechanism), flags);
   if (compiler->family == COMPILER_CLANG)
     add_words("-fdenormal-fp-math=ieee", flags);
 }
 
-/* Where a compiler lacks clang's flag. */
-static const struct {
-  CompilerFamily family;
-  BmoaMechanism mechanism;
-  const char *words;
-} dialects[] = {
-    {COMPILER_FLANG, BMOA_FINITE_MATH, "-fhonor-nans -fhonor-infinities"},
-    {COMPILER_FLANG, BMOA_MATH_ERRNO, ""},
-    {COMPILER_FLANG, BMOA_VECTOR_LIBRARY, "-fveclib=NoLibrary"},
-    {COMPILER_FLANG, BMOA_FLUSH_TO_ZERO, "-fno-fast-math -O3"},
-    {COMPILER_GCC, BMOA_VECTORIZATION, "-fno-tree-vectorize -fno-tree-slp-vectorize"},
-    {COMPILER_GCC, BMOA_APPROX_FUNC, "-fno-unsafe-math-optimizations"},
-    {COMPILER_GCC, BMOA_COMPLEX_RANGE, "-fno-cx-limited-range"},
-    {COMPILER_GCC, BMOA_VECTOR_LIBRARY, ""},
-    {COMPILER_GCC, BMOA_FLUSH_TO_ZERO, "-fno-fast-math -fno-unsafe-math-optimizations -O3"},
-};
-
 void flags_add_off(const Compiler *compiler, BmoaMechanisms mechanisms, GStrvBuilder *flags) {
   FOR_EACH_MECHANISM (mechanism, mechanisms) {
-    const char *words = mechanism_table[mechanism].off_flags;
-    for (size_t i = 0; i < G_N_ELEMENTS(dialects); i++)
-      if (dialects[i].family == compiler->family && dialects[i].mechanism == mechanism)
-        words = dialects[i].words;
-    add_words(words, flags);
+    const MechanismInfo *info = &mechanism_table[mechanism];
+    const char *const own[] = {[COMPILER_FLANG] = info->flang_flags,
+                               [COMPILER_GCC] = info->gcc_flags};
+    add_words(own[compiler->family] ? own[compiler->family] : info->clang_flags, flags);
   }
+}
+
+void flags_add_link_off(const Compiler *linker, BmoaMechanisms mechanisms, GStrvBuilder *flags) {
+  FOR_EACH_MECHANISM (mechanism, mechanisms)
+    if (mechanism_table[mechanism].in_link_job)
+      flags_add_off(linker, BMOA_ONLY(mechanism), flags);
 }
 
 static void *ask_for_jobs(void *data, GError **error) {
@@ -82,44 +68,43 @@ static void *ask_for_jobs(void *data, GError **error) {
 
 /* The jobs that the compiler would start: there its flags have been resolved and spelled out. */
 static const char *jobs_of(Store *store, const Compiler *compiler, const char *directory,
-                           char *const *flags, const char *more, GError **error) {
+                           char *const *flags, char *const *more, const char *last,
+                           GError **error) {
   g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-  g_strv_builder_add_many(builder, directory, compiler->path, "-###", "-w", NULL);
+  g_strv_builder_add_many(builder, directory, compiler->path, "-###", NULL);
   g_strv_builder_addv(builder, (const char **)flags);
-  add_words(more, builder);
+  if (more)
+    g_strv_builder_addv(builder, (const char **)more);
+  add_words(last, builder);
   g_auto(GStrv) words = g_strv_builder_end(builder);
   g_autofree char *key = digest_of_texts(words);
   return store_remember(store, key, ask_for_jobs, (void *)words, g_free, error);
 }
 
+static const char *const empty_source[] = {[LANGUAGE_C] = "-x c -c /dev/null",
+                                           [LANGUAGE_CXX] = "-x c++ -c /dev/null",
+                                           [LANGUAGE_FORTRAN] = "-x f95 -c /dev/null"};
+
 static const char *compile_job_of(Store *store, const Unit *unit, GError **error) {
-  static const char *const empty_source[] = {[LANGUAGE_C] = "-x c -c /dev/null",
-                                             [LANGUAGE_CXX] = "-x c++ -c /dev/null",
-                                             [LANGUAGE_FORTRAN] = "-x f95 -c /dev/null"};
-  return jobs_of(store, unit->compiler, unit->directory, unit->flags, empty_source[unit->language],
-                 error);
+  return jobs_of(store, unit->compiler, unit->directory, unit->flags, (char *[]){"-w", NULL},
+                 empty_source[unit->language], error);
 }
 
-static bool has_choice(const char *job, const char *option, const char *harmless) {
-  const char *last = g_strrstr(job, option);
-  return last && !g_str_has_prefix(last + strlen(option), harmless);
+static BmoaMechanisms mechanisms_in(const char *job, bool is_link) {
+  BmoaMechanisms found = 0;
+  FOR_EACH_MECHANISM (mechanism, BMOA_ALL_MECHANISMS) {
+    const MechanismInfo *info = &mechanism_table[mechanism];
+    const char *pattern = is_link ? info->in_link_job : info->in_job;
+    if (job && pattern && g_regex_match_simple(pattern, job, G_REGEX_RAW, 0))
+      found |= BMOA_ONLY(mechanism);
+  }
+  return found;
 }
 
 bool flags_enabled(Store *store, const Unit *unit, BmoaMechanisms *enabled, GError **error) {
   const char *job = compile_job_of(store, unit, error);
-  if (!job)
-    return false;
-  bool is_clang = unit->compiler->family == COMPILER_CLANG;
-  const bool on[BMOA_MECHANISM_COUNT] = {
-      [BMOA_MATH_ERRNO] = is_clang && !strstr(job, "\"-fmath-errno\""),
-      [BMOA_COMPLEX_RANGE] = has_choice(job, "\"-complex-range=", "full"),
-      [BMOA_VECTOR_LIBRARY] = has_choice(job, "\"-fveclib=", "none"),
-      [BMOA_SOURCE_MACRO] = strstr(job, "\"-ffast-math\"") || strstr(job, "__FAST_MATH__") ||
-                            strstr(job, "\"-menable-no-nans\"")};
-  *enabled = 0;
-  FOR_EACH_MECHANISM (mechanism, BMOA_ALL_MECHANISMS)
-    *enabled |= on[mechanism] ? BMOA_ONLY(mechanism) : 0;
-  return true;
+  *enabled = mechanisms_in(job, false) & ~mechanisms_of_stage(BMOA_STAGE_PLUGIN);
+  return job != NULL;
 }
 
 bool flags_overrule_pragmas(Store *store, const Unit *unit) {
@@ -139,16 +124,59 @@ bool flags_add_off_alone(Store *store, const Unit *unit, BmoaMechanisms mechanis
   return job != NULL;
 }
 
-bool flags_link_flushes(Store *store, const Product *product, const LinkEdit *edit, bool *flushes,
-                        GError **error) {
-  g_auto(GStrv) own = product_flags(product);
+bool flags_enabled_in_links(Store *store, const Build *build, const LinkEdit *edit,
+                            BmoaMechanisms *enabled, GError **error) {
+  *enabled = 0;
+  for (guint i = 0; i < build->products->len; i++) {
+    const Product *product = build->products->pdata[i];
+    if (!product->linker)
+      continue;
+    g_auto(GStrv) flags = product_flags(product);
+    const char *job = jobs_of(store, product_linker(product, edit), product->directory, flags,
+                              edit->flags, "-w -x none /dev/null", error);
+    if (!job)
+      return false;
+    *enabled |= mechanisms_in(job, true) & ~edit->off;
+  }
+  return true;
+}
+
+/* Clang ends a warning with its group: [-Wname], or [-Werror,-Wname] and a failure. */
+static void *ask_for_warnings(void *data, GError **error G_GNUC_UNUSED) {
+  char **directory_and_command = data;
+  g_autofree char *messages = NULL;
+  g_spawn_sync(directory_and_command[0], directory_and_command + 1, NULL,
+               G_SPAWN_STDOUT_TO_DEV_NULL, NULL, NULL, NULL, &messages, NULL, NULL);
+  g_autoptr(GRegex) group =
+      g_regex_new("[\\[,]-W(overriding-[\\w-]+)]$", G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
+  g_autoptr(GMatchInfo) match = NULL;
+  GPtrArray *silencers = g_ptr_array_new_with_free_func(g_free);
+  for (g_regex_match(group, messages ? messages : "", 0, &match); g_match_info_matches(match);
+       g_match_info_next(match, NULL)) {
+    g_autofree char *silencer = g_match_info_expand_references(match, "-Wno-\\1", NULL);
+    if (!g_ptr_array_find_with_equal_func(silencers, silencer, g_str_equal, NULL))
+      g_ptr_array_add(silencers, g_steal_pointer(&silencer));
+  }
+  return silencers;
+}
+
+void flags_add_silencers(Store *store, const Unit *unit, GStrvBuilder *flags) {
+  g_auto(GStrv) ours = g_strv_builder_end(flags);
+  g_strv_builder_addv(flags, (const char **)ours);
+  if (!*ours || unit->compiler->family != COMPILER_CLANG)
+    return;
   g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-  g_strv_builder_addv(builder, (const char **)own);
-  if (edit->flags)
-    g_strv_builder_addv(builder, (const char **)edit->flags);
-  g_auto(GStrv) flags = g_strv_builder_end(builder);
-  const char *job = jobs_of(store, product_linker(product, edit), product->directory, flags,
-                            "-x none /dev/null", error);
-  *flushes = job && strstr(job, "crtfastmath");
-  return job != NULL;
+  g_strv_builder_add_many(builder, unit->directory, unit->compiler->path, "-###", NULL);
+  g_strv_builder_addv(builder, (const char **)unit->flags);
+  g_strv_builder_addv(builder, (const char **)ours);
+  add_words("-fno-color-diagnostics -fdiagnostics-show-option -Wno-fatal-errors", builder);
+  add_words(empty_source[unit->language], builder);
+  g_auto(GStrv) words = g_strv_builder_end(builder);
+  g_autofree char *key = digest_of_texts(words);
+  g_autoptr(GPtrArray) silencers =
+      store ? g_ptr_array_ref(store_remember(store, key, ask_for_warnings, (void *)words,
+                                             (GDestroyNotify)g_ptr_array_unref, NULL))
+            : ask_for_warnings((void *)words, NULL);
+  for (guint i = 0; i < silencers->len; i++)
+    g_strv_builder_add(flags, silencers->pdata[i]);
 }

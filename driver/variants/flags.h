@@ -21,6 +21,14 @@ void flags_add_strict(const Compiler *compiler, GStrvBuilder *flags);
 /* The compiler's own flags against `mechanisms`. They may switch others off too. */
 void flags_add_off(const Compiler *compiler, BmoaMechanisms mechanisms, GStrvBuilder *flags);
 
+/* The same for a link, against those of `mechanisms` that can act there. */
+void flags_add_link_off(const Compiler *linker, BmoaMechanisms mechanisms, GStrvBuilder *flags);
+
+/* Clang warns when a flag overrides one of the unit's, and -Werror makes that fatal. Call this last
+ * on any `flags` that are meant for the user's build: it asks the compiler, and appends the -Wno-
+ * flags that they need, if any. `store` may be NULL. */
+void flags_add_silencers(Store *store, const Unit *unit, GStrvBuilder *flags);
+
 /* Switches off just the front-end and back-end mechanisms in `mechanisms`, and keeps the macros
  * that the unit's own flags define. */
 bool flags_add_off_alone(Store *store, const Unit *unit, BmoaMechanisms mechanisms,
@@ -32,6 +40,7 @@ bool flags_enabled(Store *store, const Unit *unit, BmoaMechanisms *enabled, GErr
 /* Whether the back end fuses in this unit whatever a pragma says. */
 bool flags_overrule_pragmas(Store *store, const Unit *unit);
 
-/* Whether the link puts the start-up code for flush-to-zero into the product. */
-bool flags_link_flushes(Store *store, const Product *product, const LinkEdit *edit, bool *flushes,
-                        GError **error);
+/* The mechanisms that the build's links switch on: flush-to-zero, and under LTO the back end's.
+ * A strict build needs them as its LinkEdit's `off`. */
+bool flags_enabled_in_links(Store *store, const Build *build, const LinkEdit *edit,
+                            BmoaMechanisms *enabled, GError **error);

@@ -77,8 +77,7 @@ static GStrv command_of(const Job *job, GHashTable *names, const char *output, G
   if (compiler) {
     if (edit->flags)
       g_strv_builder_addv(words, (const char **)edit->flags);
-    if (edit->keep_subnormals)
-      flags_add_off(compiler, BMOA_ONLY(BMOA_FLUSH_TO_ZERO), words);
+    flags_add_link_off(compiler, edit->off, words);
     g_auto(GStrv) flags = product_flags(product);
     g_autofree char *processor = compiler_target_processor(compiler, flags);
     if (!observation_add_link_flags(processor, words, error))

@@ -1,13 +1,14 @@
 /* Links a build's products from chosen objects, with observation. */
 #pragma once
 
+#include "support/mechanisms.h"
 #include "variants/compile.h"
 
 /* What to change in each link of a program or shared library. */
 typedef struct {
-  GHashTable *linkers;  /* Compiler -> the Compiler that links in its place; or NULL */
-  char *const *flags;   /* they follow the product's own; or NULL */
-  bool keep_subnormals; /* switches flush-to-zero off */
+  GHashTable *linkers; /* Compiler -> the Compiler that links in its place; or NULL */
+  char *const *flags;  /* they follow the product's own; or NULL */
+  BmoaMechanisms off;  /* those that cannot act in a link are ignored */
 } LinkEdit;
 
 /* The products of one variant. */

@@ -158,7 +158,10 @@ function functionMap() {
     );
   };
   const columns = Object.keys(report.mechanisms)
-    .filter((name) => named.has(name) || (report.answer.roles[name] && name !== "flush-to-zero"))
+    .filter(
+      (name) =>
+        named.has(name) || (report.answer.roles[name] && !report.process_wide.includes(name)),
+    )
     .map((name) => ({ title: name, cell: cell(name) }));
   return (
     culprits.length > 0 && [

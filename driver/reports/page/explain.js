@@ -44,7 +44,9 @@ function placeOf(program) {
         ),
       ),
     rest > 0 && h("a", { href: "#culprits" }, `and ${count(rest)} more`),
-    report.answer.roles["flush-to-zero"] && h("div", "the whole process, for flush-to-zero"),
+    ...report.process_wide
+      .filter((name) => report.answer.roles[name])
+      .map((name) => h("div", `the whole process, for ${name}`)),
   ];
 }
 
