@@ -26,6 +26,7 @@ template struct TargetAccess<&PassBuilder::TM>;
 
 void addPipelineStart(ModulePassManager &Passes, const SharedToggles &State,
                       TargetMachine *Target) {
+  Passes.addPass(StepPass(restorePermissions));
   Passes.addPass(StepPass([Target](Module &M) { return saveOrResume(M, Target); }));
   Passes.addPass(StepPass(writeFacts));
   Passes.addPass(StepPass(spliceFunctions));

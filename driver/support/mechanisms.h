@@ -16,6 +16,7 @@ typedef struct {
 
   const char *clang_flags;             /* switch it off */
   const char *flang_flags, *gcc_flags; /* where clang's will not do */
+  BmoaMechanisms also_off;             /* by those flags, and the plugin can give back */
   bool outlasts_fast_math;             /* a compile may still have it after -fno-fast-math */
   const char *pragma;                  /* switches it off in a block, for clang */
 

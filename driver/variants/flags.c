@@ -115,13 +115,18 @@ bool flags_overrule_pragmas(Store *store, const Unit *unit) {
 bool flags_add_off_alone(Store *store, const Unit *unit, BmoaMechanisms mechanisms,
                          GStrvBuilder *flags, GError **error) {
   flags_add_off(unit->compiler, mechanisms, flags);
-  if (!(mechanisms & BMOA_ONLY(BMOA_MATH_ERRNO)) || (mechanisms & BMOA_ONLY(BMOA_SOURCE_MACRO)))
-    return true;
+  const char *job = mechanisms ? compile_job_of(store, unit, error) : "";
+  if (!job)
+    return false;
+  BmoaMechanisms enabled = mechanisms_in(job, false);
+  FOR_EACH_MECHANISM (mechanism, mechanisms & enabled)
+    FOR_EACH_MECHANISM (lost, mechanism_table[mechanism].also_off & enabled)
+      flags_add_plugin_option(unit->compiler, "permit", mechanism_table[lost].name, flags);
   /* With errno, clang no longer counts the build as fast math. */
-  const char *job = compile_job_of(store, unit, error);
-  if (job && strstr(job, "\"-ffast-math\""))
+  if ((mechanisms & BMOA_ONLY(BMOA_MATH_ERRNO)) && !(mechanisms & BMOA_ONLY(BMOA_SOURCE_MACRO)) &&
+      strstr(job, "\"-ffast-math\""))
     g_strv_builder_add(flags, "-D__FAST_MATH__=1");
-  return job != NULL;
+  return true;
 }
 
 bool flags_enabled_in_links(Store *store, const Build *build, const LinkEdit *edit,

@@ -74,7 +74,7 @@ Expected<BmoaMechanisms> mechanismsNamed(StringRef Name) {
   if (Fixed && !Named)
     return problem("a policy cannot switch " + Fixed->Name + "; " +
                    (Fixed->Stage == BMOA_STAGE_LINK ? "link" : "compile") + " with " +
-                   Fixed->OffFlag + " instead");
+                   (Fixed->OffFlag.empty() ? "-fno-fast-math" : Fixed->OffFlag) + " instead");
   if (!Named)
     return unknownMechanism(Name);
   return Named;

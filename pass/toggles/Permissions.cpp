@@ -5,6 +5,7 @@
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/Operator.h"
+#include "llvm/Support/CommandLine.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 
 #include <map>
@@ -13,6 +14,9 @@ using namespace llvm;
 
 namespace bmoa {
 namespace {
+
+cl::list<std::string> Permitted("bmoa-permit", cl::value_desc("mechanism"),
+                                cl::desc("Give back a permission that the front end ran without"));
 
 constexpr BmoaMechanisms Finite = BMOA_ONLY(BMOA_FINITE_MATH);
 /// What an assumption about values can do on any instruction; the rest needs arithmetic.
@@ -49,13 +53,29 @@ const struct {
                            BMOA_ONLY(BMOA_SIGNED_ZEROS) | Approximations},
 };
 
+/// What is part of an instruction's meaning, whatever the compiler's flags: `_mm512_reduce_add_ps`
+/// adds as a tree, which the IR can only say by a flag.
+BmoaMechanisms definedBy(const Instruction &I) {
+  const auto *Call = dyn_cast<IntrinsicInst>(&I);
+  switch (Call ? Call->getIntrinsicID() : Intrinsic::not_intrinsic) {
+  case Intrinsic::vector_reduce_fadd:
+  case Intrinsic::vector_reduce_fmul:
+    return BMOA_ONLY(BMOA_REASSOCIATION);
+  case Intrinsic::vector_reduce_fmax:
+  case Intrinsic::vector_reduce_fmin:
+    return isIntrinsicWrapper(*I.getFunction()) ? Finite : 0;
+  default:
+    return 0;
+  }
+}
+
 BmoaMechanisms grantedByFlags(const Instruction &I) {
   BmoaMechanisms Granted = 0;
   if (isa<FPMathOperator>(I))
     for (const auto &Flag : FlagTable)
       if ((I.getFastMathFlags().*Flag.IsSet)())
         Granted |= BMOA_ONLY(Flag.Mechanism);
-  return Granted;
+  return Granted & ~definedBy(I);
 }
 
 BmoaMechanisms grantedByAttributes(const Function &F) {
@@ -118,7 +138,7 @@ void setFlags(Instruction &I, Setting Wanted) {
     return;
   FastMathFlags Flags = I.getFastMathFlags();
   for (const auto &Flag : FlagTable)
-    if (contains(Wanted.Off | Wanted.On, Flag.Mechanism))
+    if (contains((Wanted.Off & ~definedBy(I)) | Wanted.On, Flag.Mechanism))
       (Flags.*Flag.Set)(contains(Wanted.On, Flag.Mechanism));
   I.copyFastMathFlags(Flags);
 }
@@ -227,6 +247,23 @@ BmoaMechanisms mechanismsAt(const Instruction &I) {
 
 BmoaMechanisms mechanismsAt(const Function &F) {
   return promisesFinite(F.getAttributes()) ? Finite : 0;
+}
+
+bool restorePermissions(Module &M) {
+  Setting Wanted{0, 0};
+  for (const MechanismInfo &Mechanism : AllMechanisms)
+    if (is_contained(Permitted, Mechanism.Name))
+      Wanted.On |= BMOA_ONLY(Mechanism.Id);
+  if (!Wanted.On)
+    return false;
+  for (Function &F : M) {
+    for (Instruction &I : instructions(F))
+      setFlags(I, Wanted);
+    for (const auto &Attribute : AttributeTable)
+      if (!F.isDeclaration() && !(Attribute.Grants & ~Wanted.On))
+        F.addFnAttr(Attribute.Name, "true");
+  }
+  return true;
 }
 
 void setPermissions(Module &M, Policy &Rules) {

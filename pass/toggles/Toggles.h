@@ -29,6 +29,10 @@ BmoaMechanisms mechanismsAt(const llvm::Function &F);
 /// a parameter, belongs to the line of the function.
 Site writtenAt(const llvm::Instruction &I);
 
+/// -bmoa-permit=MECHANISM. Flang picks its formulas for intrinsics by the flags that also permit
+/// later rewrites, so a build without the formulas alone needs those permissions back.
+bool restorePermissions(llvm::Module &M);
+
 /// Rewrites the fast-math flags and attributes of every function.
 void setPermissions(llvm::Module &M, Policy &Rules);
 
