@@ -109,17 +109,15 @@ const char *analysis_short_path(const Analysis *analysis, const char *path);
 /* Not the user's: written neither in the build's folder nor near the source that includes it. */
 bool function_is_from_library(const Analysis *analysis, const Function *function);
 
-typedef enum { FOUND_NOTHING, FOUND_DEVIATION, FOUND_STALE_RUNS } Finding;
-
-bool establish_baseline(Analysis *analysis, Finding *finding, GError **error);
+bool establish_baseline(Analysis *analysis, bool *deviates, GError **error);
 bool establish_references(Analysis *analysis, GError **error);
 bool find_suspects(Analysis *analysis, GError **error);
 /* Makes a suspect of every unit whose two objects differ. */
 bool widen_suspects(Analysis *analysis, GError **error);
 bool find_mechanisms(Analysis *analysis, GError **error);
 /* Adds to `varying` if the pair that `record` is about differs only by chance. */
-bool doubt_pair(Analysis *analysis, const json_t *record, Trial *base, Trial *changed,
-                GError **error);
+bool recheck_pair(Analysis *analysis, const json_t *record, Trial *base, Trial *changed,
+                  GError **error);
 bool find_functions(Analysis *analysis, GError **error);
 bool find_lines(Analysis *analysis, GError **error);
 bool record_culprits(Analysis *analysis, GError **error);

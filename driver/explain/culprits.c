@@ -234,7 +234,7 @@ static bool record_culprit(Analysis *analysis, const Culprit *culprit, GError **
   record_set_evidence(
       record, "corroborating",
       json_pack("{so sO}", "passes", passes_of(culprit), "rewrites", culprit->rewrites));
-  return doubt_pair(analysis, record, culprit->base, culprit->changed, error);
+  return recheck_pair(analysis, record, culprit->base, culprit->changed, error);
 }
 
 /* Files are named where the search found no function, or where a flag must still reach all. */

@@ -124,12 +124,10 @@ static bool attribute(Analysis *analysis, GError **error) {
          (analysis->options->label_only || narrow_down(analysis, error));
 }
 
-static bool analyse(Analysis *analysis, Finding *finding, GError **error) {
-  if (!establish_baseline(analysis, finding, error))
+static bool analyse(Analysis *analysis, GError **error) {
+  bool deviates = false;
+  if (!establish_baseline(analysis, &deviates, error))
     return false;
-  if (*finding == FOUND_STALE_RUNS)
-    return true;
-  bool deviates = *finding == FOUND_DEVIATION;
   if (deviates && !establish_references(analysis, error))
     return false;
   /* A tolerance applies to a binary file only once a reference has shown what it holds. */
@@ -148,10 +146,9 @@ Explanation *explain(Engine *engine, Results *results, const ExplainOptions *opt
   for (unsigned repeats = REPEATS, round = 1;; round++) {
     guint known = varying->len;
     g_autoptr(Analysis) analysis = analysis_new(engine, results, options, repeats, varying);
-    Finding finding = FOUND_NOTHING;
-    if (!analyse(analysis, &finding, error))
+    if (!analyse(analysis, error))
       return NULL;
-    if (finding == FOUND_STALE_RUNS || varying->len > known) {
+    if (varying->len > known) {
       if (round < MAX_ROUNDS)
         continue;
       fail(error,

@@ -59,7 +59,7 @@ static bool record_pair(Analysis *analysis, const Pair *pair, GError **error) {
   record_set_context(record, "direction", json_string(pair->added ? "added" : "removed"));
   record_set_context(record, "role", json_string(role_name(role)));
   return role == ROLE_NONE ||
-         (doubt_pair(analysis, record, pair->without, pair->with, error) &&
+         (recheck_pair(analysis, record, pair->without, pair->with, error) &&
           add_machine_evidence(analysis, record, pair->without, pair->with, error));
 }
 

@@ -1,0 +1,46 @@
+/* Runs two sides, and finds out by experiment which of their outputs are no results: those that
+ * vary between runs, follow the clock, or describe the build. */
+#pragma once
+
+#include "records/ledger.h"
+
+/* How one side is built. */
+typedef struct {
+  const Object *const *objects; /* one for each of the engine's units */
+  const LinkEdit *link;         /* or NULL */
+  const Unit *const *units;     /* what the objects were compiled from; NULL: the engine's units */
+  bool strict;                  /* flags_add_strict's flags followed the units' own */
+} SideBuild;
+
+typedef struct {
+  SideBuild baseline, candidate;
+  double timeout;                /* seconds, for the baseline's first run */
+  char *const *returns;          /* functions whose results the baseline must put out, or NULL */
+  unsigned least_runs;           /* of each side; with 0, as few as the program needs */
+  const GPtrArray *varying_runs; /* what repeats_recheck has found, or NULL */
+} RepeatsRequest;
+
+typedef struct {
+  Trial *baseline, *candidate; /* the runs that stand for the two sides */
+  bool deviates;
+  GPtrArray *candidate_runs; /* of Trial, all of them, for timing */
+  GArray *groups;            /* private */
+} Repeats;
+
+/* Teaches `comparator`, whose sites are known, what to set aside, and sets the engine's time limit
+ * from the baseline's first run. Stored runs that no longer hold are dropped and made again.
+ * Fails if the baseline does not run, or if the sides agree only because nothing could be compared.
+ */
+Repeats *repeats_run(Engine *engine, Comparator *comparator, const RepeatsRequest *request,
+                     GError **error);
+void repeats_free(Repeats *repeats);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Repeats, repeats_free)
+
+/* Adds the records on repeats. The ledger must already use the comparator. */
+bool repeats_record(const Repeats *repeats, Ledger *ledger, GError **error);
+
+/* A variant may vary where neither side does. Runs `trial` again, and if it then differs from
+ * itself, adds both runs to `varying_runs`, which unrefs its Trials. repeats_run must then be
+ * called again, with a new comparator. */
+bool repeats_recheck(const Engine *engine, const Comparator *comparator, Trial *trial,
+                     GPtrArray *varying_runs, GError **error);
