@@ -23,5 +23,5 @@ foreach(file IN LISTS page_files)
 endforeach()
 
 add_subdirectory(capture/shim)
-add_dependencies(bmoa-driver bmoa-capture)
+add_dependencies(bmoa-driver bmoa-capture bmoa-lookups)
 add_subdirectory(runs/supervisor)

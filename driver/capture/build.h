@@ -12,7 +12,7 @@ typedef struct {
   char *directory;
   char *source; /* as the command spelled it, so that __FILE__ stays the same */
   Language language;
-  /* Final flags, response files expanded. They hold no source, -c, -o, link-only flag, or flag
+  /* Final flags, response files expanded. They hold no source, -c, -o, -l, -L, -Wl, or flag
    * that writes a file beside the object (-MD, -save-temps, -J...), so that
    * `compiler FLAGS -c source -o X` in `directory` writes only to X's folder. */
   GStrv flags;

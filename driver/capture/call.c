@@ -27,6 +27,7 @@ static const struct {
 typedef struct {
   Call *call;
   const char *language; /* the -x in force */
+  bool only_inputs;     /* after -- */
   bool no_code, compile, shared, relocatable;
 } Parser;
 
@@ -85,8 +86,8 @@ static bool is_linker_input(const Call *call, const char *text) {
 /* Reads a run of -Wl, and -Xlinker options as one list: a value may be in the next of them. */
 static char *const *add_linker_words(Parser *parser, char *const *words, GError **error) {
   g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-  while (*words) {
-    Option option = option_of_compiler(words);
+  while (*words && **words == '-') {
+    Option option = option_of_compiler(parser->call->compiler, words);
     if (!option.words || (option.role != OPTION_LINKER_LIST && option.role != OPTION_LINKER_WORD))
       break;
     g_auto(GStrv) parts = g_strsplit(option.value, ",", option.role == OPTION_LINKER_LIST ? 0 : 1);
@@ -149,14 +150,18 @@ static bool is_spare_precompiled_header(char *const *words) {
 
 /* Returns the words after those that it has read. */
 static char *const *parse_next(Parser *parser, char *const *words, GError **error) {
-  if (**words != '-' || !words[0][1]) {
+  if (g_str_equal(*words, "--") && !parser->only_inputs) {
+    parser->only_inputs = true;
+    return words + 1;
+  }
+  if (**words != '-' || !words[0][1] || parser->only_inputs) {
     if (**words)
       add_input(parser, *words);
     return words + 1;
   }
   if (is_spare_precompiled_header(words))
     return words + 4;
-  Option option = option_of_compiler(words);
+  Option option = option_of_compiler(parser->call->compiler, words);
   if (!option.words) {
     fail(error, "the compiler option %s lacks its value", *words);
     return NULL;

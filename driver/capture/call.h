@@ -13,7 +13,7 @@ typedef enum {
 
 typedef enum {
   WORD_FLAG,         /* for compiling and linking */
-  WORD_LINK_FLAG,    /* for linking only */
+  WORD_LINK_FLAG,    /* for the linker */
   WORD_LIBRARY_PATH, /* -LFOLDER */
   WORD_LIBRARY,      /* -lNAME */
   WORD_FILE,         /* an object, a library or a linker script */

@@ -1,98 +1,76 @@
 #include "capture/options.h"
 
-/* In `names`, "-a" stands alone, "-a_" takes the next word as its value, "-a*" the rest of its own
- * word, and "-a+" either. The first match counts. */
+#include "capture/arity.h"
+
+/* A name that ends in * may be followed by anything. The first match counts. */
 typedef struct {
   OptionRole role;
   const char *names;
-} OptionGroup;
+} Meaning;
 
-static const OptionGroup compiler_options[] = {
-    {OPTION_PLAIN,
-     "-D_ -U_ -I_ -B_ -F_ -A_ -include_ -include-pch_ -imacros_ -isystem_ -isystem-after_ "
-     "-iquote_ -idirafter_ -iprefix_ -iwithprefix_ -iwithprefixbefore_ -iwithsysroot_ -isysroot_ "
-     "-imultilib_ -ivfsoverlay_ -cxx-isystem_ -stdlib++-isystem_ --include_ --include-directory_ "
-     "--define-macro_ --undefine-macro_ --sysroot_ --config_ --param_ --std_ -target_ -arch_ "
-     "-resource-dir_ -specs_ -wrapper_ -mllvm_ -mmlir_ -mthread-model_ -meabi_ -Xclang_ -Xflang_ "
-     "-Xassembler_ -Xpreprocessor_ -Xanalyzer_ -Xarch_host_ -Xarch_device_ -Xopenmp-target_ "
-     "-Xcuda-ptxas_ -fintrinsic-modules-path_ -fdebug-compilation-dir_ -object* -openmp* -undef"},
-    {OPTION_SIDE_FILE,
-     "-MD -MMD -MP -MG -MV -MF+ -MT+ -MQ+ -MJ+ --write-dependencies --write-user-dependencies "
-     "-Wp,-MD,* -Wp,-MMD,* -save-temps* --save-temps* -save-stats* -ftime-trace* -fstack-usage "
-     "-serialize-diagnostics_ --serialize-diagnostics_ -fsave-optimization-record* "
-     "-foptimization-record-* -fproc-stat-report* -fmodule-output* -fdeps-* -fdump-* -aux-info_ "
-     "-dumpdir_ -dumpbase_ -dumpbase-ext_ -gen-cdb-fragment-path_"},
-    {OPTION_OUTPUT, "-o+ --output_ --output=*"},
-    {OPTION_LANGUAGE, "-x+ --language_ --language=*"},
-    {OPTION_COMPILE, "-c -S --compile --assemble"},
+static const Meaning compiler_meanings[] = {
+    {OPTION_PLAIN, "-object* -openmp*"},
     {OPTION_NO_CODE, "-E -M -MM -### -fsyntax-only --preprocess --precompile --analyze -emit-ast "
-                     "--version --help* -help -print-* --print-* -dump*"},
+                     "--version --help* -print-* --print-*"},
+    {OPTION_SIDE_FILE,
+     "-M* --write-* -Wp,-MD,* -Wp,-MMD,* -save-* --save-* -ftime-trace* -fstack-usage -dump* "
+     "-serialize-* --serialize-* -fsave-optimization-record* -foptimization-record-* -fopt-info* "
+     "-fproc-stat-report* -fmodule-output* -fdeps-* -fdump-* -aux-info* -gen-cdb-* -Wa,-a*"},
+    {OPTION_OUTPUT, "-o* --output --output=*"},
+    {OPTION_LANGUAGE, "-x* --language --language=*"},
+    {OPTION_COMPILE, "-c -S --compile --assemble"},
     {OPTION_SHARED, "-shared --shared"},
     {OPTION_RELOCATABLE, "-r"},
-    {OPTION_LIBRARY, "-l+"},
-    {OPTION_LIBRARY_PATH, "-L+ --library-directory_ --library-directory=*"},
-    {OPTION_MODULE_PATH, "-J+ -module-dir+"},
+    {OPTION_LIBRARY, "-l*"},
+    {OPTION_LIBRARY_PATH, "-L* --library-directory --library-directory=*"},
+    {OPTION_MODULE_PATH, "-J* -module-dir*"},
     {OPTION_LINKER_LIST, "-Wl,*"},
-    {OPTION_LINKER_WORD, "-Xlinker_ --for-linker_ --for-linker=*"},
-    {OPTION_LINK, "-static --static -static-* -shared-lib* -pie -no-pie -nopie -rdynamic -s "
-                  "-nostdlib -nostdlib++ -nodefaultlibs -nostartfiles -nolibc -fuse-ld=* "
-                  "--ld-path=* -rtlib=* --rtlib=* -unwindlib=* --unwindlib=* -rpath_ -T+ -u_ -z_ "
-                  "-e_ -frtlib-add-rpath"},
+    {OPTION_LINKER_WORD, "-Xlinker --for-linker --for-linker=*"},
     {OPTION_PLAIN, NULL},
 };
 
-static const OptionGroup linker_options[] = {
-    {OPTION_SIDE_FILE, "-Map_ --Map_ -Map=* --Map=* --dependency-file_ --dependency-file=* "
-                       "--out-implib_ --out-implib=* --reproduce=* --save-temps* --why-extract=* "
-                       "--thinlto-cache-* -plugin-opt=cache-* -plugin-opt=save-temps"},
-    {OPTION_LIBRARY_PATH, "-L+ --library-path_ --library-path=*"},
-    {OPTION_LIBRARY, "-l+ --library_ --library=*"},
+static const Meaning linker_meanings[] = {
+    {OPTION_SIDE_FILE, "-Map* --Map* --dependency-file* --out-implib* --reproduce=* --save-temps* "
+                       "--why-extract=* --thinlto-cache-* -plugin-opt=cache-* "
+                       "-plugin-opt=save-temps"},
+    {OPTION_LIBRARY_PATH, "-L* --library-path --library-path=*"},
+    {OPTION_LIBRARY, "-l* --library --library=*"},
     {OPTION_SHARED, "-shared --shared -Bshareable"},
     {OPTION_RELOCATABLE, "-r --relocatable"},
-    /* Their values may look like inputs. */
-    {OPTION_LINK, "-soname_ --soname_ -h_ -rpath_ --rpath_ -rpath-link_ --rpath-link_ -R_ -T_ "
-                  "--script_ --version-script_ -version-script_ --dynamic-list_ --exclude-libs_ "
-                  "--just-symbols_ -plugin_ --plugin_ -dynamic-linker_ --dynamic-linker_ -z_ -u_ "
-                  "-e_ -m_ -b_ -F_ -f_ --wrap_ --defsym_ -mllvm_ -plugin-opt_"},
-    {OPTION_LINK, NULL},
+    {OPTION_PLAIN, NULL},
 };
 
-static bool match(const char *name, size_t length, char *const *words, Option *option) {
-  char form = name[length - 1];
-  length -= strchr("_*+", form) && !g_str_has_prefix(name + length - 2, "++") ? 1 : 0;
-  if (strncmp(words[0], name, length) != 0)
-    return false;
-  const char *rest = words[0] + length;
-  form = name[length];
-  if (form == '*' || (form == '+' && *rest)) {
-    option->value = rest;
-    return true;
-  }
-  if (!*rest && (form == '_' || form == '+')) {
-    option->value = words[1];
-    option->words = words[1] ? 2 : 0;
-  }
-  return !*rest;
-}
-
-static Option look_up(const OptionGroup *group, char *const *words) {
-  for (;; group++) {
-    Option option = {.role = group->role, .words = 1};
-    if (!group->names)
-      return option;
-    for (const char *name = group->names; *name; name += strspn(name, " ")) {
-      size_t length = strcspn(name, " ");
-      if (match(name, length, words, &option))
-        return option;
-      name += length;
+static Option meaning_of(const Meaning *meaning, const char *word) {
+  for (; meaning->names; meaning++) {
+    for (const char *name = meaning->names; *name; name += strspn(name, " ")) {
+      size_t length = strcspn(name, "* ");
+      if (strncmp(word, name, length) == 0 && (name[length] == '*' || !word[length]))
+        return (Option){meaning->role, word + length, 1};
+      name += strcspn(name, " ");
     }
   }
+  return (Option){OPTION_PLAIN, "", 1};
 }
 
-Option option_of_compiler(char *const *words) {
-  return look_up(compiler_options, words);
+static Option with_next_word(Option option, char *const *words) {
+  return (Option){option.role, words[1], words[1] ? 2 : 0};
+}
+
+/* A name from the table with more joined to it has its value there. */
+static bool is_complete(Option option) {
+  return *option.value && option.role != OPTION_PLAIN && option.role != OPTION_SIDE_FILE;
+}
+
+Option option_of_compiler(const Compiler *compiler, char *const *words) {
+  Option option = meaning_of(compiler_meanings, *words);
+  return !is_complete(option) && compiler_option_takes_word(compiler, words)
+             ? with_next_word(option, words)
+             : option;
 }
 
 Option option_of_linker(char *const *words) {
-  return look_up(linker_options, words);
+  Option option = meaning_of(linker_meanings, *words);
+  return **words == '-' && words[1] && !is_complete(option) && linker_option_takes_word(*words)
+             ? with_next_word(option, words)
+             : option;
 }

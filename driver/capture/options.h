@@ -1,11 +1,10 @@
-/* What the options of clang, flang and gcc, and those that they hand to the linker, are for. */
+/* The few options that a replay has to take out or rewrite. All others pass as they are. */
 #pragma once
 
-#include "support/base.h"
+#include "capture/compiler.h"
 
 typedef enum {
-  OPTION_PLAIN,        /* for compiling and linking alike */
-  OPTION_LINK,         /* only for linking */
+  OPTION_PLAIN,        /* stays */
   OPTION_SIDE_FILE,    /* asks for a file beside the output */
   OPTION_OUTPUT,       /* -o */
   OPTION_LANGUAGE,     /* -x */
@@ -22,10 +21,10 @@ typedef enum {
 
 typedef struct {
   OptionRole role;
-  const char *value; /* NULL if it has none */
-  unsigned words;    /* how many it takes up; 0 if its value is missing */
+  const char *value; /* the next word if it takes that, or else what follows its name */
+  unsigned words;    /* how many it takes up, as the tool itself says; 0 if its value is missing */
 } Option;
 
-/* Read the option that starts at words[0]. One that is not in the table is a word by itself. */
-Option option_of_compiler(char *const *words);
+/* Read the option that starts at words[0]. */
+Option option_of_compiler(const Compiler *compiler, char *const *words);
 Option option_of_linker(char *const *words);

@@ -1,8 +1,8 @@
 #include "capture/watch.h"
 
+#include "capture/preload.h"
 #include "capture/shim/protocol.h"
 #include "capture/words.h"
-#include "support/install.h"
 #include "support/process.h"
 
 #include <errno.h>
@@ -131,18 +131,11 @@ static void on_build_end(GPid child G_GNUC_UNUSED, int wait_status, void *data) 
   watch->wait_status = wait_status;
 }
 
-static GStrv prepend_variable(GStrv environment, const char *name, const char *value) {
-  g_autofree char *joined = g_strjoin(":", value, g_environ_getenv(environment, name), NULL);
-  return g_environ_setenv(environment, name, joined, TRUE);
-}
-
-static GStrv build_environment(int shim, const char *socket_name) {
-  /* LD_PRELOAD cannot hold a path with a space or a colon, which the shim's own may have. */
-  g_autofree char *self = g_file_read_link("/proc/self", NULL);
-  g_autofree char *path = g_strdup_printf("/proc/%s/fd/%d", self, shim);
-  GStrv environment = g_strdupv((char **)words_user_environment());
-  environment = prepend_variable(environment, "LD_PRELOAD", path);
-  environment = prepend_variable(environment, "ASAN_OPTIONS", "verify_asan_link_order=0");
+static GStrv build_environment(const char *socket_name, GError **error) {
+  GStrv environment =
+      preload_into(g_strdupv((char **)words_user_environment()), "libbmoa-capture.so", error);
+  if (!environment)
+    return NULL;
   environment = g_environ_setenv(environment, "CCACHE_DISABLE", "1", TRUE);
   return g_environ_setenv(environment, SHIM_SOCKET_VARIABLE, socket_name, TRUE);
 }
@@ -183,10 +176,6 @@ static void close_descriptor(const int *descriptor) {
 #define AUTO_CLOSE __attribute__((cleanup(close_descriptor)))
 
 bool watch_build(char *const *argv, const char *log, const Watcher *watcher, GError **error) {
-  g_autofree char *shim_path = install_path("lib/bmoa/libbmoa-capture.so");
-  AUTO_CLOSE int shim = open(shim_path, O_RDONLY | O_CLOEXEC);
-  if (shim < 0)
-    return fail(error, "cannot read %s: %s", shim_path, g_strerror(errno));
   AUTO_CLOSE int output = open(log, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
   if (output < 0)
     return fail(error, "cannot write %s: %s", log, g_strerror(errno));
@@ -198,10 +187,11 @@ bool watch_build(char *const *argv, const char *log, const Watcher *watcher, GEr
     return fail(error, "cannot listen to the build's compilers: %s", g_strerror(errno));
 
   /* Our stdin is meant for the runs, so the build gets none. */
-  g_auto(GStrv) environment = build_environment(shim, socket_name);
+  g_auto(GStrv) environment = build_environment(socket_name, error);
   Watch watch = {.watcher = watcher};
   GSpawnFlags flags = G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_STDIN_FROM_DEV_NULL;
-  if (!g_spawn_async_with_fds(NULL, (char **)argv, environment, flags, end_with_parent, NULL,
+  if (!environment ||
+      !g_spawn_async_with_fds(NULL, (char **)argv, environment, flags, end_with_parent, NULL,
                               &watch.child, -1, output, output, error))
     return false;
   return follow(&watch, listener, error) &&

@@ -1,6 +1,9 @@
 #include "capture/words.h"
 
 #include "capture/paths.h"
+#include "support/process.h"
+
+#define QUOTES "\"'"
 
 enum { RESPONSE_DEPTH_LIMIT = 32 };
 
@@ -20,7 +23,7 @@ char *const *words_user_environment(void) {
 }
 
 /* Not a shell's rules: a backslash escapes inside both kinds of quotes, and # is no comment. */
-static GStrv split_response(const char *text) {
+static GStrv split_words(const char *text, const char *quotes) {
   g_autoptr(GStrvBuilder) words = g_strv_builder_new();
   text = skip_bom(text);
   while (*text) {
@@ -30,7 +33,7 @@ static GStrv split_response(const char *text) {
         g_string_append_c(word, *++text);
       else if (*text == quote)
         quote = 0;
-      else if (!quote && (*text == '"' || *text == '\''))
+      else if (!quote && strchr(quotes, *text))
         quote = *text;
       else
         g_string_append_c(word, *text);
@@ -55,7 +58,7 @@ static bool expand(GStrvBuilder *result, char *const *words, const char *directo
       return fail(error, "the response file %s includes itself", path);
     if (!g_file_get_contents(path, &text, NULL, error))
       return false;
-    g_auto(GStrv) inner = split_response(text);
+    g_auto(GStrv) inner = split_words(text, QUOTES);
     if (!expand(result, inner, directory, depth + 1, error))
       return false;
   }
@@ -67,56 +70,55 @@ GStrv words_expand(char *const *words, const char *directory, GError **error) {
   return expand(result, words, directory, 0, error) ? g_strv_builder_end(result) : NULL;
 }
 
-static void substitute(GPtrArray *words, const char *edit) {
-  g_auto(GStrv) parts = g_strsplit(edit, "/", 3);
-  if (g_strv_length(parts) < 3 || !g_str_has_suffix(parts[2], "/"))
-    return;
-  parts[2][strlen(parts[2]) - 1] = '\0';
-  g_autofree char *first_match = g_strdup_printf("^.*?\\K(?:%s)", parts[1]);
-  g_autoptr(GRegex) regex = g_regex_new(first_match, G_REGEX_RAW, 0, NULL);
-  for (unsigned i = 0; regex && i < words->len; i++) {
-    char *changed = g_regex_replace(regex, words->pdata[i], -1, 0, parts[2], 0, NULL);
-    if (changed) {
-      g_free(words->pdata[i]);
-      words->pdata[i] = changed;
-    }
-  }
-}
+/* Asks for the line that -frecord-command-line would put into an object: that is the command after
+ * the edits. `probe` are the words that make the compiler tell, which come first there too. */
+static GStrv recorded_command(const Compiler *compiler, const char *probe, char *const *words,
+                              const char *directory, char *const *environment) {
+  static const char marker[] = "\"-record-command-line\" ";
+  g_auto(GStrv) probe_words = g_strsplit(probe, " ", 0);
+  g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+  g_strv_builder_add(builder, compiler->path);
+  g_strv_builder_addv(builder, (const char **)probe_words);
+  g_strv_builder_addv(builder, (const char **)words);
+  g_auto(GStrv) command = g_strv_builder_end(builder);
+  g_auto(GStrv) unwatched = g_environ_unsetenv(g_strdupv((char **)environment), "LD_PRELOAD");
+  g_autofree char *jobs = NULL;
+  run_tool_in(unwatched, command, directory, NULL, &jobs, NULL);
+  const char *found = jobs ? strstr(jobs, marker) : NULL;
+  g_auto(GStrv) job = found ? split_words(found, QUOTES) : NULL;
+  g_auto(GStrv) recorded = job && job[1] ? split_words(job[1], "") : NULL;
+  if (!recorded || !*recorded)
+    return NULL;
 
-/* One edit in the language of CCC_OVERRIDE_OPTIONS. */
-static void apply_edit(GPtrArray *words, const char *edit) {
-  if (*edit == '^' || *edit == '+')
-    g_ptr_array_insert(words, *edit == '^' ? 0 : -1, g_strdup(edit + 1));
-  if (g_str_has_prefix(edit, "s/"))
-    substitute(words, edit);
-  for (unsigned i = 0; i < words->len;) {
-    const char *word = words->pdata[i];
-    bool named = (*edit == 'x' || *edit == 'X') && g_str_equal(word, edit + 1);
-    if (named || (*edit == 'O' && g_regex_match_simple("^-O[0-9sz]?$", word, G_REGEX_RAW, 0)))
-      g_ptr_array_remove_range(words, i, *edit == 'X' && i + 1 < words->len ? 2 : 1);
-    else
-      i++;
+  char **next_probe = probe_words;
+  for (char **word = recorded + 1; *word; word++) {
+    /* The compiler has names of its own for -lstdc++ and --no-demangle, and adds its mode. */
+    static const char reserved[] = "-Z-reserved-lib-";
+    g_autofree char *library = g_str_has_prefix(*word, reserved)
+                                   ? g_strconcat("-l", *word + strlen(reserved), NULL)
+                                   : NULL;
+    if (*next_probe && g_str_equal(*word, *next_probe))
+      next_probe++;
+    else if (library ||
+             !(g_str_has_prefix(*word, "-Z-") || g_str_has_prefix(*word, "--driver-mode=")))
+      g_strv_builder_add(builder, library ? library : *word);
   }
-  if (*edit == 'O')
-    g_ptr_array_add(words, g_strconcat("-", edit, NULL));
+  return g_strv_builder_end(builder);
 }
 
 GStrv words_final(const Compiler *compiler, char *const *arguments, const char *directory,
                   char *const *environment, GError **error) {
-  GStrv expanded = words_expand(arguments, directory, error);
-  const char *edits =
-      compiler->family == COMPILER_GCC
-          ? NULL
-          : g_environ_getenv((char **)environment, override_variables[compiler->family]);
-  if (!expanded || !edits)
-    return expanded;
-  GPtrArray *words = g_ptr_array_new_with_free_func(g_free);
-  for (char **word = expanded; *word; word++)
-    g_ptr_array_add(words, *word);
-  g_free((void *)expanded);
-  g_auto(GStrv) list = g_strsplit(edits + (*edits == '#'), " ", 0);
-  for (char **edit = list; *edit; edit++)
-    apply_edit(words, *edit);
-  g_ptr_array_add(words, NULL);
-  return (GStrv)g_ptr_array_free(words, FALSE);
+  g_auto(GStrv) words = words_expand(arguments, directory, error);
+  if (!words || compiler->family == COMPILER_GCC ||
+      !g_environ_getenv((char **)environment, override_variables[compiler->family]))
+    return g_steal_pointer(&words);
+  /* A link needs a source to be told. A command that still tells nothing compiles nothing. */
+  const char *const probes[] = {"-### -frecord-command-line",
+                                compiler->family == COMPILER_FLANG
+                                    ? "-### -frecord-command-line -x f95 /dev/null -x none"
+                                    : "-### -frecord-command-line -x c /dev/null -x none"};
+  GStrv edited = NULL;
+  for (size_t i = 0; i < G_N_ELEMENTS(probes) && !edited; i++)
+    edited = recorded_command(compiler, probes[i], words, directory, environment);
+  return edited ? edited : g_steal_pointer(&words);
 }

@@ -9,11 +9,16 @@ static void die_with_parent(gpointer unused G_GNUC_UNUSED) {
 
 bool run_tool(char *const *argv, const char *directory, char **output, char **messages,
               GError **error) {
+  return run_tool_in(NULL, argv, directory, output, messages, error);
+}
+
+bool run_tool_in(char **environment, char *const *argv, const char *directory, char **output,
+                 char **messages, GError **error) {
   g_autofree char *out = NULL;
   g_autofree char *err = NULL;
   int status = 0;
-  if (!g_spawn_sync(directory, (char **)argv, NULL, G_SPAWN_SEARCH_PATH, die_with_parent, NULL,
-                    &out, &err, &status, error))
+  if (!g_spawn_sync(directory, (char **)argv, environment, G_SPAWN_SEARCH_PATH, die_with_parent,
+                    NULL, &out, &err, &status, error))
     return false;
   if (!g_spawn_check_wait_status(status, NULL)) {
     g_autofree char *command = shell_join(argv);

@@ -9,6 +9,10 @@
 bool run_tool(char *const *argv, const char *directory, char **output, char **messages,
               GError **error);
 
+/* The same with another environment than ours. */
+bool run_tool_in(char **environment, char *const *argv, const char *directory, char **output,
+                 char **messages, GError **error);
+
 /* The words as one line that a shell splits back into the same words. */
 char *shell_join(char *const *words);
 /* The same in valid UTF-8, for JSON and terminals: the shell makes any other byte with printf. */

@@ -11,6 +11,7 @@ typedef struct {
   const char *bitcode; /* NULL: from source */
   char *const *flags;
   char *key;
+  char *inputs; /* their record, once it is known */
 } Job;
 
 static void object_free(gpointer data) {
@@ -28,11 +29,6 @@ static char *object_path(const Unit *unit, const char *folder) {
   return g_strconcat(folder, "/", source, ".o", NULL);
 }
 
-/* Fortran compilers cannot list the files that they read. */
-static bool lists_inputs(const Job *job) {
-  return !job->bitcode && job->unit->language != LANGUAGE_FORTRAN;
-}
-
 static GStrv command_of(const Job *job, const char *folder) {
   const Unit *unit = job->unit;
   g_autoptr(GStrvBuilder) words = g_strv_builder_new();
@@ -47,75 +43,107 @@ static GStrv command_of(const Job *job, const char *folder) {
     g_string_replace(filled, OBJECT_FOLDER, folder, 0);
     g_strv_builder_add(words, filled->str);
   }
-  /* Our flags may override or idle the user's, which -Werror must not turn into a failure. */
+  /* Our flags may override or idle the user's, which -Werror must not turn into a failure. Nor may
+   * the link's flags of a command that did both. */
   if (!warns)
     g_strv_builder_add(words, "-w");
-  if (lists_inputs(job)) {
-    g_autofree char *rule = g_build_filename(folder, "inputs.d", NULL);
-    g_autofree char *headers = install_path("include"); /* bmoa.h */
-    g_strv_builder_add_many(words, "-MD", "-MT", "object", "-MF", rule, "-idirafter", headers,
-                            NULL);
-  }
+  else if (unit->compiler->family == COMPILER_CLANG)
+    g_strv_builder_add(words, "-Qunused-arguments");
+  g_autofree char *headers = install_path("include"); /* bmoa.h */
   if (job->bitcode)
     g_strv_builder_add_many(words, "-x", "ir", NULL);
   else if (unit->language == LANGUAGE_FORTRAN) /* or its modules would go to the user's tree */
     g_strv_builder_add_many(words, "-J", folder, NULL);
+  else
+    g_strv_builder_add_many(words, "-idirafter", headers, NULL);
   g_autofree char *object = object_path(unit, folder);
   g_strv_builder_add_many(words, "-c", job->bitcode ? job->bitcode : unit->source, "-o", object,
                           NULL);
   return g_strv_builder_end(words);
 }
 
-/* Flags such as -fpass-plugin=FILE name inputs that -MD does not list. */
+/* The compiler asks the processor itself what -march=native means. */
+static void *load_processor(void *data G_GNUC_UNUSED, GError **error G_GNUC_UNUSED) {
+  g_autofree char *text = NULL;
+  g_file_get_contents("/proc/cpuinfo", &text, NULL, NULL);
+  g_auto(GStrv) lines = g_strsplit(text ? text : "", "\n", 0);
+  GString *traits = g_string_new(NULL);
+  for (char **line = lines; *line && **line; line++)
+    if (g_regex_match_simple("^(model|flags|Features|CPU )", *line, G_REGEX_RAW, 0))
+      g_string_append(traits, *line);
+  return g_string_free(traits, FALSE);
+}
+
 static char *key_of(const Job *job) {
   g_auto(GStrv) command = command_of(job, OBJECT_FOLDER);
   g_autoptr(GStrvBuilder) words = g_strv_builder_new();
   g_strv_builder_add_many(words, job->unit->compiler->identity, job->unit->directory, NULL);
   for (char **word = command; *word; word++) {
     g_strv_builder_add(words, *word);
-    const char *value = strchr(*word, '=');
-    g_autofree char *path = value ? g_canonicalize_filename(value + 1, job->unit->directory) : NULL;
-    g_autofree char *stamp = path ? file_stamp(path) : NULL;
-    if (stamp)
-      g_strv_builder_add(words, stamp);
+    if (g_str_has_suffix(*word, "=native"))
+      g_strv_builder_add(
+          words, store_remember(job->store, "processor", load_processor, NULL, g_free, NULL));
   }
-  static const char *const search_paths[] = {"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH",
-                                             "CCC_OVERRIDE_OPTIONS"};
-  for (size_t i = 0; i < G_N_ELEMENTS(search_paths); i++)
-    g_strv_builder_add(words, g_getenv(search_paths[i]) ? g_getenv(search_paths[i]) : "");
   g_auto(GStrv) key = g_strv_builder_end(words);
   return digest_of_texts(key);
 }
 
 static bool run_compiler(const char *folder, void *data, GError **error) {
-  const Job *job = data;
+  Job *job = data;
   g_auto(GStrv) command = command_of(job, folder);
   store_count(job->store, COST_COMPILES);
-  return run_tool(command, job->unit->directory, NULL, NULL, error);
+  g_free(job->inputs);
+  job->inputs = inputs_of_compile(job->store, command, job->unit->directory, folder, error);
+  return job->inputs != NULL;
 }
 
-/* An index file per command names its latest result and the inputs that it is good for. */
-static char *folder_from_source(Job *job, GError **error) {
-  g_autofree char *index_folder = store_path(job->store, "index", NULL);
-  g_autofree char *index_path = g_build_filename(index_folder, job->key, NULL);
-  g_autoptr(json_t) index = read_json(index_path, NULL);
-  const char *known = json_get_text(index, "edition");
-  bool fresh = known && inputs_unchanged(job->store, job->unit, json_object_get(index, "inputs"));
+/* A file of the store's index, or an empty text. */
+static char *index_read(const Store *store, const char *key) {
+  g_autofree char *path = store_path(store, "index", key);
+  char *text = NULL;
+  return g_file_get_contents(path, &text, NULL, NULL) ? text : g_strdup("");
+}
 
-  g_autofree char *edition = fresh ? g_strdup(known) : g_uuid_string_random();
+static bool index_write(const Store *store, const char *key, const char *text, GError **error) {
+  g_autofree char *folder = store_path(store, "index", NULL);
+  g_autofree char *path = store_path(store, "index", key);
+  return make_directory(folder, error) && write_text(path, text, error);
+}
+
+/* The index names, for each command, its latest result and the inputs that it is good for. */
+static char *folder_of(Job *job, GError **error) {
+  g_autofree char *known = index_read(job->store, job->key);
+  char *space = strchr(known, ' ');
+  bool is_good = space && inputs_unchanged(job->store, space + 1);
+  job->inputs = is_good ? g_strdup(space + 1) : NULL;
+  g_autofree char *edition = is_good ? g_strndup(known, space - known) : g_uuid_string_random();
   char *key[] = {job->key, edition, NULL};
   g_autofree char *folder = store_folder(job->store, "objects", key, run_compiler, job, error);
-  if (!folder || fresh || !lists_inputs(job))
-    return g_steal_pointer(&folder);
+  g_autofree char *entry = folder ? g_strconcat(edition, " ", job->inputs, NULL) : NULL;
+  return folder && (g_str_equal(entry, known) || index_write(job->store, job->key, entry, error))
+             ? g_steal_pointer(&folder)
+             : NULL;
+}
 
-  g_autofree char *rule = g_build_filename(folder, "inputs.d", NULL);
-  json_t *inputs = inputs_record(job->store, job->unit, rule, error);
-  if (!inputs)
-    return NULL;
-  g_autoptr(json_t) entry = json_pack("{ss so}", "edition", edition, "inputs", inputs);
-  if (!make_directory(index_folder, error) || !write_json(index_path, entry, error))
-    return NULL;
-  return g_steal_pointer(&folder);
+/* A makefile that does not list headers lets its objects fall behind them. So the index also names
+ * the inputs that an object of the build had when it was new. */
+static char *key_of_built_object(const Unit *unit) {
+  g_autofree char *stamp = file_stamp(unit->object);
+  return digest_of_texts((char *[]){unit->object, unit->compiler->identity, stamp, NULL});
+}
+
+static bool note_inputs_of_built_object(const Job *job, GError **error) {
+  if (job->bitcode || !job->unit->object || job->unit->is_remembered)
+    return true;
+  g_autofree char *key = key_of_built_object(job->unit);
+  g_autofree char *known = index_read(job->store, key);
+  return *known || index_write(job->store, key, job->inputs, error);
+}
+
+static bool built_object_is_current(Store *store, const Unit *unit) {
+  g_autofree char *key = key_of_built_object(unit);
+  g_autofree char *inputs = index_read(store, key);
+  return *inputs && inputs_unchanged(store, inputs);
 }
 
 static Object *object_new(const Job *job, const char *folder, const char *path, GError **error) {
@@ -129,11 +157,10 @@ static Object *object_new(const Job *job, const char *folder, const char *path, 
 
 static void *load_object(void *data, GError **error) {
   Job *job = data;
-  char *key[] = {job->key, NULL};
-  g_autofree char *folder = job->bitcode
-                                ? store_folder(job->store, "objects", key, run_compiler, job, error)
-                                : folder_from_source(job, error);
-  if (!folder)
+  g_autofree char *folder = folder_of(job, error);
+  bool made = folder && note_inputs_of_built_object(job, error);
+  g_free(job->inputs);
+  if (!made)
     return NULL;
   g_autofree char *path = object_path(job->unit, folder);
   return object_new(job, folder, path, error);
@@ -141,7 +168,7 @@ static void *load_object(void *data, GError **error) {
 
 const Object *compile_bitcode(Store *store, const Unit *unit, const char *bitcode,
                               char *const *flags, GError **error) {
-  Job job = {store, unit, bitcode, flags, NULL};
+  Job job = {store, unit, bitcode, flags, NULL, NULL};
   g_autofree char *key = key_of(&job);
   job.key = key;
   return store_remember(store, key, load_object, &job, object_free, error);
@@ -158,7 +185,7 @@ static void *load_built_object(void *data, GError **error) {
 }
 
 const Object *compile_as_built(Store *store, const Unit *unit, GError **error) {
-  if (!unit->object || (unit->is_remembered && !inputs_predate_object(store, unit)))
+  if (!unit->object || (unit->is_remembered && !built_object_is_current(store, unit)))
     return compile_source(store, unit, NULL, error);
   Job job = {.store = store, .unit = unit};
   return store_remember(store, unit->object, load_built_object, &job, object_free, error);

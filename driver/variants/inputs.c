@@ -1,140 +1,149 @@
+/* A record has a line for each input: its state, its digest if it has one, and a LookupKind with
+ * its escaped name, between tabs. A last line says that it is whole. */
 #include "variants/inputs.h"
 
 #include "capture/paths.h"
+#include "capture/preload.h"
+#include "capture/shim/lookups.h"
 #include "support/files.h"
+#include "support/process.h"
 
 #include <sys/stat.h>
 
-/* Make's quoting: a backslash guards a space or a #, $$ is a $, and lines end in a backslash. */
-static GStrv prerequisites_of(const char *rule) {
-  g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-  g_autoptr(GString) word = g_string_new(NULL);
-  const char *colon = strchr(rule, ':');
-  for (const char *at = colon ? colon + 1 : ""; *at; at++) {
-    if ((at[0] == '\\' && (at[1] == ' ' || at[1] == '#')) || (at[0] == '$' && at[1] == '$')) {
-      g_string_append_c(word, *++at);
-    } else if (*at != ' ' && *at != '\n' && !(at[0] == '\\' && at[1] == '\n')) {
-      g_string_append_c(word, *at);
-    } else if (word->len) {
-      g_strv_builder_add(words, word->str);
-      g_string_truncate(word, 0);
-    }
+#define LAST_LINE "end\n"
+#define NO_STATE "unknown" /* which matches nothing */
+
+/* Larger files, and the system's, are known by their stamps alone. */
+enum { LARGEST_DIGESTED_BYTES = 16 << 20, NANOSECONDS_PER_MICROSECOND = 1000 };
+
+static char *listing_of(const char *folder) {
+  g_autoptr(GPtrArray) names = g_ptr_array_new_null_terminated(1, g_free, TRUE);
+  g_autoptr(GDir) directory = g_dir_open(folder, 0, NULL);
+  for (const char *name; directory && (name = g_dir_read_name(directory));)
+    g_ptr_array_add(names, g_strdup(name));
+  g_ptr_array_sort(names, compare_texts);
+  return digest_of_texts((char **)names->pdata);
+}
+
+/* `lookup` is a LookupKind and a name. */
+static char *state_of(const char *lookup) {
+  const char *name = lookup + 1;
+  struct stat status;
+  if (*lookup == LOOKUP_VARIABLE)
+    return digest_of_texts((char *[]){(char *)g_getenv(name), NULL});
+  if (stat(name, &status) != 0)
+    return g_strdup("-");
+  if (*lookup == LOOKUP_LISTING)
+    return listing_of(name);
+  char *stamp = *lookup == LOOKUP_CONTENTS ? file_stamp(name) : NULL;
+  return stamp ? stamp : g_strdup_printf("type %o", status.st_mode & S_IFMT);
+}
+
+static void *load_digest(void *path, GError **error) {
+  return digest_of_file(path, error);
+}
+
+/* With it, a file that was only touched or checked out again has not changed. */
+static const char *digest_of(Store *store, const char *lookup, const char *state) {
+  const char *path = lookup + 1;
+  struct stat status;
+  if (*lookup != LOOKUP_CONTENTS || path_is_within(path, "/usr/include") ||
+      path_is_within(path, "/usr/lib") || path_is_within(path, "/usr/bin") ||
+      stat(path, &status) != 0 || !S_ISREG(status.st_mode) ||
+      status.st_size > LARGEST_DIGESTED_BYTES)
+    return "";
+  g_autofree char *key = g_strconcat("input ", state, path, NULL);
+  const char *digest = store_remember(store, key, load_digest, (char *)path, g_free, NULL);
+  return digest ? digest : "";
+}
+
+/* What is in the store never changes, and the kernel's files differ for each process. */
+static bool is_input(const char *lookup, const char *store_folder) {
+  static const char *const our_variables[] = {"TMPDIR", "LD_PRELOAD", LOOKUPS_VARIABLE, NULL};
+  const char *name = lookup + 1;
+  if (*lookup == LOOKUP_VARIABLE)
+    return !g_strv_contains(our_variables, name);
+  return !path_is_within(name, store_folder) && !path_is_within(name, "/proc") &&
+         !path_is_within(name, "/sys");
+}
+
+/* An empty log is that of a statically linked compiler, whose record must never count as whole. */
+static char *record_of(Store *store, const char *log, gsize size, gint64 start) {
+  g_autofree char *store_folder = store_path(store, NULL, NULL);
+  g_autoptr(GHashTable) lookups = g_hash_table_new(g_str_hash, g_str_equal);
+  for (const char *lookup = log; lookup < log + size; lookup += strlen(lookup) + 1)
+    if (*lookup && is_input(lookup, store_folder))
+      g_hash_table_add(lookups, (char *)lookup);
+
+  GString *record = g_string_new(NULL);
+  g_autoptr(GList) sorted = g_list_sort(g_hash_table_get_keys(lookups), (GCompareFunc)strcmp);
+  for (const GList *item = sorted; item; item = item->next) {
+    const char *lookup = item->data;
+    g_autofree char *state = state_of(lookup);
+    const char *digest = digest_of(store, lookup, state);
+    g_autofree char *escaped = g_strescape(lookup, NULL);
+    bool changed_meanwhile = *lookup == LOOKUP_CONTENTS && g_ascii_isdigit(*state) &&
+                             path_change_time(lookup + 1) > start;
+    g_string_append_printf(record, "%s\t%s\t%s\n", changed_meanwhile ? NO_STATE : state,
+                           changed_meanwhile ? "" : digest, escaped);
   }
-  return g_strv_builder_end(words);
+  return g_string_free(g_string_append(record, sorted ? LAST_LINE : ""), FALSE);
 }
 
-static char *in_directory_of(const Unit *unit, const char *path) {
-  return g_path_is_absolute(path) ? g_strdup(path) : g_build_filename(unit->directory, path, NULL);
+static char *keep_record(Store *store, const char *record, GError **error) {
+  g_autofree char *name = digest_of_texts((char *[]){(char *)record, NULL});
+  g_autofree char *folder = store_path(store, "inputs", NULL);
+  g_autofree char *path = store_path(store, "inputs", name);
+  bool kept = g_file_test(path, G_FILE_TEST_EXISTS) ||
+              (make_directory(folder, error) && write_text(path, record, error));
+  return kept ? g_steal_pointer(&name) : NULL;
 }
 
-static GStrv search_path_of(const Unit *unit) {
-  static const char *const options[] = {"-I", "-iquote", "-isystem"};
-  g_autoptr(GStrvBuilder) folders = g_strv_builder_new();
-  g_autofree char *beside_source = g_path_get_dirname(unit->source);
-  g_strv_builder_add(folders, beside_source);
-  for (char **flag = unit->flags; *flag; flag++) {
-    for (size_t i = 0; i < G_N_ELEMENTS(options); i++) {
-      if (!g_str_has_prefix(*flag, options[i]))
-        continue;
-      const char *joined = *flag + strlen(options[i]);
-      if (*joined || flag[1])
-        g_strv_builder_add(folders, *joined ? joined : flag[1]);
-    }
-  }
-  return g_strv_builder_end(folders);
+char *inputs_of_compile(Store *store, char *const *command, const char *directory,
+                        const char *folder, GError **error) {
+  g_autofree char *log_path = g_build_filename(folder, "lookups", NULL);
+  g_auto(GStrv) environment = preload_into(g_get_environ(), "libbmoa-lookups.so", error);
+  if (!environment || !g_file_set_contents_full(log_path, "", 0, 0, 0666, error))
+    return NULL;
+  environment = g_environ_setenv(environment, LOOKUPS_VARIABLE, log_path, TRUE);
+  environment = g_environ_setenv(environment, "TMPDIR", folder, TRUE);
+  gint64 start = g_get_real_time() * NANOSECONDS_PER_MICROSECOND;
+  g_autofree char *log = NULL;
+  gsize size = 0;
+  if (!run_tool_in(environment, command, directory, NULL, NULL, error) ||
+      !g_file_get_contents(log_path, &log, &size, error) || !remove_tree(log_path, error))
+    return NULL;
+  g_autofree char *record = record_of(store, log, size, start);
+  return keep_record(store, record, error);
 }
 
-/* A new header can hide one that was read, so note where else on the search path its name is. */
-static json_t *namesakes_of(const Unit *unit, json_t *files) {
-  g_auto(GStrv) folders = search_path_of(unit);
-  json_t *namesakes = json_array();
-  const char *file = NULL;
-  json_t *unused = NULL;
-  json_object_foreach (files, file, unused) {
-    g_autofree char *name = g_path_get_basename(file);
-    for (char **folder = folders; *folder; folder++) {
-      g_autofree char *relative = g_build_filename(*folder, name, NULL);
-      g_autofree char *path = in_directory_of(unit, relative);
-      if (g_file_test(path, G_FILE_TEST_EXISTS))
-        json_array_append_new(namesakes, json_text(relative));
-    }
-  }
-  return namesakes;
-}
-
-static void record_file(Store *store, const Unit *unit, const char *name, json_t *files) {
-  /* A name that make's syntax or JSON garbled finds no file, and so never matches later. */
-  g_autofree char *given = in_directory_of(unit, name);
-  g_autofree char *path = g_utf8_make_valid(given, -1);
-  g_autofree char *stamp = file_stamp(path);
-  const char *digest = stamp ? store_file_digest(store, path, NULL) : NULL;
-  json_object_set_new(files, path, json_pack("{ss? ss?}", "stamp", stamp, "digest", digest));
-}
-
-/* The rule leaves out the build's own policies, which the plugin reads. */
-static GStrv files_read(const Unit *unit, const char *rule) {
-  static const char policy_option[] = "-bmoa-policy=";
-  g_auto(GStrv) listed = prerequisites_of(rule);
-  g_autoptr(GStrvBuilder) names = g_strv_builder_new();
-  g_strv_builder_addv(names, (const char **)listed);
-  for (char **flag = unit->flags; *flag; flag++)
-    if (strstr(*flag, policy_option))
-      g_strv_builder_add(names, strstr(*flag, policy_option) + strlen(policy_option));
-  return g_strv_builder_end(names);
-}
-
-/* Where the rule of the unit's last compile is kept, whatever flags we added to it. */
-static char *last_rule_path(const Store *store, const Unit *unit) {
-  g_autofree char *flags = digest_of_texts(unit->flags);
-  g_autofree char *name = digest_of_texts((char *[]){unit->directory, unit->source, flags, NULL});
-  return store_path(store, "rules", name);
-}
-
-bool inputs_predate_object(const Store *store, const Unit *unit) {
-  g_autofree char *rule_file = last_rule_path(store, unit);
-  g_autofree char *rule = NULL;
-  gint64 built = path_change_time(unit->object);
-  if (!g_file_get_contents(rule_file, &rule, NULL, NULL) ||
-      path_change_time(unit->compiler->path) > built)
+static bool line_holds(Store *store, char *line) {
+  const char *state = strsep(&line, "\t");
+  const char *digest = strsep(&line, "\t");
+  if (!line || !*line || g_str_has_suffix(line, "\\"))
     return false;
-  g_auto(GStrv) names = files_read(unit, rule);
-  for (char **name = names; *name; name++) {
-    g_autofree char *path = in_directory_of(unit, *name);
-    gint64 changed = path_change_time(path);
-    /* Capture has checked the source itself, by its content. */
-    if (!g_str_equal(*name, unit->source) && (!changed || changed > built))
-      return false;
-  }
-  return true;
+  g_autofree char *lookup = g_strcompress(line);
+  g_autofree char *now = *lookup ? state_of(lookup) : NULL;
+  return now && (g_str_equal(state, now) ||
+                 (*digest && g_str_equal(digest, digest_of(store, lookup, now))));
 }
 
-json_t *inputs_record(Store *store, const Unit *unit, const char *rule_file, GError **error) {
-  g_autofree char *rule = NULL;
-  if (!g_file_get_contents(rule_file, &rule, NULL, error))
-    return NULL;
-  g_autofree char *rules = store_path(store, "rules", NULL);
-  g_autofree char *last_rule = last_rule_path(store, unit);
-  if (!make_directory(rules, error) || !write_text(last_rule, rule, error))
-    return NULL;
-  g_auto(GStrv) names = files_read(unit, rule);
-  json_t *files = json_object();
-  for (char **name = names; *name; name++)
-    record_file(store, unit, *name, files);
-  return json_pack("{so so}", "files", files, "namesakes", namesakes_of(unit, files));
+typedef struct {
+  Store *store;
+  const char *path;
+} Check;
+
+static void *check_record(void *data, GError **error G_GNUC_UNUSED) {
+  const Check *check = data;
+  g_autofree char *text = NULL;
+  bool holds =
+      g_file_get_contents(check->path, &text, NULL, NULL) && g_str_has_suffix(text, "\n" LAST_LINE);
+  for (char *rest = text; holds && !g_str_equal(rest, LAST_LINE);)
+    holds = line_holds(check->store, strsep(&rest, "\n"));
+  return g_memdup2(&holds, sizeof holds);
 }
 
-bool inputs_unchanged(Store *store, const Unit *unit, const json_t *inputs) {
-  json_t *files = json_object_get(inputs, "files");
-  const char *path = NULL;
-  json_t *file = NULL;
-  json_object_foreach (files, path, file) {
-    g_autofree char *stamp = file_stamp(path);
-    if (!stamp)
-      return false;
-    if (g_strcmp0(stamp, json_get_text(file, "stamp")) != 0 &&
-        g_strcmp0(store_file_digest(store, path, NULL), json_get_text(file, "digest")) != 0)
-      return false;
-  }
-  g_autoptr(json_t) namesakes = namesakes_of(unit, files);
-  return json_object_size(files) > 0 && json_equal(namesakes, json_object_get(inputs, "namesakes"));
+bool inputs_unchanged(Store *store, const char *record) {
+  g_autofree char *path = store_path(store, "inputs", record);
+  return *(bool *)store_remember(store, path, check_record, &(Check){store, path}, g_free, NULL);
 }

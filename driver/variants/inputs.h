@@ -1,14 +1,14 @@
-/* The files that a compile read, to tell later whether it would read the same again. */
+/* What a compile looked at, to tell later whether it would find the same again: the files that it
+ * read, those that it sought in vain, and its variables. The compiler's own calls to the C library
+ * say so, whichever compiler it is. */
 #pragma once
 
-#include "capture/build.h"
 #include "variants/store.h"
 
-/* From the make rule that -MD wrote to `rule_file`, with the target "object". */
-json_t *inputs_record(Store *store, const Unit *unit, const char *rule_file, GError **error);
+/* Runs a compiler as run_tool does, with its temporary files in `folder`, which is in the store.
+ * Returns the name of the record of its inputs. Equal inputs share a record. */
+char *inputs_of_compile(Store *store, char *const *command, const char *directory,
+                        const char *folder, GError **error);
 
-bool inputs_unchanged(Store *store, const Unit *unit, const json_t *inputs);
-
-/* Whether the unit's own object is newer than its compiler and the files that the last recorded
- * compile of it read. A makefile that does not list headers lets objects fall behind them. */
-bool inputs_predate_object(const Store *store, const Unit *unit);
+/* Asks once while the store is open. A record that is missing or damaged counts as changed. */
+bool inputs_unchanged(Store *store, const char *record);

@@ -1,4 +1,4 @@
-/* The first line is CCC_OVERRIDE_OPTIONS, and each further line an argument of clang. */
+/* Each line is an argument of gcc, which answers questions about its options the fastest. */
 #include "capture/call.h"
 #include "fuzz.h"
 
@@ -17,15 +17,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   /* Response files have a fuzzer of their own. */
   if (size == 0 || !data[0] || memchr(data, '@', size))
     return -1;
-  g_autofree char *text = g_strndup((const char *)data, size);
+  g_autofree char *lines = g_strndup((const char *)data, size);
+  g_autofree char *text = g_strconcat("gcc\n", lines, NULL);
   g_auto(GStrv) argv = g_strsplit(text, "\n", 0);
-  g_autofree char *edits = g_strconcat("CCC_OVERRIDE_OPTIONS=", argv[0], NULL);
-  g_free(argv[0]);
-  argv[0] = g_strdup(BMOA_CLANG);
 
   g_autofree char *folder = g_get_current_dir();
   g_autoptr(GError) error = NULL;
-  g_autoptr(Call) call = call_parse(argv, folder, (char *[]){edits, NULL}, &error);
+  g_autoptr(Call) call = call_parse(argv, folder, (char *[]){NULL}, &error);
   fuzz_check(call != NULL, error);
   if (call)
     ask_everything(call);

@@ -79,12 +79,29 @@ static void identifies_compilers_once(void **state G_GNUC_UNUSED) {
 static void keeps_only_what_a_compile_needs(void **state G_GNUC_UNUSED) {
   assert_flags("gcc -O2 -MD -MT a.o -MF a.d -o a.o -c a.c -ffast-math", "-O2 -ffast-math");
   assert_flags("gcc -I b.c -include c.c -DX=1 a.c -lm -L x -Wl,-z,now -static -Wp,-MD,a.d",
-               "-I b.c -include c.c -DX=1");
-  assert_flags("ccache gcc -Xclang -o -mllvm -x -c a.c -save-temps=obj", "-Xclang -o -mllvm -x");
-  assert_flags("gcc -J mods -module-dir more -c a.F90", "-Imods -Imore");
+               "-I b.c -include c.c -DX=1 -static");
+  assert_flags("ccache clang-22 -Xclang -o -mllvm -x -c a.c -save-temps=obj",
+               "-Xclang -o -mllvm -x");
+  assert_flags("flang-22 -J mods -module-dir more -c a.F90", "-Imods -Imore");
   assert_flags("gcc -x c++ a.txt -x none b.o", "-x c++");
-  assert_flags("gcc -Xclang -include-pch -Xclang a.pch -Xclang -include -Xclang a.h -c a.c",
+  assert_flags("clang-22 -Xclang -include-pch -Xclang a.pch -Xclang -include -Xclang a.h -c a.c",
                "-Xclang -include -Xclang a.h");
+}
+
+static void asks_which_options_take_the_next_word(void **state G_GNUC_UNUSED) {
+  assert_flags("clang-22 --rtlib libgcc -ffast-math a.c", "--rtlib libgcc -ffast-math");
+  assert_flags("clang-22 -iframework b.c --imacros c.c -c a.c", "-iframework b.c --imacros c.c");
+  assert_flags("clang-22 -ferror-limit=1 -O2 a.c -imacros b.c", "-ferror-limit=1 -O2 -imacros b.c");
+  assert_flags("clang-22 -fcolor-diagnostics -g -c -- a.c", "-fcolor-diagnostics -g");
+  assert_flags("flang-22 -mmlir -c -O2 a.f90", "-mmlir -c -O2");
+  assert_flags("gcc -specs b.c -O2 --imacros c.c -g a.c", "-specs b.c -O2 --imacros c.c -g");
+  assert_flags("gcc -fdiagnostics-color=always -O3 a.c -iquote b.c",
+               "-fdiagnostics-color=always -O3 -iquote b.c");
+  assert_flags("gfortran -fintrinsic-modules-path b.f90 -cpp a.f90",
+               "-fintrinsic-modules-path b.f90 -cpp");
+  put("liby.so", "");
+  assert_link("gcc a.c -Wl,--audit,liby.so,--as-needed,liby.so",
+              "a.out [a.c] -Wl,--audit -Wl,liby.so -Wl,--as-needed liby.so");
 }
 
 static void keeps_the_order_of_a_link(void **state G_GNUC_UNUSED) {
@@ -122,13 +139,22 @@ static void any_words_survive_a_response_file(void **state G_GNUC_UNUSED) {
 static void folds_the_environment_into_flags(void **state G_GNUC_UNUSED) {
   char *environment[] = {"CCC_OVERRIDE_OPTIONS=#^-DA +-ffast-math x-g X-I Os s/=on/=fast/",
                          "CPATH=a:", "C_INCLUDE_PATH=c", "CPLUS_INCLUDE_PATH=cxx", NULL};
+  put("a.c", "");
   char *argv[] = {"clang++-22", "-O2", "-g", "-I", "x", "-ffp-contract=on", "-c", "a.c", NULL};
   g_autoptr(Call) call = call_parse(argv, folder, environment, NULL);
   g_auto(GStrv) flags = NULL;
   FOR_EACH_WORD (word, call)
     if (word->role == WORD_SOURCE)
       flags = call_unit_flags(call, word);
-  assert_words(flags, "-DA -ffp-contract=fast -ffast-math -Os -I a -I . -isystem cxx");
+  assert_words(flags, "-D A -ffp-contract=fast -ffast-math -Os -I a -I . -isystem cxx");
+
+  put("a.o", "");
+  char *link[] = {"clang-22", "a.o", "-lstdc++", "-Wl,-z,now", "-o", "my prog", NULL};
+  g_autoptr(Call) linked = call_parse(link, folder, environment, NULL);
+  g_autoptr(GString) words = g_string_new(linked->output);
+  FOR_EACH_WORD (word, linked)
+    g_string_append_printf(words, " %s", word->text);
+  assert_string_equal(words->str, "my prog -D A a.o -lstdc++ -Wl,-z -Wl,now -ffast-math -Os");
 }
 
 static void refuses_what_it_cannot_read(void **state G_GNUC_UNUSED) {
@@ -145,6 +171,7 @@ int main(void) {
       cmocka_unit_test(knows_compilers_by_name),
       cmocka_unit_test(identifies_compilers_once),
       cmocka_unit_test(keeps_only_what_a_compile_needs),
+      cmocka_unit_test(asks_which_options_take_the_next_word),
       cmocka_unit_test(keeps_the_order_of_a_link),
       cmocka_unit_test(reads_response_files),
       cmocka_unit_test(any_words_survive_a_response_file),
