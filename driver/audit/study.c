@@ -24,8 +24,9 @@ static void check_assembly(Audit *audit, const json_t *record, const json_t *ass
                            const char *what) {
   g_autoptr(GBytes) bytes = cited_bytes(audit, assembly);
   g_autoptr(json_t) totals = machine_totals_of_listing(bytes ? g_bytes_get_data(bytes, NULL) : "");
-  json_object_set(totals, "file", json_object_get(assembly, "file"));
-  audit_expect(audit, record, what, assembly, totals);
+  g_autoptr(json_t) expected = json_copy((json_t *)assembly);
+  json_object_update_existing(expected, totals);
+  audit_expect(audit, record, what, assembly, expected);
 }
 
 static void check_tables(Audit *audit) {

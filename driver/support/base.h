@@ -7,6 +7,21 @@
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
 
+/* Points `element` at each element of a GArray of `Type`. NULL counts as empty. */
+// NOLINTBEGIN(bugprone-macro-parentheses): `element` is being declared
+#define FOR_EACH(Type, element, array)                                                             \
+  for (Type *element = array_start(array), *element##_end = array_end(array);                      \
+       (element) != element##_end; (element)++)
+// NOLINTEND(bugprone-macro-parentheses)
+static inline void *array_start(const GArray *array) {
+  return array && array->len ? array->data : NULL;
+}
+static inline void *array_end(const GArray *array) {
+  return array && array->len
+             ? array->data + (size_t)array->len * g_array_get_element_size((GArray *)array)
+             : NULL;
+}
+
 /* Exit statuses, as diff's. */
 enum { STATUS_SAME, STATUS_DIFFERENT, STATUS_TROUBLE };
 

@@ -8,6 +8,9 @@ const MechanismInfo mechanism_table[BMOA_MECHANISM_COUNT] = {
 #include "abi/mechanisms.def"
 };
 
+const char *const mark_names[MARK_KINDS] = {"arithmetic", "fma", "vector", "reciprocal_estimate",
+                                            "division"};
+
 BmoaMechanisms mechanisms_of_stage(BmoaStage stage) {
   BmoaMechanisms set = 0;
   FOR_EACH_MECHANISM (mechanism, BMOA_ALL_MECHANISMS)

@@ -4,6 +4,17 @@
 #include "abi/mechanism.h"
 #include "support/base.h"
 
+/* What machine code shows of a mechanism. */
+typedef enum {
+  MARK_ARITHMETIC, /* only that it is other floating-point code */
+  MARK_FMA,
+  MARK_VECTOR, /* packed arithmetic */
+  MARK_ESTIMATE,
+  MARK_DIVISION, /* it changes code that divides */
+  MARK_KINDS
+} Mark;
+extern const char *const mark_names[MARK_KINDS];
+
 /* Lists are separated by spaces. A text that does not apply is NULL. */
 typedef struct {
   const char *name;
@@ -13,6 +24,7 @@ typedef struct {
   /* Of several ways to restore the bits, the one with the highest rank is kept: a flag reaches
    * further than a policy, an enabler says less than a cause, and vectors give speed. */
   int rank;
+  Mark mark;
 
   const char *clang_flags;             /* switch it off */
   const char *flang_flags, *gcc_flags; /* where clang's will not do */

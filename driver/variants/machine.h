@@ -1,23 +1,33 @@
-/* Evidence from machine code. */
+/* Evidence from machine code, for x86-64 and AArch64. */
 #pragma once
 
-#include "support/base.h"
+#include "support/mechanisms.h"
 
-/* Disassembles an object or a linked program, for x86-64 or AArch64:
- * {"<symbol>": {"fma": N, "vector": N, "reciprocal_estimate": N}} for each function. `vector`
- * counts packed floating-point arithmetic. Functions of one name in a program are added up. */
-json_t *machine_counts(const char *object, GError **error);
+/* For each Mark, how many such instructions there are. MARK_ARITHMETIC is a checksum of all that
+ * use floating-point registers, in their order. */
+typedef struct {
+  guint32 marks[MARK_KINDS];
+} MachineCounts;
 
-/* The same, and in each function "sites": [{"kind": "fma" | "reciprocal_estimate", "file", "line"}]
- * with one entry for each such instruction that the object's line table covers. */
-json_t *machine_counts_with_sites(const char *object, GError **error);
+typedef struct {
+  char *symbol;  /* static functions of a linked program may share one */
+  bool is_alias; /* of the one before it, whose counts it repeats */
+  MachineCounts counts;
+} MachineFunction;
 
-/* The disassembly behind machine_counts, without the object's path, and the counts over all its
- * functions. */
+/* The disassembly of an object or a linked program, without its path. */
 char *machine_listing(const char *object, GError **error);
-json_t *machine_totals_of_listing(const char *listing);
+/* Of MachineFunction. */
+GArray *machine_functions_of_listing(const char *listing);
+GArray *machine_functions(const char *object, GError **error);
 
-json_t *machine_counts_of_listing(const char *listing);
+void machine_add(MachineCounts *sum, const MachineFunction *function);
+/* {"arithmetic", "fma", "vector", "reciprocal_estimate", "division"} */
+json_t *machine_counts_to_json(MachineCounts counts);
+/* The same over all functions. */
+json_t *machine_totals_of_listing(const char *listing);
+/* The same for each symbol of an object. */
+json_t *machine_counts(const char *object, GError **error);
 
 /* Removes the back end's predicted steps from a trail unless `object`, which was compiled with
  * line tables, has the predicted kind of instruction on their line. */

@@ -22,7 +22,7 @@ static json_t *compile_and_count(char *target, char *processor, json_t *trail) {
                   "-c",  "a.c",  NULL};
   assert_true(write_text(file, source, NULL));
   assert_true(run_tool(argv, folder, NULL, NULL, NULL));
-  json_t *counts = machine_counts_with_sites(object, NULL);
+  json_t *counts = machine_counts(object, NULL);
   assert_true(machine_confirm_trail(trail, object, NULL));
   assert_true(remove_tree(folder, NULL));
   return counts;
@@ -51,11 +51,8 @@ static void check_counts(char *target, char *processor) {
   assert_int_equal(count(counts, "estimated", "reciprocal_estimate"), 1);
   assert_int_equal(count(counts, "lane", "vector"), 0);
   assert_int_equal(count(counts, "whole", "fma"), 0);
-
-  const json_t *sites = json_object_get(json_object_get(counts, "packed"), "sites");
-  assert_int_equal(json_array_size(sites), 1);
-  assert_int_equal(json_integer_value(json_object_get(json_array_get(sites, 0), "line")), 4);
-  assert_true(g_str_has_suffix(json_get_text(json_array_get(sites, 0), "file"), "a.c"));
+  assert_int_equal(count(counts, "whole", "arithmetic"), 0);
+  assert_int_not_equal(count(counts, "fused", "arithmetic"), count(counts, "lane", "arithmetic"));
 }
 
 static void counts_x86_64(void **state G_GNUC_UNUSED) {
@@ -64,6 +61,16 @@ static void counts_x86_64(void **state G_GNUC_UNUSED) {
 
 static void counts_aarch64(void **state G_GNUC_UNUSED) {
   check_counts("--target=aarch64-linux-gnu", "-march=armv8-a");
+}
+
+static void namesakes_keep_their_own_counts(void **state G_GNUC_UNUSED) {
+  g_autoptr(GArray) functions = machine_functions_of_listing(
+      "<step>:\n \tvfmadd213sd\t%xmm2, %xmm1, %xmm0\n<step>:\n \tdivsd\t%xmm1, %xmm0\n");
+  assert_int_equal(functions->len, 2);
+  const MachineFunction *both = (const MachineFunction *)functions->data;
+  assert_int_equal(both[0].counts.marks[MARK_FMA], 1);
+  assert_int_equal(both[1].counts.marks[MARK_FMA], 0);
+  assert_int_equal(both[1].counts.marks[MARK_DIVISION], 1);
 }
 
 static void refuses_what_is_no_object(void **state G_GNUC_UNUSED) {
@@ -75,6 +82,7 @@ static void refuses_what_is_no_object(void **state G_GNUC_UNUSED) {
 int main(void) {
   const struct CMUnitTest tests[] = {cmocka_unit_test(counts_x86_64),
                                      cmocka_unit_test(counts_aarch64),
+                                     cmocka_unit_test(namesakes_keep_their_own_counts),
                                      cmocka_unit_test(refuses_what_is_no_object)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
