@@ -1,7 +1,10 @@
 #include "capture/assemble.h"
 
 #include "capture/binary.h"
+#include "capture/generators.h"
 #include "capture/paths.h"
+
+#include <stdio.h>
 
 typedef struct {
   const Recording *recording;
@@ -173,13 +176,49 @@ static bool add_arguments(Assembly *assembly, const Step *step, Product *product
   return true;
 }
 
+static gboolean is_unfinished(gpointer step G_GNUC_UNUSED, gpointer made,
+                              gpointer data G_GNUC_UNUSED) {
+  return made == NULL;
+}
+
+/* A program that cannot be replayed is an obstacle only to a run that loads it. */
+static const Product *try_product(Assembly *assembly, const Step *step) {
+  GError *refusal = NULL;
+  const Product *product = product_of(assembly, step, &refusal);
+  if (product)
+    return product;
+  g_hash_table_insert(assembly->build->refusals, g_strdup(step->output), refusal);
+  g_hash_table_foreach_remove(assembly->made, is_unfinished, NULL);
+  return NULL;
+}
+
 Build *assemble_build(const Recording *recording, const Survey *survey, const GPtrArray *programs,
-                      GPtrArray *ready_made, GError **error) {
+                      const GPtrArray *starts, GPtrArray *ready_made, GError **error) {
   g_autoptr(Build) build = build_new(recording->root);
   g_autoptr(GHashTable) made = g_hash_table_new(NULL, NULL);
   Assembly assembly = {recording, recording->history, survey, build, made, ready_made};
-  for (guint i = 0; i < programs->len; i++)
-    if (!product_of(&assembly, programs->pdata[i], error))
-      return NULL;
+  const GError *first_refusal = NULL;
+  for (guint i = 0; i < programs->len; i++) {
+    const Step *program = programs->pdata[i];
+    if (!try_product(&assembly, program) && !first_refusal)
+      first_refusal = g_hash_table_lookup(build->refusals, program->output);
+  }
+  if (first_refusal && !build_count_programs(build)) {
+    g_propagate_error(error, g_error_copy(first_refusal));
+    return NULL;
+  }
+  for (guint i = 0; i < starts->len; i++) {
+    const Step *step = generator_program(recording->history, starts->pdata[i]);
+    const Step *in_place = g_hash_table_lookup(survey->programs, step->output);
+    const Product *program =
+        try_product(&assembly, in_place && g_str_equal(in_place->id, step->id) ? in_place : step);
+    if (program)
+      g_ptr_array_add(build->generators,
+                      generator_new(recording->history, starts->pdata[i], program));
+    else
+      fprintf(stderr, "bmoa: note: the build ran %s, and what that wrote is taken as it is: %s\n",
+              step->output,
+              ((GError *)g_hash_table_lookup(build->refusals, step->output))->message);
+  }
   return g_steal_pointer(&build);
 }

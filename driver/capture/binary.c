@@ -46,6 +46,30 @@ bool binary_is_compiled(GBytes *content) {
   return is_signed;
 }
 
+char *binary_code_digest(const char *path) {
+  g_autoptr(GBytes) content = binary_kind(path) == BINARY_PROGRAM ? binary_read(path, NULL) : NULL;
+  gsize size = 0;
+  const guchar *data = content ? g_bytes_get_data(content, &size) : NULL;
+  Elf64_Ehdr header;
+  Elf64_Shdr section;
+  if (size < sizeof header)
+    return NULL;
+  memcpy(&header, data, sizeof header);
+  if (header.e_ident[EI_CLASS] != ELFCLASS64 || !header.e_shnum || header.e_shoff > size ||
+      header.e_shnum > (size - header.e_shoff) / sizeof section)
+    return NULL;
+  g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
+  for (size_t i = 0; i < header.e_shnum; i++) {
+    memcpy(&section, data + header.e_shoff + (i * sizeof section), sizeof section);
+    if (section.sh_type != SHT_PROGBITS || !(section.sh_flags & SHF_ALLOC))
+      continue;
+    if (section.sh_offset > size || section.sh_size > size - section.sh_offset)
+      return NULL;
+    g_checksum_update(sum, data + section.sh_offset, (gssize)section.sh_size);
+  }
+  return g_strdup(g_checksum_get_string(sum));
+}
+
 typedef struct {
   GBytes *content;
   const char *data;

@@ -11,6 +11,10 @@ GBytes *binary_read(const char *path, GError **error);
 /* Whether clang, flang or gcc has signed it. Assemblers and objcopy do not. */
 bool binary_is_compiled(GBytes *content);
 
+/* A digest of the code and data of a 64-bit program or library, without its symbols and run path.
+ * NULL for any other file. */
+char *binary_code_digest(const char *path);
+
 typedef struct {
   char *path;      /* as if it lay beside the archive */
   bool is_outside; /* it does lie there, as the archive is thin */

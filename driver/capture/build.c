@@ -1,10 +1,8 @@
 #include "capture/build.h"
 
-#include "capture/binary.h"
 #include "capture/call.h"
-#include "capture/paths.h"
+#include "capture/generators.h"
 #include "capture/words.h"
-#include "support/files.h"
 #include "support/process.h"
 
 static void unit_free(void *data) {
@@ -33,10 +31,15 @@ Build *build_new(const char *root) {
   build->root = g_strdup(root);
   build->units = g_ptr_array_new_with_free_func(unit_free);
   build->products = g_ptr_array_new_with_free_func((GDestroyNotify)product_free);
+  build->generators = g_ptr_array_new_with_free_func((GDestroyNotify)generator_free);
+  build->refusals =
+      g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_error_free);
   return build;
 }
 
 void build_free(Build *build) {
+  g_hash_table_unref(build->refusals);
+  g_ptr_array_unref(build->generators);
   g_free(build->root);
   g_ptr_array_unref(build->products);
   g_ptr_array_unref(build->units);
@@ -107,28 +110,67 @@ Build *build_from_compiler_call(char *const *argv, const char *directory, GError
   return build;
 }
 
-bool build_check_run(const Build *build, const char *run, GError **error) {
-  g_autoptr(GHashTable) executables = g_hash_table_new(g_str_hash, g_str_equal);
+Build *build_part(const Build *build, GHashTable *products) {
+  g_autoptr(GHashTable) used = g_hash_table_new(NULL, NULL);
+  for (guint i = build->products->len; i-- > 0;) {
+    const Product *product = build->products->pdata[i];
+    if (!g_hash_table_contains(products, product) && !g_hash_table_contains(used, product))
+      continue;
+    g_hash_table_add(used, (gpointer)product);
+    for (guint j = 0; j < product->arguments->len; j++) {
+      const Argument *argument = &g_array_index(product->arguments, Argument, j);
+      g_hash_table_add(used,
+                       argument->unit ? (gpointer)argument->unit : (gpointer)argument->product);
+    }
+  }
+  Build *part = build_new(build->root);
+  const GPtrArray *const all[] = {build->units, build->products};
+  GPtrArray *const kept[] = {part->units, part->products};
+  for (size_t list = 0; list < G_N_ELEMENTS(all); list++) {
+    g_ptr_array_set_free_func(kept[list], NULL);
+    for (guint i = 0; i < all[list]->len; i++)
+      if (g_hash_table_contains(used, all[list]->pdata[i]))
+        g_ptr_array_add(kept[list], all[list]->pdata[i]);
+  }
+  return part;
+}
+
+const Product *build_add_copy(Build *build, const Product *original, const char *path) {
+  Product *copy = product_new(original->kind, path, original->directory);
+  copy->linker = original->linker;
+  for (guint i = 0; i < original->arguments->len; i++) {
+    Argument argument = g_array_index(original->arguments, Argument, i);
+    argument.text = g_strdup(argument.text);
+    g_array_append_val(copy->arguments, argument);
+  }
+  g_ptr_array_add(build->products, copy);
+  return copy;
+}
+
+guint build_count_programs(const Build *build) {
+  guint count = 0;
+  for (guint i = 0; i < build->products->len; i++)
+    count += ((const Product *)build->products->pdata[i])->kind == PRODUCT_EXECUTABLE;
+  return count;
+}
+
+static bool is_generator(const Build *build, const Product *product) {
+  for (guint i = 0; i < build->generators->len; i++)
+    if (((const Generator *)build->generators->pdata[i])->program == product)
+      return true;
+  return false;
+}
+
+const Product *build_only_program(const Build *build) {
+  bool is_alone = build_count_programs(build) == 1;
+  const Product *program = NULL;
   for (guint i = 0; i < build->products->len; i++) {
     const Product *product = build->products->pdata[i];
-    if (product->kind == PRODUCT_EXECUTABLE)
-      g_hash_table_add(executables, product->path);
+    if (product->kind != PRODUCT_EXECUTABLE || (!is_alone && is_generator(build, product)))
+      continue;
+    if (program)
+      return NULL;
+    program = product;
   }
-  g_auto(GStrv) words = NULL;
-  g_autofree char *stranger = NULL;
-  g_shell_parse_argv(run, NULL, &words, NULL);
-  for (char **word = words; word && *word; word++) {
-    (*word)[strcspn(*word, ";&|<>")] = '\0';
-    g_autofree char *path = path_resolve(*word, build->root);
-    if (g_hash_table_contains(executables, path))
-      return true;
-    if (word == words && strchr(*word, '/') && path_is_within(path, build->root) &&
-        binary_kind(path) == BINARY_PROGRAM)
-      stranger = g_steal_pointer(&path);
-  }
-  return !stranger || !g_hash_table_size(executables) ||
-         fail(error,
-              "--run starts %s, which the build command did not make. If it should have, "
-              "remove that file or clean the build, and run this command again.",
-              stranger);
+  return program;
 }

@@ -44,10 +44,21 @@ Product *product_new(ProductKind kind, const char *path, const char *directory);
 void product_free(Product *product);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Product, product_free)
 
+/* One start, by the build itself, of a program that it has linked. */
 typedef struct {
-  char *root;          /* the folder that the build command ran in */
-  GPtrArray *units;    /* of Unit, in an order that does not depend on the build's scheduling */
-  GPtrArray *products; /* of Product, each after those that it uses */
+  const Product *program;
+  char *command; /* a shell command that repeats it; its stdout is that of the program if the build
+                    kept that */
+  char *output;  /* the file that took its stdout, or NULL */
+} Generator;
+
+typedef struct {
+  char *root;            /* the folder that the build command ran in */
+  GPtrArray *units;      /* of Unit, in an order that does not depend on the build's scheduling */
+  GPtrArray *products;   /* of Product, each after those that it uses */
+  GPtrArray *generators; /* of Generator */
+  GHashTable
+      *refusals; /* the path of a program or library that cannot be replayed -> why (GError) */
 } Build;
 
 Build *build_new(const char *root);
@@ -57,9 +68,13 @@ Unit *build_add_unit(Build *build, const Compiler *compiler, const char *directo
 void build_free(Build *build);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Build, build_free)
 
-/* Fails if the shell command `run` starts a program of the tree that is no product, and none that
- * is: no variant would then differ from the candidate. */
-bool build_check_run(const Build *build, const char *run, GError **error);
+/* Borrows the set `products`, those that they use, and their units. It has no generators. */
+Build *build_part(const Build *build, GHashTable *products);
+/* Appends a product that is linked like `original`, and lies at `path`. */
+const Product *build_add_copy(Build *build, const Product *original, const char *path);
+guint build_count_programs(const Build *build);
+/* The build's one program, not counting generators if there is another. NULL if there are more. */
+const Product *build_only_program(const Build *build);
 
 /* Reads one compiler call without running it. `linker -o X` is a product if it links. */
 Build *build_from_compiler_call(char *const *argv, const char *directory, GError **error);

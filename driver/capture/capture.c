@@ -1,6 +1,7 @@
 /* build_capture: runs the user's build under watch, and resumes what an earlier call left. */
 #include "capture/binary.h"
 #include "capture/choose.h"
+#include "capture/generators.h"
 #include "capture/paths.h"
 #include "capture/record.h"
 #include "capture/tools.h"
@@ -15,6 +16,7 @@ typedef struct {
   Recording recording;
   char *unfinished; /* a folder with a file for each running compiler, which lists its outputs */
   guint calls;
+  const char *log;
 } Capture;
 
 typedef struct {
@@ -138,6 +140,12 @@ static bool on_end(void *ended, int status, void *data, GError **error) {
   return status == WATCH_KILLED || remove_tree(marker, error);
 }
 
+static bool on_program(const StartedProgram *program, char **input_copy, void *data,
+                       GError **error) {
+  Capture *capture = data;
+  return generator_record(&capture->recording, program, capture->log, input_copy, error);
+}
+
 /* What a compiler wrote without getting to report it would look up to date to the build. */
 static bool remove_unfinished_outputs(const Capture *capture, GError **error) {
   g_autoptr(GDir) markers = g_dir_open(capture->unfinished, 0, NULL);
@@ -180,7 +188,8 @@ static Build *watch_and_choose(Capture *capture, char *const *argv, const char *
     return NULL;
   recording->start = path_change_time(capture->unfinished);
   g_autofree char *log = g_build_filename(state, "build.log", NULL);
-  bool built = watch_build(argv, log, &(Watcher){on_start, on_end, capture}, error);
+  capture->log = log;
+  bool built = watch_build(argv, log, &(Watcher){on_start, on_end, on_program, capture}, error);
   /* A build that failed has also made programs, which the next one will not make again. */
   g_autoptr(Survey) survey = survey_tree(recording, built ? error : NULL);
   return built && survey ? choose_build(recording, survey, argv, error) : NULL;
@@ -213,6 +222,7 @@ Build *build_capture(char *const *argv, const char *state_directory, GError **er
   g_autoptr(History) history = make_directory(memory, error) ? history_open(memory, error) : NULL;
   Capture capture = {{.history = history, .root = root, .settings = settings, .archives = archives},
                      unfinished,
-                     0};
+                     0,
+                     NULL};
   return history ? watch_and_choose(&capture, argv, state, error) : NULL;
 }

@@ -1,6 +1,7 @@
 #include "capture/choose.h"
 
 #include "capture/assemble.h"
+#include "capture/generators.h"
 #include "capture/paths.h"
 #include "support/files.h"
 
@@ -87,6 +88,21 @@ static void sort_programs(Choice *choice, char *const *command) {
   }
 }
 
+static GPtrArray *choose_starts(Choice *choice, char *const *command) {
+  const Recording *recording = choice->recording;
+  g_autofree char *named = folder_named_by(command);
+  g_autoptr(GPtrArray) starts = generator_steps(recording->history, choice->survey);
+  GPtrArray *chosen = g_ptr_array_new();
+  for (guint i = 0; i < starts->len; i++) {
+    const Step *start = starts->pdata[i];
+    const Step *program = generator_program(recording->history, start);
+    if (is_current(choice, start) && g_str_equal(start->settings, recording->settings) &&
+        (start->fresh || !is_of_another_build(program, named, recording->root)))
+      g_ptr_array_add(chosen, (void *)start);
+  }
+  return chosen;
+}
+
 /* A program that nobody watched is part of this build if it lies where the build has put one
  * before, or in the configured folder of a chosen one. */
 static bool check_stranger(const Choice *choice, const char *path, GError **error) {
@@ -100,6 +116,11 @@ static bool check_stranger(const Choice *choice, const char *path, GError **erro
   bool is_ready_made = !step.digest || history_maker(history, step.digest, path);
   if (is_ready_made || (!sibling && !history_has_output(history, path)))
     return true;
+  /* The build has just made it, with a compiler that we do not know. */
+  if (path_change_time(path) > choice->recording->start) {
+    step.kind = STEP_READY_MADE;
+    return history_add(history, &step, error);
+  }
   if (!sibling && choice->chosen->len)
     sibling = choice->chosen->pdata[0];
   step.source = sibling ? sibling->output : path;
@@ -170,7 +191,8 @@ Build *choose_build(const Recording *recording, const Survey *survey, char *cons
   g_autoptr(GPtrArray) ready_made = g_ptr_array_new();
   Choice choice = {recording, survey, current, copies, chosen, outdated, unsettled};
   sort_programs(&choice, command);
-  g_autoptr(Build) build = assemble_build(recording, survey, chosen, ready_made, error);
+  g_autoptr(GPtrArray) starts = choose_starts(&choice, command);
+  g_autoptr(Build) build = assemble_build(recording, survey, chosen, starts, ready_made, error);
   if (!build || !check_choice(&choice, error) || !forget_the_rest(&choice, error))
     return NULL;
   note_steps("older than its sources", outdated);

@@ -1,5 +1,6 @@
 #include "capture/history.h"
 
+#include "capture/binary.h"
 #include "capture/paths.h"
 #include "support/files.h"
 
@@ -154,10 +155,34 @@ const Step *history_maker(const History *history, const char *digest, const char
   return best;
 }
 
+static const char *code_digest(History *history, const char *path, const char *digest) {
+  g_autofree char *key = g_strconcat("code ", digest, NULL);
+  if (!g_hash_table_contains(history->digests, key))
+    g_hash_table_insert(history->digests, g_strdup(key), binary_code_digest(path));
+  return g_hash_table_lookup(history->digests, key);
+}
+
+/* Installing strips a program or changes its run path, and leaves its code alone. */
+static const Step *original_of(History *history, const char *path, const char *digest) {
+  const Step *best = NULL;
+  for (guint i = 0; i < history->steps->len; i++) {
+    const Step *step = history->steps->pdata[i];
+    if (step_is_program(step) && history_holds(history, step->output, step->digest) &&
+        code_digest(history, path, digest) &&
+        g_strcmp0(code_digest(history, path, digest),
+                  code_digest(history, step->output, step->digest)) == 0 &&
+        (!best || likeness(step->output, path) >= likeness(best->output, path)))
+      best = step;
+  }
+  return best;
+}
+
 bool history_program_at(History *history, const char *path, const Step **step, GError **error) {
   const char *digest = history_digest(history, path);
   const Step *latest = g_hash_table_lookup(history->outputs, path);
   *step = digest ? history_maker(history, digest, path) : NULL;
+  if (digest && !*step)
+    *step = original_of(history, path, digest);
   if (digest && !*step && latest && latest->fresh && step_is_program(latest))
     *step = latest;
   if (!*step || (g_str_equal((*step)->output, path) && g_str_equal((*step)->digest, digest)))

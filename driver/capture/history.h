@@ -17,6 +17,7 @@ typedef enum {
   STEP_READY_MADE, /* a file that the build uses and never makes */
   STEP_LEFTOVER,   /* a file that the build may have made while nobody watched */
   STEP_ALTERED,    /* compiled code that a tool which we cannot replay has rewritten */
+  STEP_START,      /* the build started one of its programs; see generators.c */
 } StepKind;
 
 /* The first character of each argument of an archive or a link says what follows. */
@@ -57,7 +58,8 @@ const Step *history_step(const History *history, const char *id);
  * most like `path`. */
 const Step *history_maker(const History *history, const char *digest, const char *path);
 /* Sets `step` to the one whose output is the program or shared library at `path`, or to NULL. If
- * the file was moved or copied there, or stripped since this process saw its link, adds one. */
+ * the file was moved, copied or installed there, or stripped since this process saw its link, adds
+ * one. */
 bool history_program_at(History *history, const char *path, const Step **step, GError **error);
 bool history_has_output(const History *history, const char *path);
 

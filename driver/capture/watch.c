@@ -96,7 +96,16 @@ static bool is_from_our_user(int socket) {
   return getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 && peer.uid == geteuid();
 }
 
-static gboolean on_compiler_start(int listener, GIOCondition condition G_GNUC_UNUSED, void *data) {
+static void greet_program(Watch *watch, int socket, const StartedProgram *program) {
+  g_autofree char *input_copy = NULL;
+  GError *error = NULL;
+  if (!watch->watcher->program_started(program, &input_copy, watch->watcher->data, &error))
+    stop(watch, error);
+  if (input_copy)
+    send(socket, input_copy, strlen(input_copy), MSG_NOSIGNAL);
+}
+
+static gboolean on_start(int listener, GIOCondition condition G_GNUC_UNUSED, void *data) {
   Watch *watch = data;
   int socket = accept4(listener, NULL, NULL, SOCK_CLOEXEC);
   GError *error = NULL;
@@ -116,8 +125,14 @@ static gboolean on_compiler_start(int listener, GIOCondition condition G_GNUC_UN
   g_autofree char *directory = read_text(connection->stream);
   g_auto(GStrv) argv = read_list(connection->stream);
   g_auto(GStrv) environment = read_list(connection->stream);
-  if (environment && !watch->watcher->started(argv, directory, environment, &connection->job,
-                                              watch->watcher->data, &error))
+  g_auto(GStrv) streams = read_list(connection->stream);
+  if (streams && g_strv_length(streams) == 3 && *argv) {
+    greet_program(watch, socket, &(StartedProgram){directory, argv, environment, streams});
+    close_connection(connection);
+    return G_SOURCE_CONTINUE;
+  }
+  if (streams && !watch->watcher->started(argv, directory, environment, &connection->job,
+                                          watch->watcher->data, &error))
     stop(watch, error);
   send(socket, "", 1, MSG_NOSIGNAL);
   attach(watch, g_unix_fd_source_new(socket, G_IO_IN), G_SOURCE_FUNC(on_compiler_end), connection,
@@ -158,8 +173,7 @@ static bool explain_failure(char *const *argv, const char *log, GError **error) 
 
 static bool follow(Watch *watch, int listener, GError **error) {
   watch->context = g_main_context_new();
-  attach(watch, g_unix_fd_source_new(listener, G_IO_IN), G_SOURCE_FUNC(on_compiler_start), watch,
-         NULL);
+  attach(watch, g_unix_fd_source_new(listener, G_IO_IN), G_SOURCE_FUNC(on_start), watch, NULL);
   attach(watch, g_child_watch_source_new(watch->child), G_SOURCE_FUNC(on_build_end), watch, NULL);
   while (watch->child)
     g_main_context_iteration(watch->context, TRUE);

@@ -1,15 +1,25 @@
-/* Runs a build command and follows the compilers that it starts. */
+/* Runs a build command and follows the compilers and other programs that it starts. */
 #pragma once
 
 #include "support/base.h"
 
-/* The compiler stands still during each of these. A failure ends the build. */
+typedef struct {
+  const char *directory;
+  char *const *argv; /* the first is its real path */
+  char *const *environment;
+  char *const *streams; /* what the links of stdin, stdout and stderr in /proc say */
+} StartedProgram;
+
+/* The process stands still during each of these. A failure ends the build. */
 typedef struct {
   /* Leaves in `job` what `ended` needs, or NULL to hear no more of this compiler. */
   bool (*started)(char *const *argv, const char *directory, char *const *environment, void **job,
                   void *data, GError **error);
   /* Owns `job`. `status` is one of those below. */
   bool (*ended)(void *job, int status, void *data, GError **error);
+  /* For any other program but the system's. It may ask for a copy of a pipe on its stdin. */
+  bool (*program_started)(const StartedProgram *program, char **input_copy, void *data,
+                          GError **error);
   void *data;
 } Watcher;
 

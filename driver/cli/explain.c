@@ -6,6 +6,7 @@
 #include "support/files.h"
 #include "support/process.h"
 #include "support/progress.h"
+#include "variants/workload.h"
 
 #include <gio/gunixinputstream.h>
 #include <poll.h>
@@ -51,8 +52,13 @@ static char *run_command_of(const ExplainRequest *request, const Build *build, G
     return NULL;
   }
   if (request->run)
-    return build_check_run(build, request->run, error) ? g_strdup(request->run) : NULL;
+    return g_strdup(request->run);
   const Product *program = build_only_program(build);
+  g_autoptr(GList) refusals = g_hash_table_get_values(build->refusals);
+  if (refusals) {
+    g_propagate_error(error, g_error_copy(refusals->data));
+    return NULL;
+  }
   if (!program) {
     fail(error, "the build does not link exactly one program, so say with --run what to run");
     return NULL;
@@ -79,18 +85,23 @@ static json_t *explain_build(const ExplainRequest *request, Results *results, ch
     return NULL;
   progress_step("building the candidate");
   g_autoptr(Build) build = build_capture(request->build, state, error);
-  g_autofree char *run = build && explain_check_compilers(build, &request->analysis, error)
-                             ? run_command_of(request, build, error)
-                             : NULL;
-  g_autoptr(Runner) runner = run ? runner_new(&(RunSetup){.command = run,
-                                                          .root = build->root,
-                                                          .scratch = scratch,
-                                                          .input = input,
-                                                          .launcher = request->launcher},
-                                              error)
-                                 : NULL;
+  g_autofree char *run = build ? run_command_of(request, build, error) : NULL;
+  if (!run)
+    return NULL;
+  RunSetup setup = {.command = run,
+                    .root = build->root,
+                    .scratch = scratch,
+                    .input = input,
+                    .launcher = request->launcher};
+  WorkloadRequest wanted = {setup, request->analysis.timeout, !request->analysis.baseline};
+  g_autoptr(Workload) workload = workload_find(results->store, build, &wanted, error);
+  if (!workload || !explain_check_compilers(workload->build, &request->analysis, error))
+    return NULL;
+  setup.command = workload->command;
+  g_autoptr(Runner) runner = runner_new(&setup, error);
   g_autoptr(Engine) engine =
-      runner ? engine_new(results->store, build, runner, request->analysis.timeout, error) : NULL;
+      runner ? engine_new(results->store, workload->build, runner, request->analysis.timeout, error)
+             : NULL;
   g_autoptr(Explanation) explanation =
       engine ? explain(engine, results, &request->analysis, error) : NULL;
   if (engine && !explanation)
@@ -102,6 +113,8 @@ static json_t *explain_build(const ExplainRequest *request, Results *results, ch
   record_set_context(program, "arguments", json_texts(words));
   record_set_context(program, "build", json_texts(request->build));
   record_set_context(program, "run", json_text(run));
+  if (*workload->generators)
+    record_set_context(program, "generators", json_texts(workload->generators));
   record_set_context(program, "launcher", json_text(request->launcher));
   record_set_context(program, "cost", store_cost(results->store));
   if ((input && !cite_input(results, input, program, error)) ||

@@ -177,6 +177,11 @@ void terminal_notes(FILE *stream, const json_t *summary, const json_t *program) 
       json_object_get(json_object_get(summary, "shadow"), "unhandled"), "operation", SHOWN_NAMES);
   int tolerated = (int)json_integer_value(record_numerics(program, "tolerated"));
   int status = (int)json_integer_value(record_context(program, "baseline_exit_status"));
+  g_autofree char *generators =
+      list_in_words(record_context(program, "generators"), NULL, SHOWN_NAMES);
+  if (*generators && json_is_true(json_object_get(summary, "deviates")))
+    note(stream, "what the build generates was compared too: %s; generate it again after a fix",
+         generators);
   if (json_is_true(json_object_get(summary, "leftover")))
     note(stream, "a difference of unknown cause remains with every mechanism off");
   if (record_context(program, "not_localized"))

@@ -170,6 +170,15 @@ const char *reads_token(const Reads *reads) {
   return reads->token;
 }
 
+GStrv reads_files(const Reads *reads) {
+  g_autoptr(GList) keys = g_list_sort(g_hash_table_get_keys(reads->states), (GCompareFunc)strcmp);
+  g_autoptr(GStrvBuilder) files = g_strv_builder_new();
+  for (const GList *key = keys; key; key = key->next)
+    if (*(const char *)key->data == INPUT_CONTENTS)
+      g_strv_builder_add(files, (const char *)key->data + 1);
+  return g_strv_builder_end(files);
+}
+
 void reads_expire(Reads *reads) {
   unlink(reads->path);
 }

@@ -12,6 +12,8 @@ typedef struct Reads Reads;
 Reads *reads_open(const RunSetup *setup, GError **error);
 void reads_free(Reads *reads);
 const char *reads_token(const Reads *reads);
+/* Those whose contents were read, sorted. */
+GStrv reads_files(const Reads *reads);
 
 /* Adds a task's TASK_INPUTS file. Fails if an input differs from what earlier runs saw, or has
  * changed since `start`. */

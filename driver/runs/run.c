@@ -238,3 +238,7 @@ bool runner_run(Runner *runner, const RunRequest *request, const char *result, G
     return done;
   return switch_to_copy(runner, reason, error) && runner_run(runner, request, result, error);
 }
+
+GStrv runner_files_read(Runner *runner) {
+  return reads_files(runner->reads);
+}

@@ -40,3 +40,6 @@ typedef struct {
  * A crash or a timeout is a result. A lost or cancelled job is an error. No process outlives the
  * call, or the driver. Safe to call from several threads. */
 bool runner_run(Runner *runner, const RunRequest *request, const char *result, GError **error);
+
+/* The absolute paths of the files whose contents the runs behind runner_input_digest have read. */
+GStrv runner_files_read(Runner *runner);

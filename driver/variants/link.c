@@ -36,17 +36,6 @@ const Compiler *product_linker(const Product *product, const LinkEdit *edit) {
   return edit->linkers ? g_hash_table_lookup(edit->linkers, product->linker) : product->linker;
 }
 
-const Product *build_only_program(const Build *build) {
-  const Product *program = NULL;
-  for (guint i = 0; i < build->products->len; i++) {
-    const Product *product = build->products->pdata[i];
-    if (product->kind == PRODUCT_EXECUTABLE && program)
-      return NULL;
-    program = product->kind == PRODUCT_EXECUTABLE ? product : program;
-  }
-  return program;
-}
-
 static char *output_path(const Product *product, const char *folder) {
   g_autofree char *name = g_path_get_basename(product->path);
   return g_build_filename(folder, name, NULL);

@@ -30,5 +30,3 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Linked, linked_free)
 GStrv product_flags(const Product *product);
 /* NULL for an archive. */
 const Compiler *product_linker(const Product *product, const LinkEdit *edit);
-/* NULL unless the build links exactly one program. */
-const Product *build_only_program(const Build *build);

@@ -140,14 +140,6 @@ static void keeps_the_builds_of_one_tree_apart(void **state G_GNUC_UNUSED) {
   }
 }
 
-static void refuses_to_run_what_was_not_watched(void **state G_GNUC_UNUSED) {
-  shell("make other");
-  g_autoptr(Build) build = capture("make prog other", NULL);
-  assert_false(build_check_run(build, "./other 1 > out", NULL));
-  assert_true(build_check_run(build, "./other | ./prog; true", NULL));
-  assert_true(build_check_run(build, "sh script", NULL));
-}
-
 static void accepts_what_outlasts_cleaning(void **state G_GNUC_UNUSED) {
   shell("gcc -c f.c; ar rc libvendor.a f.o; rm f.o");
   assert_refused("gcc main.c -L. -lvendor", "*libvendor.a(f.o) was built before*");
@@ -294,7 +286,6 @@ int main(void) {
       IN_FOLDER(refuses_settings_that_rebuilt_nothing),
       IN_FOLDER(refuses_a_partly_built_configured_tree),
       IN_FOLDER(keeps_the_builds_of_one_tree_apart),
-      IN_FOLDER(refuses_to_run_what_was_not_watched),
       IN_FOLDER(accepts_what_outlasts_cleaning),
       IN_FOLDER(follows_files_that_move),
       IN_FOLDER(keeps_files_that_the_build_removes),

@@ -1,8 +1,12 @@
-/* How a compiler reports to the driver, on a connection of its own.
+/* How a compiler, or a program that the build may have made, reports to the driver, on a connection
+ * of its own.
  *
- * The compiler sends texts that end in NUL: its folder, the number of its arguments, the arguments,
- * the number of its variables and the variables. It starts work once the driver has answered with
- * a byte. When it exits it sends a byte that is 0 for success, and waits until the driver hangs up.
+ * It sends texts that end in NUL: its folder, and then lists, each after its length: its arguments,
+ * its variables, and (empty for a compiler) what its three standard streams lead to. It starts work
+ * once the driver has answered with a text. For a program that is empty, or the file for a copy of
+ * the pipe on its stdin.
+ *
+ * When a compiler exits it sends a byte that is 0 for success, and waits until the driver hangs up.
  * So the driver sees response files, sources and objects before the build can change them. */
 #pragma once
 

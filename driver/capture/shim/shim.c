@@ -1,6 +1,8 @@
-/* Preloaded into every process of a watched build. It replaces no function, and acts only in
- * compilers, so it sees their final arguments behind any wrapper and under any path. */
+/* Preloaded into every process of a watched build. It acts in compilers,
+ * so it sees their final arguments behind any wrapper and under any path, and in programs that are
+ * not the system's, which may be generators. */
 #include "capture/shim/protocol.h"
+#include "capture/shim/report.h"
 #include "capture/tools.h"
 
 #include <errno.h>
@@ -38,29 +40,9 @@ static void report_end(int status, void *unused) {
   await_driver();
 }
 
-static void put_list(FILE *stream, const char *first, char **list) {
-  size_t count = 0;
-  while (list[count])
-    count++;
-  fprintf(stream, "%zu%c", count, 0);
-  for (size_t i = 0; i < count; i++)
-    fprintf(stream, "%s%c", i == 0 && first ? first : list[i], 0);
-}
-
-static void report_start(const char *socket_name, const char *compiler, char **argv) {
-  struct sockaddr_un address = shim_address(socket_name);
-  char directory[PATH_MAX];
-  driver = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
-  if (!getcwd(directory, sizeof directory) ||
-      connect(driver, (struct sockaddr *)&address, sizeof address) != 0)
-    give_up();
-  FILE *stream = fdopen(dup(driver), "w");
-  if (!stream)
-    give_up();
-  fprintf(stream, "%s%c", directory, 0);
-  put_list(stream, compiler, argv);
-  put_list(stream, NULL, environ);
-  if (fclose(stream) != 0)
+static void report_start(const char *compiler, char **argv) {
+  driver = report_introduce(compiler, argv, environ, (char *[]){NULL});
+  if (driver < 0)
     give_up();
   await_driver();
   /* If the driver dies, SIGIO ends this compiler. */
@@ -79,11 +61,15 @@ __attribute__((constructor)) static void watch_process(int argc, char **argv) {
   const char *socket_name = getenv(SHIM_SOCKET_VARIABLE);
   const char *called = (const char *)getauxval(AT_EXECFN); // NOLINT(performance-no-int-to-ptr)
   char program[PATH_MAX] = "";
-  if (!socket_name || argc < 2 || readlink("/proc/self/exe", program, sizeof program - 1) < 0)
+  int saved = errno;
+  if (!socket_name || argc < 1 || readlink("/proc/self/exe", program, sizeof program - 1) < 0)
     return;
   /* A launcher might hand the work to a server, out of our sight. */
-  if (tool_is_launcher(called) && tool_is_compiler(argv[1]))
+  if (argc > 1 && tool_is_launcher(called) && tool_is_compiler(argv[1]))
     execvp(argv[1], argv + 1);
-  if (tool_is_compiler(program) && !is_inner_call(argv))
-    report_start(socket_name, called, argv);
+  if (!tool_is_compiler(program))
+    report_program(program, argv, environ);
+  else if (argc > 1 && !is_inner_call(argv))
+    report_start(called, argv);
+  errno = saved;
 }

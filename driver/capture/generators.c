@@ -1,0 +1,146 @@
+/* The words of a start are its program's step, then as texts its variables (NAME=VALUE), the
+ * program's path and its arguments. Its source is where its stdout went, and its digest names the
+ * copy of its stdin. */
+#include "capture/generators.h"
+
+#include "capture/binary.h"
+#include "capture/paths.h"
+#include "capture/words.h"
+#include "support/files.h"
+#include "support/process.h"
+
+#include <unistd.h>
+
+#define INPUT_NAME "stdin"
+#define PIPE_PREFIX "pipe:"
+
+/* An environment may hold secrets, so of what the build has set, only that is kept which the loader
+ * reads or the program names. */
+static void add_variables(GStrvBuilder *words, char *const *environment, GBytes *program) {
+  gsize size = 0;
+  const char *code = g_bytes_get_data(program, &size);
+  for (; *environment; environment++) {
+    g_autofree char *name = g_strndup(*environment, strcspn(*environment, "="));
+    g_autofree char *alone = g_strconcat(" ", name, NULL);
+    *alone = '\0';
+    bool is_read =
+        g_str_equal(name, "LD_LIBRARY_PATH") || memmem(code, size, alone, strlen(name) + 2);
+    if (is_read && **environment != '/' &&
+        !g_strv_contains((const char *const *)words_user_environment(), *environment))
+      arguments_add(words, ARGUMENT_TEXT, *environment);
+  }
+}
+
+/* What shares the way of the messages, or leads nowhere, is only shown. */
+static const char *destination_of(const StartedProgram *started, const char *log) {
+  const char *output = started->streams[STDOUT_FILENO];
+  if (g_file_test(output, G_FILE_TEST_IS_REGULAR))
+    return g_str_equal(output, log) ? NULL : output;
+  return g_str_has_prefix(output, PIPE_PREFIX) &&
+                 !g_str_equal(output, started->streams[STDERR_FILENO])
+             ? PIPE_PREFIX
+             : NULL;
+}
+
+static bool keep_input(History *history, const char *input, const char *name, char **input_copy,
+                       GError **error) {
+  if (g_str_has_prefix(input, PIPE_PREFIX)) {
+    *input_copy = history_copy_path(history, name, INPUT_NAME);
+    g_autofree char *folder = g_path_get_dirname(*input_copy);
+    return make_directory(folder, error);
+  }
+  g_autoptr(GBytes) content = binary_read(input, NULL);
+  return !content || history_keep_copy(history, name, INPUT_NAME, content, error);
+}
+
+bool generator_record(Recording *recording, const StartedProgram *started, const char *log,
+                      char **input_copy, GError **error) {
+  const char *path = started->argv[0];
+  const Step *program = NULL;
+  if (!history_program_at(recording->history, path, &program, error))
+    return false;
+  g_autoptr(GBytes) code =
+      program && program->kind == STEP_EXECUTABLE ? binary_read(path, NULL) : NULL;
+  if (!code)
+    return true;
+  g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+  arguments_add(builder, ARGUMENT_STEP, program->id);
+  add_variables(builder, started->environment, code);
+  for (char *const *word = started->argv; *word; word++)
+    arguments_add(builder, ARGUMENT_TEXT, *word);
+  g_auto(GStrv) words = g_strv_builder_end(builder);
+
+  const char *input = started->streams[STDIN_FILENO];
+  g_autofree char *copy =
+      g_str_has_prefix(input, "/dev/") || !*input ? NULL : g_uuid_string_random();
+  Step step = {.kind = STEP_START,
+               .source = destination_of(started, log),
+               .digest = copy,
+               .directory = started->directory,
+               .settings = recording->settings,
+               .words = (const char *const *)words};
+  return (!copy || keep_input(recording->history, input, copy, input_copy, error)) &&
+         history_add(recording->history, &step, error);
+}
+
+const Step *generator_program(const History *history, const Step *start) {
+  return *start->words ? history_step(history, *start->words + 1) : NULL;
+}
+
+/* A program that is linked again is also started again, if the build still needs that. One that is
+ * gone may have been an intermediate file, and counts while its output is there. */
+static bool still_counts(const History *history, const Survey *survey, const Step *start) {
+  const Step *program = generator_program(history, start);
+  if (!program || start->fresh)
+    return program != NULL;
+  const Step *in_place = g_hash_table_lookup(survey->programs, program->output);
+  if (program->fresh || (in_place && !g_str_equal(in_place->id, program->id)))
+    return false;
+  return in_place || *start->source != '/' || g_file_test(start->source, G_FILE_TEST_EXISTS);
+}
+
+GPtrArray *generator_steps(const History *history, const Survey *survey) {
+  const GPtrArray *steps = history_steps(history);
+  g_autoptr(GHashTable) renewed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  GPtrArray *starts = g_ptr_array_new();
+  for (guint i = steps->len; i-- > 0;) {
+    const Step *step = steps->pdata[i];
+    if (step->kind != STEP_START || !still_counts(history, survey, step))
+      continue;
+    g_autofree char *words = digest_of_texts((char *const *)step->words);
+    g_autofree char *key = g_strjoin(" ", words, step->directory, step->source, NULL);
+    /* Equal commands of one build may still have had other inputs. */
+    if (!g_hash_table_contains(renewed, key) || (step->fresh && *step->digest))
+      g_ptr_array_insert(starts, 0, (void *)step);
+    if (step->fresh)
+      g_hash_table_add(renewed, g_steal_pointer(&key));
+  }
+  return starts;
+}
+
+static char *quoted(const char *word) {
+  return shell_join((char *[]){(char *)word, NULL});
+}
+
+Generator *generator_new(const History *history, const Step *start, const Product *program) {
+  g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+  for (const char *const *word = start->words + 1; *word; word++)
+    g_strv_builder_add(builder, *word + 1);
+  g_auto(GStrv) words = g_strv_builder_end(builder);
+  g_autofree char *line = shell_join(words);
+  g_autofree char *directory = quoted(start->directory);
+  g_autofree char *copy = history_copy_path(history, start->digest, INPUT_NAME);
+  g_autofree char *input = quoted(*start->digest ? copy : "/dev/null");
+  Generator generator = {.program = program,
+                         .command = g_strdup_printf("(cd %s && %s%s <%s%s)", directory,
+                                                    *words && **words == '/' ? "" : "env ", line,
+                                                    input, *start->source ? "" : " >/dev/null"),
+                         .output = *start->source == '/' ? g_strdup(start->source) : NULL};
+  return g_memdup2(&generator, sizeof generator);
+}
+
+void generator_free(Generator *generator) {
+  g_free(generator->command);
+  g_free(generator->output);
+  g_free(generator);
+}
