@@ -92,8 +92,8 @@ static char *record_of(Store *store, const char *log, gsize size, gint64 start) 
 
 static char *keep_record(Store *store, const char *record, GError **error) {
   g_autofree char *name = digest_of_texts((char *[]){(char *)record, NULL});
-  g_autofree char *folder = store_path(store, "inputs", NULL);
-  g_autofree char *path = store_path(store, "inputs", name);
+  g_autofree char *folder = store_path(store, "compile-inputs", NULL);
+  g_autofree char *path = store_path(store, "compile-inputs", name);
   bool kept = g_file_test(path, G_FILE_TEST_EXISTS) ||
               (make_directory(folder, error) && write_text(path, record, error));
   return kept ? g_steal_pointer(&name) : NULL;
@@ -144,6 +144,6 @@ static void *check_record(void *data, GError **error G_GNUC_UNUSED) {
 }
 
 bool inputs_unchanged(Store *store, const char *record) {
-  g_autofree char *path = store_path(store, "inputs", record);
+  g_autofree char *path = store_path(store, "compile-inputs", record);
   return *(bool *)store_remember(store, path, check_record, &(Check){store, path}, g_free, NULL);
 }

@@ -88,7 +88,7 @@ static void follows_variables(void **state G_GNUC_UNUSED) {
   g_autofree char *second = compile("gcc", "a.c");
   assert_string_not_equal(first, second);
 
-  shell("for record in store/inputs/*; do sed -i '$d' $record; done");
+  shell("for record in store/compile-inputs/*; do sed -i '$d' $record; done");
   g_autofree char *after_damage = compile("gcc", "a.c");
   assert_non_null(after_damage);
   assert_true(chdir("/") == 0 && remove_tree(folder, NULL));
