@@ -23,7 +23,7 @@ typedef struct {
   Call *call;
   char *marker;
   guint steps_before; /* the length of the history when it started */
-} Job;
+} RunningCall;
 
 /* With one date, __DATE__ and __TIME__ agree between variants and between calls of BMOA. */
 static bool fix_date(const char *state_directory, GError **error) {
@@ -110,19 +110,19 @@ static bool on_start(char *const *argv, const char *directory, char *const *envi
   g_autofree char *list = shell_join(outputs);
   if (!write_text(marker, list, error))
     return false;
-  Job job = {g_steal_pointer(&call), g_steal_pointer(&marker),
-             history_steps(capture->recording.history)->len};
-  *result = g_memdup2(&job, sizeof job);
+  RunningCall running = {g_steal_pointer(&call), g_steal_pointer(&marker),
+                         history_steps(capture->recording.history)->len};
+  *result = g_memdup2(&running, sizeof running);
   return true;
 }
 
 /* A wrapper that is a program with a compiler's name ends after the compiler that it called. */
-static bool was_wrapper(const Capture *capture, const Job *job) {
-  g_auto(GStrv) outputs = outputs_of(job->call);
+static bool was_wrapper(const Capture *capture, const RunningCall *running) {
+  g_auto(GStrv) outputs = outputs_of(running->call);
   const GPtrArray *steps = history_steps(capture->recording.history);
-  for (guint i = job->steps_before; i < steps->len; i++) {
+  for (guint i = running->steps_before; i < steps->len; i++) {
     const Step *step = steps->pdata[i];
-    if (*step->compiler && !g_str_equal(step->compiler, job->call->compiler->path) &&
+    if (*step->compiler && !g_str_equal(step->compiler, running->call->compiler->path) &&
         g_strv_contains((const char *const *)outputs, step->output))
       return true;
   }
@@ -131,10 +131,10 @@ static bool was_wrapper(const Capture *capture, const Job *job) {
 
 static bool on_end(void *ended, int status, void *data, GError **error) {
   Capture *capture = data;
-  g_autofree Job *job = ended;
-  g_autoptr(Call) call = job->call;
-  g_autofree char *marker = job->marker;
-  if (status == WATCH_SUCCEEDED && !was_wrapper(capture, job) &&
+  g_autofree RunningCall *running = ended;
+  g_autoptr(Call) call = running->call;
+  g_autofree char *marker = running->marker;
+  if (status == WATCH_SUCCEEDED && !was_wrapper(capture, running) &&
       !record_call(&capture->recording, call, error))
     return false;
   return status == WATCH_KILLED || remove_tree(marker, error);

@@ -2,7 +2,7 @@
 
 #include "cli/commands.h"
 #include "records/results.h"
-#include "reports/style.h"
+#include "support/style.h"
 
 enum { SHOWN_PROBLEMS = 20 };
 

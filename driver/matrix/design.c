@@ -1,10 +1,6 @@
 #include "matrix/design.h"
 
-#include "matrix/study.h"
-
 #include <sys/utsname.h>
-
-#define NAME_OF(entry) json_get_text(entry, "name")
 
 static bool refuse_size(GError **error) {
   return fail(error,
@@ -13,8 +9,8 @@ static bool refuse_size(GError **error) {
               MAX_INSTANCES);
 }
 
-/* Adds "7" or "1-20" to `seeds`, an object that serves as an ordered set. */
-static bool add_seed_range(const char *text, json_t *seeds, GError **error) {
+/* Adds "7" or "1-20" to `seeds` (of guint32), unless `seen` has them. */
+static bool add_seed_range(const char *text, GArray *seeds, GHashTable *seen, GError **error) {
   g_auto(GStrv) ends = g_strsplit(text, "-", 2);
   guint64 first = 0;
   guint64 last = 0;
@@ -24,22 +20,22 @@ static bool add_seed_range(const char *text, json_t *seeds, GError **error) {
                                   NULL))
     return fail(
         error, "--seeds takes numbers below 2^32 and rising ranges, as in 1-20,42; not '%s'", text);
-  if (last - first + json_object_size(seeds) >= MAX_INSTANCES)
+  if (last - first + seeds->len >= MAX_INSTANCES)
     return refuse_size(error);
-  for (guint64 seed = first; seed <= last; seed++) {
-    g_autofree char *key = g_strdup_printf("%" G_GUINT64_FORMAT, seed);
-    json_object_set_new(seeds, key, json_integer((json_int_t)seed));
-  }
+  for (guint64 seed = first; seed <= last; seed++)
+    if (g_hash_table_add(seen, GSIZE_TO_POINTER(seed)))
+      g_array_append_vals(seeds, &(guint32){(guint32)seed}, 1);
   return true;
 }
 
-static json_t *parse_seeds(const char *text, GError **error) {
-  g_autoptr(json_t) seeds = json_object();
+static GArray *parse_seeds(const char *text, GError **error) {
+  g_autoptr(GArray) seeds = g_array_new(FALSE, FALSE, sizeof(guint32));
+  g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
   g_auto(GStrv) ranges = g_strsplit(text, ",", -1);
   for (char **range = ranges; *range; range++)
-    if (!add_seed_range(*range, seeds, error))
+    if (!add_seed_range(*range, seeds, seen, error))
       return NULL;
-  return *ranges || add_seed_range(text, seeds, error) ? g_steal_pointer(&seeds) : NULL;
+  return *ranges || add_seed_range(text, seeds, seen, error) ? g_steal_pointer(&seeds) : NULL;
 }
 
 static const char *default_target(void) {
@@ -66,12 +62,10 @@ static bool choose_type(Design *design, const char *name, GError **error) {
   return fail(error, "--type must be float32 or float64, not '%s'", name);
 }
 
-void design_add_flags(const json_t *entry, const Compiler *compiler, GStrvBuilder *flags) {
-  const json_t *dialect =
-      compiler->family == COMPILER_GCC ? json_object_get(entry, "gcc-flags") : NULL;
-  const json_t *words = dialect ? dialect : json_object_get(entry, "flags");
-  for (size_t i = 0; i < json_array_size(words); i++)
-    g_strv_builder_add(flags, json_string_value(json_array_get(words, i)));
+void design_add_flags(const StudyFlags *own, const Compiler *compiler, GStrvBuilder *flags) {
+  g_strv_builder_addv(
+      flags,
+      (const char **)(compiler->family == COMPILER_GCC && own->gcc ? own->gcc : own->common));
 }
 
 static bool add_compiler(Design *design, const char *name, GError **error) {
@@ -83,100 +77,97 @@ static bool add_compiler(Design *design, const char *name, GError **error) {
   if (g_ptr_array_find(design->compilers, compiler, NULL))
     return fail(error, "--cc names %s twice", compiler->path);
   g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-  design_add_flags(design->target, compiler, builder);
+  design_add_flags(&design->target->flags, compiler, builder);
   g_auto(GStrv) flags = g_strv_builder_end(builder);
   g_autofree char *processor = compiler_target_processor(compiler, flags);
-  if (strcmp(processor, json_get_text(design->target, "processor")) != 0)
+  if (strcmp(processor, design->target->processor) != 0)
     return fail(error, "%s builds for %s, not for the target %s; name a cross compiler with --cc",
-                name, processor, NAME_OF(design->target));
+                name, processor, design->target->entry.name);
   g_ptr_array_add(design->compilers, (gpointer)compiler);
   return true;
 }
 
-/* The entries that `names` asks for, or else those that have `key` set. An object by name. */
-static json_t *choose(const json_t *study, const char *kind, char *const *names, const char *key,
-                      GError **error) {
-  g_autoptr(json_t) chosen = json_object();
-  const char *name = NULL;
-  json_t *entry = NULL;
-  json_object_foreach (json_object_get(study, kind), name, entry)
-    if (!names && json_is_true(json_object_get(entry, "default")) &&
-        json_is_true(json_object_get(entry, key)))
-      json_object_set(chosen, name, entry);
-  for (; names && *names; names++) {
-    entry = study_find(study, kind, *names, error);
-    if (!entry)
-      return NULL;
-    json_object_set(chosen, NAME_OF(entry), entry);
+static void add_once(GPtrArray *entries, const void *entry) {
+  if (!g_ptr_array_find(entries, entry, NULL))
+    g_ptr_array_add(entries, (gpointer)entry);
+}
+
+/* Adds the entries that `names` asks for, or else the default ones. */
+static bool choose(const Design *design, EntryKind kind, char *const *names, GPtrArray *chosen,
+                   GError **error) {
+  const GPtrArray *all = design->study->entries[kind];
+  for (guint i = 0; i < all->len && !names; i++) {
+    const StudyEntry *entry = all->pdata[i];
+    if (entry->by_default &&
+        (kind != KIND_KERNEL || !design->corpus || ((const Kernel *)entry)->corpus))
+      add_once(chosen, entry);
   }
-  return g_steal_pointer(&chosen);
+  for (; names && *names; names++) {
+    const StudyEntry *entry = study_find(design->study, kind, *names, error);
+    if (!entry)
+      return false;
+    add_once(chosen, entry);
+  }
+  return true;
 }
 
 unsigned design_instances_in_a_case(const Design *design) {
-  return design->compilers->len * json_array_size(design->configurations);
+  return design->compilers->len * design->configurations->len;
 }
 
 int design_configuration(const Design *design, const char *name) {
-  for (size_t i = 0; i < json_array_size(design->configurations); i++)
-    if (strcmp(NAME_OF(json_array_get(design->configurations, i)), name) == 0)
+  for (guint i = 0; i < design->configurations->len; i++)
+    if (g_str_equal(((const StudyEntry *)design->configurations->pdata[i])->name, name))
       return (int)i;
   return -1;
 }
 
-static void add_configuration(Design *design, const char *name) {
-  if (design_configuration(design, name) < 0)
-    json_array_append(design->configurations,
-                      study_find(design->study, "configuration", name, NULL));
-}
-
 static bool choose_configurations(Design *design, char *const *names, GError **error) {
-  g_autoptr(json_t) chosen = choose(design->study, "configuration", names, "default", error);
-  add_configuration(design, STRICT_CONFIGURATION);
-  const char *name = NULL;
-  json_t *entry = NULL;
-  json_object_foreach (chosen, name, entry)
-    add_configuration(design, name);
-  for (size_t i = 0; i < json_array_size(design->configurations); i++)
-    add_configuration(design, json_get_text(json_array_get(design->configurations, i), "pair"));
-  return chosen != NULL;
+  GPtrArray *chosen = design->configurations;
+  add_once(chosen, study_find(design->study, KIND_CONFIGURATION, STRICT_CONFIGURATION, NULL));
+  if (!choose(design, KIND_CONFIGURATION, names, chosen, error))
+    return false;
+  for (guint i = 0; i < chosen->len; i++)
+    add_once(chosen, study_find(design->study, KIND_CONFIGURATION,
+                                ((const Configuration *)chosen->pdata[i])->pair, NULL));
+  return true;
 }
 
-static bool is_named_by_a_kernel(const json_t *study, const char *input) {
-  const char *name = NULL;
-  json_t *kernel = NULL;
-  json_object_foreach (json_object_get(study, "kernel"), name, kernel)
-    if (study_lists(kernel, "inputs", input))
+static bool names_input(const Kernel *kernel, const Input *input) {
+  return kernel->inputs && g_strv_contains((const char *const *)kernel->inputs, input->entry.name);
+}
+
+static bool is_named_by_a_kernel(const Study *study, const Input *input) {
+  for (guint i = 0; i < study->entries[KIND_KERNEL]->len; i++)
+    if (names_input(study->entries[KIND_KERNEL]->pdata[i], input))
       return true;
   return false;
 }
 
 /* An input that someone added without naming it anywhere would otherwise never run. */
-static bool is_paired(const Design *design, const json_t *kernel, const json_t *input) {
-  return design->corpus || !json_object_get(kernel, "inputs") ||
-         study_lists(kernel, "inputs", NAME_OF(input)) ||
-         (json_is_true(json_object_get(input, "default")) &&
-          !is_named_by_a_kernel(design->study, NAME_OF(input)));
+static bool is_paired(const Design *design, const Kernel *kernel, const Input *input) {
+  return design->corpus || !kernel->inputs || names_input(kernel, input) ||
+         (input->entry.by_default && !is_named_by_a_kernel(design->study, input));
 }
 
 static void sample_free(gpointer data) {
   Sample *sample = data;
-  json_decref(sample->seed);
-  json_decref(sample->evidence);
   g_free(sample->name);
+  g_free(sample->file);
+  g_free(sample->hash);
   g_free(sample);
 }
 
-static bool add_cases(Design *design, const json_t *kernel, const json_t *input, json_t *seeds,
+static bool add_cases(Design *design, const Kernel *kernel, const Input *input, const GArray *seeds,
                       GHashTable *samples, GError **error) {
-  g_autoptr(json_t) no_seed = json_pack("{sn}", "");
-  json_t *wanted = json_object_get(input, "generator") ? seeds : no_seed;
-  const char *suffix = NULL;
-  json_t *seed = NULL;
-  json_object_foreach (wanted, suffix, seed) {
-    g_autofree char *name = g_strconcat(NAME_OF(input), *suffix ? "." : "", suffix, NULL);
+  for (guint i = 0; i < (input->generator ? seeds->len : 1); i++) {
+    guint32 seed = g_array_index(seeds, guint32, i);
+    g_autofree char *name = input->generator ? g_strdup_printf("%s.%u", input->entry.name, seed)
+                                             : g_strdup(input->entry.name);
     Sample *sample = g_hash_table_lookup(samples, name);
     if (!sample) {
-      sample = g_memdup2(&(Sample){input, json_incref(seed), g_strdup(name), NULL}, sizeof *sample);
+      sample = g_memdup2(&(Sample){.input = input, .seed = seed, .name = g_strdup(name)},
+                         sizeof *sample);
       g_ptr_array_add(design->samples, sample);
       g_hash_table_insert(samples, sample->name, sample);
     }
@@ -187,29 +178,22 @@ static bool add_cases(Design *design, const json_t *kernel, const json_t *input,
 }
 
 static bool choose_cases(Design *design, const DesignRequest *request, GError **error) {
-  g_autoptr(json_t) seeds = parse_seeds(request->seeds ? request->seeds : "1", error);
-  g_autoptr(json_t) kernels = seeds ? choose(design->study, "kernel", request->kernels,
-                                             design->corpus ? "corpus" : "default", error)
-                                    : NULL;
-  g_autoptr(json_t) named =
-      kernels ? choose(design->study, "input", request->inputs, "default", error) : NULL;
-  if (!named)
+  g_autoptr(GArray) seeds = parse_seeds(request->seeds ? request->seeds : "1", error);
+  g_autoptr(GPtrArray) named = g_ptr_array_new();
+  if (!seeds || !choose(design, KIND_KERNEL, request->kernels, design->kernels, error) ||
+      !choose(design, KIND_INPUT, request->inputs, named, error))
     return false;
-  json_t *inputs = request->inputs ? named : json_object_get(design->study, "input");
+  const GPtrArray *inputs = request->inputs ? named : design->study->entries[KIND_INPUT];
   g_autoptr(GHashTable) samples = g_hash_table_new(g_str_hash, g_str_equal);
-  const char *name = NULL;
-  json_t *kernel = NULL;
-  json_object_foreach (kernels, name, kernel) {
+  for (guint k = 0; k < design->kernels->len; k++) {
+    const Kernel *kernel = design->kernels->pdata[k];
     guint before = design->cases->len;
-    const char *input_name = NULL;
-    json_t *input = NULL;
-    json_object_foreach (inputs, input_name, input)
-      if ((request->inputs || is_paired(design, kernel, input)) &&
-          !add_cases(design, kernel, input, seeds, samples, error))
+    for (guint i = 0; i < inputs->len; i++)
+      if ((request->inputs || is_paired(design, kernel, inputs->pdata[i])) &&
+          !add_cases(design, kernel, inputs->pdata[i], seeds, samples, error))
         return false;
     if (design->cases->len == before)
-      return fail(error, "[kernel %s]: it has no inputs", name);
-    json_array_append(design->kernels, kernel);
+      return fail(error, "[kernel %s]: it has no inputs", kernel->entry.name);
   }
   return design->cases->len || fail(error, "no kernel is chosen; name one with --kernel");
 }
@@ -222,14 +206,14 @@ Design *design_new(const DesignRequest *request, GError **error) {
       .compiler_names =
           g_strdupv(request->compilers ? request->compilers : (char *[]){BMOA_CLANG, NULL}),
       .compilers = g_ptr_array_new(),
-      .kernels = json_array(),
-      .configurations = json_array(),
+      .kernels = g_ptr_array_new(),
+      .configurations = g_ptr_array_new(),
       .samples = g_ptr_array_new_with_free_func(sample_free),
       .cases = g_array_new(FALSE, FALSE, sizeof(Case)),
   };
   if (!design->study || !choose_type(design, request->type, error))
     return NULL;
-  design->target = study_find(design->study, "target",
+  design->target = study_find(design->study, KIND_TARGET,
                               request->target ? request->target : default_target(), error);
   if (!design->target)
     return NULL;
@@ -245,12 +229,19 @@ Design *design_new(const DesignRequest *request, GError **error) {
 void design_free(Design *design) {
   g_array_unref(design->cases);
   g_ptr_array_unref(design->samples);
-  json_decref(design->configurations);
-  json_decref(design->kernels);
+  g_ptr_array_unref(design->configurations);
+  g_ptr_array_unref(design->kernels);
   g_ptr_array_unref(design->compilers);
   g_strfreev(design->compiler_names);
-  json_decref(design->study);
+  g_clear_pointer(&design->study, study_free);
   g_free(design);
+}
+
+static json_t *entries_to_json(const GPtrArray *entries) {
+  json_t *json = json_array();
+  for (guint i = 0; i < entries->len; i++)
+    json_array_append_new(json, study_entry_to_json(entries->pdata[i]));
+  return json;
 }
 
 json_t *design_to_json(const Design *design) {
@@ -263,13 +254,15 @@ json_t *design_to_json(const Design *design) {
   json_t *inputs = json_object();
   for (guint i = 0; i < design->samples->len; i++) {
     const Sample *sample = design->samples->pdata[i];
-    json_object_set(inputs, NAME_OF(sample->input), (json_t *)sample->input);
+    json_object_set_new(inputs, sample->input->entry.name,
+                        study_entry_to_json(&sample->input->entry));
   }
   struct utsname host = {0};
   uname(&host);
-  return json_pack("{ss s{ss ss ss} sO ss sb so sO so sO}", "version", BMOA_VERSION, "host",
+  return json_pack("{ss s{ss ss ss} so ss sb so so so so}", "version", BMOA_VERSION, "host",
                    "system", host.sysname, "release", host.release, "processor", host.machine,
-                   "target", design->target, "type", design->type, "corpus", design->corpus,
-                   "compilers", compilers, "kernels", design->kernels, "inputs", inputs,
-                   "configurations", design->configurations);
+                   "target", study_entry_to_json(&design->target->entry), "type", design->type,
+                   "corpus", design->corpus, "compilers", compilers, "kernels",
+                   entries_to_json(design->kernels), "inputs", inputs, "configurations",
+                   entries_to_json(design->configurations));
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "capture/compiler.h"
+#include "matrix/study.h"
 
 enum { MAX_INSTANCES = 10000, RUNS_OF_AN_INSTANCE = 3 };
 
@@ -14,27 +15,29 @@ typedef struct {
 
 /* The values of one input for one seed. Several kernels may share them. */
 typedef struct {
-  const json_t *input;
-  json_t *seed; /* null for values from a file */
+  const Input *input;
+  guint32 seed; /* of its generator, if it has one */
   char *name;   /* such as "uniform.1" */
   /* Set once it is serialized. */
-  json_t *evidence; /* {"file", "hash", "count"} */
+  char *file; /* as the records cite it */
+  char *hash;
+  guint64 count;
 } Sample;
 
 typedef struct {
-  const json_t *kernel;
+  const Kernel *kernel;
   const Sample *sample;
 } Case;
 
 typedef struct {
-  json_t *study;
-  const json_t *target;
+  Study *study;
+  const Target *target;
   const char *type;  /* "float32" or "float64" */
   size_t value_size; /* of that type */
   bool corpus;
   GStrv compiler_names; /* as the user gave them */
   GPtrArray *compilers;
-  json_t *kernels, *configurations; /* arrays of the study's entries; strict comes first */
+  GPtrArray *kernels, *configurations; /* of the study's entries; strict comes first */
   GPtrArray *samples;
   GArray *cases;
 } Design;
@@ -49,8 +52,8 @@ unsigned design_instances_in_a_case(const Design *design);
 /* The index of a configuration, or -1 if the design leaves it out. */
 int design_configuration(const Design *design, const char *name);
 
-/* Appends the flags of a study's entry, in the compiler's dialect. */
-void design_add_flags(const json_t *entry, const Compiler *compiler, GStrvBuilder *flags);
+/* Appends `own` in the compiler's dialect. */
+void design_add_flags(const StudyFlags *own, const Compiler *compiler, GStrvBuilder *flags);
 
 /* What the records keep of it. */
 json_t *design_to_json(const Design *design);

@@ -1,7 +1,7 @@
 /* Text in columns that are as wide as their contents. */
 #pragma once
 
-#include "reports/style.h"
+#include "support/style.h"
 
 typedef struct Grid Grid;
 

@@ -1,6 +1,5 @@
 #include "matrix/label.h"
 
-#include "matrix/study.h"
 #include "records/record.h"
 #include "support/mechanisms.h"
 
@@ -29,6 +28,14 @@ static BmoaMechanisms supported_in(const json_t *record, const json_t *isolating
   return 0;
 }
 
+static bool includes(const json_t *record, const json_t *part) {
+  const json_t *names = record_context(record, "includes");
+  for (size_t i = 0; i < json_array_size(names); i++)
+    if (json_equal(json_array_get(names, i), record_context(part, "configuration")))
+      return true;
+  return false;
+}
+
 const char *label_of_ablation(const json_t *record, const json_t *siblings) {
   if (!record_deviates(record))
     return "none";
@@ -39,8 +46,7 @@ const char *label_of_ablation(const json_t *record, const json_t *siblings) {
   BmoaMechanisms supported = 0;
   for (size_t i = 0; i < json_array_size(siblings); i++) {
     const json_t *sibling = json_array_get(siblings, i);
-    if (study_lists(json_object_get(record, "context"), "includes",
-                    json_string_value(record_context(sibling, "configuration"))))
+    if (includes(record, sibling))
       supported |= supported_in(record, sibling);
   }
   /* One part that acts alone does not rule the others out, so it never becomes the label. */

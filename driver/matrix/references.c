@@ -1,16 +1,15 @@
 #include "matrix/references.h"
 
-static References *climb(const Bench *bench, const Case *which, char *const *environment,
+static References *climb(const Experiment *experiment, const Case *which, char *const *environment,
                          const GArray *pairs, Comparator *comparator, GError **error) {
-  if (!bench->shadow_compiler)
+  if (!experiment->shadow_compiler)
     return references_new();
-  Blueprint blueprint = {bench->shadow_compiler, json_get_text(which->kernel, "source"),
-                         .kernel = which->kernel};
-  const Build *build = bench_build(bench, &blueprint);
+  ProgramSpec spec = {experiment->shadow_compiler, which->kernel->source, .kernel = which->kernel};
+  const Build *build = experiment_build(experiment, &spec);
   Workpiece pieces[UNIT_COUNT];
   for (guint i = 0; i < UNIT_COUNT; i++)
-    pieces[i] = (Workpiece){.store = bench->results->store, .unit = build->units->pdata[i]};
-  LadderRequest request = {.engine = bench->engine,
+    pieces[i] = (Workpiece){.store = experiment->results->store, .unit = build->units->pdata[i]};
+  LadderRequest request = {.engine = experiment->engine,
                            .build = build,
                            .environment = environment,
                            .candidate = {.pieces = pieces},
@@ -25,17 +24,17 @@ static References *climb(const Bench *bench, const Case *which, char *const *env
   return NULL;
 }
 
-bool case_references(const Bench *bench, const Case *which, const GArray *pairs,
+bool case_references(const Experiment *experiment, const Case *which, const GArray *pairs,
                      Comparator *comparator, References *by_kind[REFERENCE_KIND_COUNT],
                      GError **error) {
   g_autofree char *setting = case_setting(which);
   char *environment[] = {setting, NULL};
   by_kind[REFERENCE_STABLE] = references_new();
-  Blueprint stable = {bench->design->compilers->pdata[0], json_get_text(which->kernel, "stable"),
-                      .kernel = which->kernel};
+  ProgramSpec stable = {experiment->design->compilers->pdata[0], which->kernel->stable,
+                        .kernel = which->kernel};
   if (stable.source) {
     g_autoptr(Trial) trial =
-        bench_try(bench, &stable, (TrialRequest){.environment = environment}, error);
+        experiment_try(experiment, &stable, (TrialRequest){.environment = environment}, error);
     if (!trial) {
       g_prefix_error(error, "the stable reference: ");
       return false;
@@ -43,7 +42,7 @@ bool case_references(const Bench *bench, const Case *which, const GArray *pairs,
     references_add(by_kind[REFERENCE_STABLE], (Reference){.kind = REFERENCE_STABLE}, trial);
   }
   const References *ladder = by_kind[REFERENCE_MPFR] =
-      climb(bench, which, environment, pairs, comparator, error);
+      climb(experiment, which, environment, pairs, comparator, error);
   by_kind[REFERENCE_WIDE] = references_new();
   for (guint i = 0; ladder && i < ladder->list->len; i++) {
     Reference step = g_array_index(ladder->list, Reference, i);

@@ -81,50 +81,50 @@ char *sample_hash(GBytes *bytes) {
                          input_hash(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes)));
 }
 
-static char *generate(const Bench *bench, const Sample *sample, GError **error) {
-  g_autofree char *seed =
-      g_strdup_printf("BMOA_SEED=%" JSON_INTEGER_FORMAT, json_integer_value(sample->seed));
-  g_autofree char *count = g_strdup_printf("BMOA_COUNT=%d", json_get_int(sample->input, "count"));
-  Blueprint generator = {bench->design->compilers->pdata[0],
-                         json_get_text(sample->input, "generator"), .is_generator = true};
-  g_autoptr(Trial) trial = bench_try(
-      bench, &generator, (TrialRequest){.environment = (char *[]){seed, count, NULL}}, error);
+static char *generate(const Experiment *experiment, const Sample *sample, GError **error) {
+  g_autofree char *seed = g_strdup_printf("BMOA_SEED=%u", sample->seed);
+  g_autofree char *count = g_strdup_printf("BMOA_COUNT=%u", sample->input->count);
+  ProgramSpec generator = {experiment->design->compilers->pdata[0], sample->input->generator,
+                           .is_generator = true};
+  g_autoptr(Trial) trial = experiment_try(
+      experiment, &generator, (TrialRequest){.environment = (char *[]){seed, count, NULL}}, error);
   g_autofree char *printed = trial ? g_build_filename(trial->folder, "stdout", NULL) : NULL;
   return printed ? read_users_text(printed, error) : NULL;
 }
 
 /* Runs read a copy, which is left alone if it is right, so that stored runs stay valid. */
-static bool place_for_runs(const Bench *bench, const char *evidence, GBytes *bytes,
+static bool place_for_runs(const Experiment *experiment, const char *evidence, GBytes *bytes,
                            GError **error) {
   static GMutex mutex; /* two samples may be equal */
   g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&mutex);
   g_autofree char *name = g_path_get_basename(evidence);
-  g_autofree char *path = g_build_filename(bench->root, name, NULL);
+  g_autofree char *path = g_build_filename(experiment->root, name, NULL);
   g_autofree char *present = digest_of_file(path, NULL);
   return (present && strstr(name, present)) || write_bytes(path, bytes, error);
 }
 
 static bool serialize(unsigned index, void *data, GError **error) {
-  const Bench *bench = data;
-  Sample *sample = bench->design->samples->pdata[index];
-  const char *values = json_get_text(sample->input, "values");
-  g_autofree char *text = values ? read_users_text(values, error) : generate(bench, sample, error);
-  g_autoptr(GBytes) bytes = text ? sample_from_text(text, bench->design->value_size, error) : NULL;
+  const Experiment *experiment = data;
+  Sample *sample = experiment->design->samples->pdata[index];
+  const char *values = sample->input->values;
+  g_autofree char *text =
+      values ? read_users_text(values, error) : generate(experiment, sample, error);
+  g_autoptr(GBytes) bytes =
+      text ? sample_from_text(text, experiment->design->value_size, error) : NULL;
   if (!bytes) {
     g_prefix_error(error, "input %s (%s): ", sample->name,
-                   values ? values : json_get_text(sample->input, "generator"));
+                   values ? values : sample->input->generator);
     return false;
   }
-  g_autoptr(json_t) file = results_cite_bytes(bench->results, "input", "bin", bytes, error);
-  if (!file || !place_for_runs(bench, json_string_value(file), bytes, error))
+  g_autoptr(json_t) file = results_cite_bytes(experiment->results, "input", "bin", bytes, error);
+  if (!file || !place_for_runs(experiment, json_string_value(file), bytes, error))
     return false;
-  g_autofree char *hash = sample_hash(bytes);
-  const InputHeader *header = g_bytes_get_data(bytes, NULL);
-  sample->evidence =
-      json_pack("{sO ss sI}", "file", file, "hash", hash, "count", (json_int_t)header->count);
+  sample->file = g_strdup(json_string_value(file));
+  sample->hash = sample_hash(bytes);
+  sample->count = ((const InputHeader *)g_bytes_get_data(bytes, NULL))->count;
   return true;
 }
 
-bool samples_serialize(const Bench *bench, GError **error) {
-  return parallel_for(bench->design->samples->len, serialize, (void *)bench, error);
+bool samples_serialize(const Experiment *experiment, GError **error) {
+  return parallel_for(experiment->design->samples->len, serialize, (void *)experiment, error);
 }

@@ -8,19 +8,67 @@
 
 enum { MAX_INPUT_COUNT = 1000000 };
 
-/* The installed study, amended by `files` (may be NULL) in order:
- *
- *   {"kernel" | "input" | "configuration" | "target": {NAME: {"name": NAME, KEY: value}}}
- *
- * Names are in lower case, paths are absolute, and flags and lists of names are arrays. Defaults
- * are filled in, and every name that an entry mentions exists. */
-json_t *study_load(char *const *files, GError **error);
+typedef enum { KIND_KERNEL, KIND_INPUT, KIND_CONFIGURATION, KIND_TARGET, KIND_COUNT } EntryKind;
 
-/* Borrowed. `name` may be in any case. Fails, listing what there is, if the study lacks it. */
-json_t *study_find(const json_t *study, const char *kind, const char *name, GError **error);
+/* What each of the four kinds starts with. Names are in lower case, paths are absolute, and what a
+ * file may leave out without a default is NULL. */
+typedef struct {
+  EntryKind kind;
+  char *name;
+  bool by_default; /* it is chosen unless the command line names others */
+} StudyEntry;
 
-/* Whether the array at `key` holds `name`. */
-bool study_lists(const json_t *entry, const char *key, const char *name);
+typedef struct {
+  GStrv common;
+  GStrv gcc; /* in their place */
+} StudyFlags;
+
+typedef struct {
+  StudyEntry entry;
+  char *source, *stable;
+  GStrv inputs;
+  StudyFlags flags;
+  bool corpus;
+} Kernel;
+
+typedef struct {
+  StudyEntry entry;
+  char *generator, *values; /* exactly one is set */
+  unsigned count;
+} Input;
+
+typedef struct {
+  StudyEntry entry;
+  StudyFlags flags;
+  char *pair, *mechanism;
+  GStrv includes;
+  bool ablation;
+} Configuration;
+
+typedef struct {
+  StudyEntry entry;
+  char *processor;
+  StudyFlags flags;
+  GStrv emulator;
+  bool fma;
+} Target;
+
+typedef struct {
+  GPtrArray *entries[KIND_COUNT]; /* in the order of the files */
+} Study;
+
+/* The installed study, amended by `files` (may be NULL) in order. Every name that an entry mentions
+ * exists. */
+Study *study_load(char *const *files, GError **error);
+void study_free(Study *study);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Study, study_free)
+
+/* Borrows the entry of that kind. `name` may be in any case. Fails, listing what there is, if the
+ * study lacks it. */
+const void *study_find(const Study *study, EntryKind kind, const char *name, GError **error);
+
+/* Its name and keys, as records keep them. */
+json_t *study_entry_to_json(const StudyEntry *entry);
 
 /* The text of a file that a person wrote, without a byte order mark. */
 char *read_users_text(const char *path, GError **error);

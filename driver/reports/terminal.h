@@ -1,7 +1,7 @@
 /* An explanation as a diagnostic of one screen, made from its records alone. */
 #pragma once
 
-#include "reports/style.h"
+#include "support/style.h"
 
 /* `directory` is the result folder, as the reader should see it. */
 void terminal_report(FILE *stream, const json_t *records, const char *directory);

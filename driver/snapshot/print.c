@@ -1,8 +1,8 @@
 #include "snapshot/print.h"
 
-#include "reports/style.h"
 #include "snapshot/format.h"
 #include "support/files.h"
+#include "support/style.h"
 
 enum { SHOWN_DIFF_LINES = 80, SHOWN_MECHANISMS = 12 };
 

@@ -12,7 +12,7 @@ typedef struct {
   char *const *flags;
   char *key;
   char *inputs; /* their record, once it is known */
-} Job;
+} Compile;
 
 static void object_free(gpointer data) {
   Object *object = data;
@@ -29,13 +29,13 @@ static char *object_path(const Unit *unit, const char *folder) {
   return g_strconcat(folder, "/", source, ".o", NULL);
 }
 
-static GStrv command_of(const Job *job, const char *folder) {
-  const Unit *unit = job->unit;
+static GStrv command_of(const Compile *compile, const char *folder) {
+  const Unit *unit = compile->unit;
   g_autoptr(GStrvBuilder) words = g_strv_builder_new();
   g_strv_builder_add(words, unit->compiler->path);
   g_strv_builder_addv(words, (const char **)unit->flags);
   bool warns = false;
-  for (char *const *flag = job->flags; flag && *flag; flag++) {
+  for (char *const *flag = compile->flags; flag && *flag; flag++) {
     warns |= g_str_equal(*flag, WITH_WARNINGS);
     if (g_str_equal(*flag, WITH_WARNINGS))
       continue;
@@ -50,15 +50,15 @@ static GStrv command_of(const Job *job, const char *folder) {
   else if (unit->compiler->family == COMPILER_CLANG)
     g_strv_builder_add(words, "-Qunused-arguments");
   g_autofree char *headers = install_path("include"); /* bmoa.h */
-  if (job->bitcode)
+  if (compile->bitcode)
     g_strv_builder_add_many(words, "-x", "ir", NULL);
   else if (unit->language == LANGUAGE_FORTRAN) /* or its modules would go to the user's tree */
     g_strv_builder_add_many(words, "-J", folder, NULL);
   else
     g_strv_builder_add_many(words, "-idirafter", headers, NULL);
   g_autofree char *object = object_path(unit, folder);
-  g_strv_builder_add_many(words, "-c", job->bitcode ? job->bitcode : unit->source, "-o", object,
-                          NULL);
+  g_strv_builder_add_many(words, "-c", compile->bitcode ? compile->bitcode : unit->source, "-o",
+                          object, NULL);
   return g_strv_builder_end(words);
 }
 
@@ -74,27 +74,28 @@ static void *load_processor(void *data G_GNUC_UNUSED, GError **error G_GNUC_UNUS
   return g_string_free(traits, FALSE);
 }
 
-static char *key_of(const Job *job) {
-  g_auto(GStrv) command = command_of(job, OBJECT_FOLDER);
+static char *key_of(const Compile *compile) {
+  g_auto(GStrv) command = command_of(compile, OBJECT_FOLDER);
   g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-  g_strv_builder_add_many(words, job->unit->compiler->identity, job->unit->directory, NULL);
+  g_strv_builder_add_many(words, compile->unit->compiler->identity, compile->unit->directory, NULL);
   for (char **word = command; *word; word++) {
     g_strv_builder_add(words, *word);
     if (g_str_has_suffix(*word, "=native"))
       g_strv_builder_add(
-          words, store_remember(job->store, "processor", load_processor, NULL, g_free, NULL));
+          words, store_remember(compile->store, "processor", load_processor, NULL, g_free, NULL));
   }
   g_auto(GStrv) key = g_strv_builder_end(words);
   return digest_of_texts(key);
 }
 
 static bool run_compiler(const char *folder, void *data, GError **error) {
-  Job *job = data;
-  g_auto(GStrv) command = command_of(job, folder);
-  store_count(job->store, COST_COMPILES);
-  g_free(job->inputs);
-  job->inputs = inputs_of_compile(job->store, command, job->unit->directory, folder, error);
-  return job->inputs != NULL;
+  Compile *compile = data;
+  g_auto(GStrv) command = command_of(compile, folder);
+  store_count(compile->store, COST_COMPILES);
+  g_free(compile->inputs);
+  compile->inputs =
+      inputs_of_compile(compile->store, command, compile->unit->directory, folder, error);
+  return compile->inputs != NULL;
 }
 
 /* A file of the store's index, or an empty text. */
@@ -111,16 +112,18 @@ static bool index_write(const Store *store, const char *key, const char *text, G
 }
 
 /* The index names, for each command, its latest result and the inputs that it is good for. */
-static char *folder_of(Job *job, GError **error) {
-  g_autofree char *known = index_read(job->store, job->key);
+static char *folder_of(Compile *compile, GError **error) {
+  g_autofree char *known = index_read(compile->store, compile->key);
   char *space = strchr(known, ' ');
-  bool is_good = space && inputs_unchanged(job->store, space + 1);
-  job->inputs = is_good ? g_strdup(space + 1) : NULL;
+  bool is_good = space && inputs_unchanged(compile->store, space + 1);
+  compile->inputs = is_good ? g_strdup(space + 1) : NULL;
   g_autofree char *edition = is_good ? g_strndup(known, space - known) : g_uuid_string_random();
-  char *key[] = {job->key, edition, NULL};
-  g_autofree char *folder = store_folder(job->store, "objects", key, run_compiler, job, error);
-  g_autofree char *entry = folder ? g_strconcat(edition, " ", job->inputs, NULL) : NULL;
-  return folder && (g_str_equal(entry, known) || index_write(job->store, job->key, entry, error))
+  char *key[] = {compile->key, edition, NULL};
+  g_autofree char *folder =
+      store_folder(compile->store, "objects", key, run_compiler, compile, error);
+  g_autofree char *entry = folder ? g_strconcat(edition, " ", compile->inputs, NULL) : NULL;
+  return folder && (g_str_equal(entry, known) ||
+                    index_write(compile->store, compile->key, entry, error))
              ? g_steal_pointer(&folder)
              : NULL;
 }
@@ -132,12 +135,12 @@ static char *key_of_built_object(const Unit *unit) {
   return digest_of_texts((char *[]){unit->object, unit->compiler->identity, stamp, NULL});
 }
 
-static bool note_inputs_of_built_object(const Job *job, GError **error) {
-  if (job->bitcode || !job->unit->object || job->unit->is_remembered)
+static bool note_inputs_of_built_object(const Compile *compile, GError **error) {
+  if (compile->bitcode || !compile->unit->object || compile->unit->is_remembered)
     return true;
-  g_autofree char *key = key_of_built_object(job->unit);
-  g_autofree char *known = index_read(job->store, key);
-  return *known || index_write(job->store, key, job->inputs, error);
+  g_autofree char *key = key_of_built_object(compile->unit);
+  g_autofree char *known = index_read(compile->store, key);
+  return *known || index_write(compile->store, key, compile->inputs, error);
 }
 
 static bool built_object_is_current(Store *store, const Unit *unit) {
@@ -146,32 +149,33 @@ static bool built_object_is_current(Store *store, const Unit *unit) {
   return *inputs && inputs_unchanged(store, inputs);
 }
 
-static Object *object_new(const Job *job, const char *folder, const char *path, GError **error) {
+static Object *object_new(const Compile *compile, const char *folder, const char *path,
+                          GError **error) {
   char *digest = digest_of_file(path, error);
   if (!digest)
     return NULL;
-  Object object = {g_strdup(path), g_strdup(folder), digest, g_strdup(job->unit->directory),
-                   command_of(job, folder)};
+  Object object = {g_strdup(path), g_strdup(folder), digest, g_strdup(compile->unit->directory),
+                   command_of(compile, folder)};
   return g_memdup2(&object, sizeof object);
 }
 
 static void *load_object(void *data, GError **error) {
-  Job *job = data;
-  g_autofree char *folder = folder_of(job, error);
-  bool made = folder && note_inputs_of_built_object(job, error);
-  g_free(job->inputs);
+  Compile *compile = data;
+  g_autofree char *folder = folder_of(compile, error);
+  bool made = folder && note_inputs_of_built_object(compile, error);
+  g_free(compile->inputs);
   if (!made)
     return NULL;
-  g_autofree char *path = object_path(job->unit, folder);
-  return object_new(job, folder, path, error);
+  g_autofree char *path = object_path(compile->unit, folder);
+  return object_new(compile, folder, path, error);
 }
 
 const Object *compile_bitcode(Store *store, const Unit *unit, const char *bitcode,
                               char *const *flags, GError **error) {
-  Job job = {store, unit, bitcode, flags, NULL, NULL};
-  g_autofree char *key = key_of(&job);
-  job.key = key;
-  return store_remember(store, key, load_object, &job, object_free, error);
+  Compile compile = {store, unit, bitcode, flags, NULL, NULL};
+  g_autofree char *key = key_of(&compile);
+  compile.key = key;
+  return store_remember(store, key, load_object, &compile, object_free, error);
 }
 
 const Object *compile_source(Store *store, const Unit *unit, char *const *flags, GError **error) {
@@ -179,16 +183,16 @@ const Object *compile_source(Store *store, const Unit *unit, char *const *flags,
 }
 
 static void *load_built_object(void *data, GError **error) {
-  const Job *job = data;
-  g_autofree char *folder = g_path_get_dirname(job->unit->object);
-  return object_new(job, folder, job->unit->object, error);
+  const Compile *compile = data;
+  g_autofree char *folder = g_path_get_dirname(compile->unit->object);
+  return object_new(compile, folder, compile->unit->object, error);
 }
 
 const Object *compile_as_built(Store *store, const Unit *unit, GError **error) {
   if (!unit->object || (unit->is_remembered && !built_object_is_current(store, unit)))
     return compile_source(store, unit, NULL, error);
-  Job job = {.store = store, .unit = unit};
-  return store_remember(store, unit->object, load_built_object, &job, object_free, error);
+  Compile compile = {.store = store, .unit = unit};
+  return store_remember(store, unit->object, load_built_object, &compile, object_free, error);
 }
 
 static void *load_json(void *path, GError **error) {

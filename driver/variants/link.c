@@ -20,7 +20,7 @@ typedef struct {
 typedef struct {
   const Linker *linker;
   const Product *product;
-} Job;
+} ProductLink;
 
 GStrv product_flags(const Product *product) {
   g_autoptr(GStrvBuilder) flags = g_strv_builder_new();
@@ -48,9 +48,10 @@ static gconstpointer input_at(const Product *product, guint index) {
 }
 
 /* `names` says what to write for the build's own objects and libraries. */
-static GStrv command_of(const Job *job, GHashTable *names, const char *output, GError **error) {
-  const Product *product = job->product;
-  const LinkEdit *edit = job->linker->edit;
+static GStrv command_of(const ProductLink *link, GHashTable *names, const char *output,
+                        GError **error) {
+  const Product *product = link->product;
+  const LinkEdit *edit = link->linker->edit;
   const Compiler *compiler = product_linker(product, edit);
   g_autoptr(GStrvBuilder) words = g_strv_builder_new();
   if (compiler)
@@ -88,9 +89,10 @@ static char *response_file_of(char *const *words) {
 }
 
 /* The linker's own command behind `command`, which command_of made; or NULL. */
-static GStrv shortcut_of(const Job *job, GHashTable *names, const char *output, char **command) {
-  const Product *product = job->product;
-  const Compiler *compiler = product_linker(product, job->linker->edit);
+static GStrv shortcut_of(const ProductLink *link, GHashTable *names, const char *output,
+                         char **command) {
+  const Product *product = link->product;
+  const Compiler *compiler = product_linker(product, link->linker->edit);
   if (!command || !compiler || g_strv_length(command) > MAX_DIRECT_ARGUMENTS)
     return NULL;
   g_autoptr(GPtrArray) files = g_ptr_array_new_null_terminated(1, NULL, TRUE);
@@ -98,46 +100,47 @@ static GStrv shortcut_of(const Job *job, GHashTable *names, const char *output, 
   for (guint i = 0; i < product->arguments->len; i++)
     if (input_at(product, i))
       g_ptr_array_add(files, g_hash_table_lookup(names, input_at(product, i)));
-  return link_job_of(job->linker->store, compiler, product->directory, command,
+  return link_job_of(link->linker->store, compiler, product->directory, command,
                      (char **)files->pdata);
 }
 
 static bool run_linker(const char *folder, void *data, GError **error) {
-  const Job *job = data;
-  g_autofree char *output = output_path(job->product, folder);
-  g_auto(GStrv) command = command_of(job, job->linker->paths, output, error);
+  const ProductLink *link = data;
+  g_autofree char *output = output_path(link->product, folder);
+  g_auto(GStrv) command = command_of(link, link->linker->paths, output, error);
   if (!command)
     return false;
-  store_count(job->linker->store, COST_LINKS);
+  store_count(link->linker->store, COST_LINKS);
   /* A link that fails is repeated, so that the error quotes a command that the user knows. */
-  g_auto(GStrv) shortcut = shortcut_of(job, job->linker->paths, output, command);
-  if (shortcut && run_tool(shortcut, job->product->directory, NULL, NULL, NULL))
+  g_auto(GStrv) shortcut = shortcut_of(link, link->linker->paths, output, command);
+  if (shortcut && run_tool(shortcut, link->product->directory, NULL, NULL, NULL))
     return true;
   if (g_strv_length(command) <= MAX_DIRECT_ARGUMENTS)
-    return run_tool(command, job->product->directory, NULL, NULL, error);
+    return run_tool(command, link->product->directory, NULL, NULL, error);
 
   g_autofree char *arguments = response_file_of(command + 1);
   g_autofree char *response = g_strconcat("@", output, ".arguments", NULL);
   char *short_command[] = {command[0], response, NULL};
   return write_text(response + 1, arguments, error) &&
-         run_tool(short_command, job->product->directory, NULL, NULL, error);
+         run_tool(short_command, link->product->directory, NULL, NULL, error);
 }
 
 static bool link_product(Linker *linker, const Product *product, Linked *linked, GError **error) {
-  Job job = {linker, product};
+  ProductLink link = {linker, product};
   g_autofree char *place = g_strjoin(" ", linker->salt, product->directory, product->path, NULL);
-  g_auto(GStrv) key = command_of(&job, linker->digests, place, error);
+  g_auto(GStrv) key = command_of(&link, linker->digests, place, error);
   /* Flags that make no difference to the linker make none to the store. */
-  g_auto(GStrv) plain_key = shortcut_of(&job, linker->digests, place, key);
-  g_autofree char *folder = key ? store_folder(linker->store, "products",
-                                               plain_key ? plain_key : key, run_linker, &job, error)
-                                : NULL;
+  g_auto(GStrv) plain_key = shortcut_of(&link, linker->digests, place, key);
+  g_autofree char *folder =
+      key ? store_folder(linker->store, "products", plain_key ? plain_key : key, run_linker, &link,
+                         error)
+          : NULL;
   if (!folder)
     return false;
   char *path = output_path(product, folder);
   g_hash_table_insert(linker->paths, (gpointer)product, path);
   const char *digest = store_file_digest(linker->store, path, error);
-  g_auto(GStrv) command = digest ? command_of(&job, linker->paths, path, error) : NULL;
+  g_auto(GStrv) command = digest ? command_of(&link, linker->paths, path, error) : NULL;
   if (!command)
     return false;
   g_hash_table_insert(linker->digests, (gpointer)product, (gpointer)digest);

@@ -97,7 +97,7 @@ static void assert_sizes(DesignRequest request, unsigned cases, unsigned samples
   assert_non_null(design);
   assert_int_equal(design->cases->len, cases);
   assert_int_equal(design->samples->len, samples);
-  assert_int_equal(json_array_size(design->configurations), configurations);
+  assert_int_equal(design->configurations->len, configurations);
 }
 
 static void options_choose_the_cases(void **state G_GNUC_UNUSED) {

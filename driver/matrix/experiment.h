@@ -13,15 +13,16 @@ typedef struct {
   Runner *runner;
   Engine *engine;
   const Compiler *shadow_compiler; /* one that takes the plugin, or NULL */
-} Bench;
+} Experiment;
 
-Bench *bench_new(const Design *design, Results *results, double timeout, GError **error);
-void bench_free(Bench *bench);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Bench, bench_free)
+Experiment *experiment_new(const Design *design, Results *results, double timeout, GError **error);
+void experiment_free(Experiment *experiment);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Experiment, experiment_free)
 
-/* A runner like the bench's own, for which `setting` (NAME=VALUE) holds in every run. `command`
- * receives its command. */
-Runner *bench_runner_with(const Bench *bench, const char *setting, char **command, GError **error);
+/* A runner like the experiment's own, for which `setting` (NAME=VALUE) holds in every run.
+ * `command` receives its command. */
+Runner *experiment_runner_with(const Experiment *experiment, const char *setting, char **command,
+                               GError **error);
 
 /* Every program is a harness, built strictly, and one source file. */
 enum { UNIT_HARNESS, UNIT_SOURCE, UNIT_COUNT };
@@ -29,22 +30,22 @@ enum { UNIT_HARNESS, UNIT_SOURCE, UNIT_COUNT };
 typedef struct {
   const Compiler *compiler;
   const char *source;
-  const json_t *configuration; /* NULL: strict */
-  const json_t *kernel;        /* whose flags it needs, or NULL */
+  const Configuration *configuration; /* NULL: strict */
+  const Kernel *kernel;               /* whose flags it needs, or NULL */
   bool is_generator;
-} Blueprint;
+} ProgramSpec;
 
-Blueprint blueprint_of_instance(const Design *design, const json_t *kernel, unsigned instance);
+ProgramSpec spec_of_instance(const Design *design, const Kernel *kernel, unsigned instance);
 
 /* Nothing is compiled yet. The store owns it. */
-const Build *bench_build(const Bench *bench, const Blueprint *blueprint);
+const Build *experiment_build(const Experiment *experiment, const ProgramSpec *spec);
 
-bool bench_compile(const Bench *bench, const Build *build, const Object *objects[UNIT_COUNT],
-                   GError **error);
+bool experiment_compile(const Experiment *experiment, const Build *build,
+                        const Object *objects[UNIT_COUNT], GError **error);
 
 /* Builds and runs it. `request` lacks only the objects. A run that fails is an error. */
-Trial *bench_try(const Bench *bench, const Blueprint *blueprint, TrialRequest request,
-                 GError **error);
+Trial *experiment_try(const Experiment *experiment, const ProgramSpec *spec, TrialRequest request,
+                      GError **error);
 
 /* The name of a case's result among a run's outputs. */
 char *case_output(const Case *which);

@@ -1,4 +1,4 @@
-#include "reports/style.h"
+#include "support/style.h"
 
 #include <unistd.h>
 
