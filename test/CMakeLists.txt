@@ -9,8 +9,10 @@ foreach(source IN LISTS unit_tests)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT G_SLICE=always-malloc)
 endforeach()
 
-foreach(tool compare-runs link-observed)
-  add_executable(${tool} observe/Inputs/${tool}.c)
+foreach(source observe/Inputs/compare-runs.c observe/Inputs/link-observed.c
+               runs/Inputs/run-isolated.c)
+  get_filename_component(tool ${source} NAME_WE)
+  add_executable(${tool} ${source})
   target_link_libraries(${tool} PRIVATE bmoa-driver)
   set_target_properties(${tool} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/unit)
 endforeach()

@@ -25,24 +25,28 @@ static void append_tail(GString *text, const char *folder, const char *name) {
 }
 
 /* A task that left no report was killed with its supervisor. */
-static Ending read_report(const char *task) {
+static TaskReport read_report(const char *task) {
   g_autofree char *path = g_build_filename(task, TASK_REPORT, NULL);
   g_autofree char *text = NULL;
   if (!g_file_get_contents(path, &text, NULL, NULL))
-    return (Ending){.end = END_STOPPED};
-  Ending ending;
+    return (TaskReport){.end = END_STOPPED};
+  TaskReport ending;
   char *at = text;
   ending.end = (TaskEnd)g_ascii_strtoll(at, &at, 10);
   ending.code = (int)g_ascii_strtoll(at, &at, 10);
   ending.seconds = g_ascii_strtod(at, &at);
   ending.cpu_seconds = g_ascii_strtod(at, &at);
-  ending.message = g_strdup(g_strchug(at));
+  ending.sleep.useful = g_ascii_strtod(at, &at);
+  ending.sleep.in_vain = g_ascii_strtod(at, &at);
+  ending.message = g_strdup(at + (*at == ' '));
   return ending;
 }
 
-static void merge(Ending *whole, Ending task) {
+static void merge(TaskReport *whole, TaskReport task) {
   double seconds = MAX(whole->seconds, task.seconds);
   double cpu_seconds = whole->cpu_seconds + task.cpu_seconds;
+  Sleep sleep = {MAX(whole->sleep.useful, task.sleep.useful),
+                 MAX(whole->sleep.in_vain, task.sleep.in_vain)};
   if (task.end > whole->end || (task.end == whole->end && !whole->code && !whole->message)) {
     g_free(whole->message);
     *whole = task;
@@ -53,6 +57,13 @@ static void merge(Ending *whole, Ending task) {
   }
   whole->seconds = seconds;
   whole->cpu_seconds = cpu_seconds;
+  whole->sleep = sleep;
+}
+
+static bool check_supervisor(const TaskReport *report, GError **error) {
+  return report->end < END_ERROR ||
+         fail_as(error, report->end == END_DISK_FULL ? ERROR_DISK_FULL : ERROR_OTHER, "%s",
+                 report->message);
 }
 
 /* When a rank calls MPI_Abort, or leaves without MPI_Finalize, the launcher kills them all. Only
@@ -66,16 +77,16 @@ static bool was_aborted(char *const *tasks, const char *messages) {
 }
 
 static bool heed_launcher(const char *folder, char *const *tasks, const char *launcher,
-                          Ending *ending, GError **error) {
+                          TaskReport *ending, GError **error) {
   g_autofree char *own = g_build_filename(folder, RUN_LAUNCHER, NULL);
   g_autoptr(GString) messages = g_string_new(NULL);
   append_tail(messages, own, "stdout");
   append_tail(messages, own, "stderr");
   append_tail(messages, own, "batch-output");
-  Ending report = read_report(own);
+  TaskReport report = read_report(own);
   g_autofree char *message = report.message;
-  if (report.end == END_ERROR)
-    return fail(error, "%s", message);
+  if (!check_supervisor(&report, error))
+    return false;
   if (ending->end > END_STOPPED)
     return true;
   if (report.end == END_RUNAWAY ||
@@ -93,27 +104,27 @@ static bool heed_launcher(const char *folder, char *const *tasks, const char *la
               g_strchomp(messages->str));
 }
 
-bool ending_read(const char *folder, char *const *tasks, const char *launcher, Ending *ending,
+bool ending_read(const char *folder, char *const *tasks, const char *launcher, TaskReport *ending,
                  GError **error) {
-  *ending = (Ending){.end = END_FOLLOWER};
+  *ending = (TaskReport){.end = END_FOLLOWER};
   for (char *const *task = tasks; *task; task++)
     merge(ending, read_report(*task));
   if (launcher && !heed_launcher(folder, tasks, launcher, ending, error))
     return false;
-  if (ending->end == END_ERROR)
-    return fail(error, "%s", ending->message);
+  if (!check_supervisor(ending, error))
+    return false;
   if (ending->end == END_STOPPED || ending->end == END_FOLLOWER)
     return fail(error, "a run was killed from outside%s",
                 ending->code % 128 == SIGKILL ? ", perhaps for lack of memory" : "");
   return true;
 }
 
-RunStatus ending_status(const Ending *ending) {
+RunStatus ending_status(const TaskReport *ending) {
   return (RunStatus){.end = ending->end == END_EXIT     ? RUN_EXITED
                             : ending->end == END_SIGNAL ? RUN_SIGNALLED
                                                         : RUN_TIMED_OUT,
                      .code = ending->end < END_TIMEOUT ? ending->code : 0,
                      .flooded = ending->end == END_RUNAWAY,
-                     .seconds = ending->seconds,
+                     .seconds = ending->seconds - ending->sleep.in_vain,
                      .cpu_seconds = ending->cpu_seconds};
 }

@@ -4,19 +4,12 @@
 #include "runs/protocol.h"
 #include "runs/status.h"
 
-typedef struct {
-  TaskEnd end;
-  int code;
-  double seconds, cpu_seconds;
-  char *message;
-} Ending;
-
 /* The folders of the run's tasks, by rank. */
 GStrv run_tasks(const char *folder);
 
-/* Fails if the run has no result: it was lost, cancelled or never started. END_UNTRACEABLE is left
+/* Fails if the run has no result: it was lost, cancelled or never started. END_NEEDS_PIPE is left
  * to the caller, who frees `ending->message` in any case. */
-bool ending_read(const char *folder, char *const *tasks, const char *launcher, Ending *ending,
+bool ending_read(const char *folder, char *const *tasks, const char *launcher, TaskReport *ending,
                  GError **error);
 
-RunStatus ending_status(const Ending *ending);
+RunStatus ending_status(const TaskReport *ending);

@@ -4,7 +4,6 @@
 #include "support/files.h"
 #include "support/tree.h"
 
-#include <errno.h>
 #include <gio/gio.h>
 #include <unistd.h>
 
@@ -71,45 +70,104 @@ bool harvest_streams(const char *folder, char *const *tasks, const char *result,
           (make_directory(values, error) && tree_walk(written, take_value, values, error)));
 }
 
-bool harvest_file(const char *path, const char *name, const char *root, const char *result,
-                  GError **error) {
-  bool is_inside = path_is_within(name, root);
-  g_autofree char *to = g_build_filename(result, "files", is_inside ? "" : RUN_OUTSIDE_FOLDER,
-                                         name + (is_inside ? strlen(root) : 0), NULL);
-  return move_file(path, to, error);
-}
-
 typedef struct {
   const char *root, *result;
+  const char *private_files;
   GHashTable *variants;
 } Harvest;
 
-/* Outside the project, what libraries leave for themselves is no output of the program. */
-static bool is_litter(const char *name) {
-  return strstr(name, "/.") || strstr(name, "/ompi.") || strstr(name, "/pmix") ||
-         path_is_within(name, "/dev");
+/* Where the result keeps what the run knew by the absolute `name`. */
+static char *output_path(const Harvest *harvest, const char *name) {
+  bool is_inside = path_is_within(name, harvest->root);
+  return g_build_filename(harvest->result, "files", is_inside ? "" : RUN_OUTSIDE_FOLDER,
+                          name + (is_inside ? strlen(harvest->root) : 0), NULL);
 }
 
-static Visit take_file(const char *path, const char *name, const struct stat *status, void *data,
-                       GError **error) {
-  const Harvest *harvest = data;
-  struct stat original;
-  if (!S_ISREG(status->st_mode) || g_hash_table_contains(harvest->variants, path))
-    return VISIT_NEXT;
+/* What has no contents is a result by its name, and becomes a file that says what it was. */
+static bool describe(const Harvest *harvest, const char *name, const char *text, GError **error) {
+  g_autofree char *path = output_path(harvest, name);
+  g_autofree char *folder = g_path_get_dirname(path);
+  return make_directory(folder, error) && write_draft(path, text, -1, 0666, error);
+}
+
+static bool take_contents(const Harvest *harvest, const char *path, const char *name,
+                          const struct stat *status, GError **error) {
+  if (g_hash_table_contains(harvest->variants, path))
+    return true;
+  if (!(status->st_mode & S_IRUSR))
+    chmod(path, status->st_mode | S_IRUSR);
   /* Opened for writing, as Fortran does with every input, but not written. */
-  if (lstat(name, &original) == 0 && has_time(status, original.st_mtim) &&
-      status->st_size == original.st_size)
-    return VISIT_NEXT;
-  if (!path_is_within(name, harvest->root) && is_litter(name))
-    return VISIT_NEXT;
-  return harvest_file(path, name, harvest->root, harvest->result, error) ? VISIT_NEXT
-                                                                         : VISIT_FAILED;
+  struct stat original;
+  if (lstat(name, &original) == 0 && has_time(status, original.st_mtim) && files_equal(path, name))
+    return true;
+  g_autofree char *first = output_path(harvest, name);
+  g_autofree char *to = g_strdup(first);
+  for (int node = 2; g_file_test(to, G_FILE_TEST_EXISTS); node++) {
+    g_free(to);
+    to = g_strdup_printf("%s (node %d)", first, node);
+  }
+  return move_file(path, to, error);
 }
 
-bool harvest_files(const char *folder, const char *root, GHashTable *variants, const char *result,
-                   GError **error) {
-  g_autofree char *files = g_build_filename(folder, RUN_PRIVATE, NULL);
-  return tree_walk(files, take_file, &(Harvest){root, result, variants}, error);
+static bool take_link(const Harvest *harvest, const char *path, const char *name, GError **error) {
+  g_autofree char *target = g_file_read_link(path, NULL);
+  g_autofree char *original = g_file_read_link(name, NULL);
+  g_autofree char *text = g_strconcat("link to ", target, "\n", NULL);
+  return g_strcmp0(target, original) == 0 || describe(harvest, name, text, error);
+}
+
+static bool take_folder(const Harvest *harvest, const char *path, const char *name,
+                        const struct stat *status, GError **error) {
+  if ((status->st_mode & S_IRWXU) != S_IRWXU)
+    chmod(path, S_IRWXU);
+  if (g_file_test(name, G_FILE_TEST_IS_DIR))
+    return true;
+  g_autoptr(GDir) folder = g_dir_open(path, 0, error);
+  return folder && (g_dir_read_name(folder) || describe(harvest, name, "empty folder\n", error));
+}
+
+/* Pipes and sockets hold nothing once the run is over. */
+static Visit take_entry(const char *path, const char *name, const struct stat *status, void *data,
+                        GError **error) {
+  bool taken = S_ISREG(status->st_mode)   ? take_contents(data, path, name, status, error)
+               : S_ISLNK(status->st_mode) ? take_link(data, path, name, error)
+               : S_ISDIR(status->st_mode) ? take_folder(data, path, name, status, error)
+                                          : true;
+  return taken ? VISIT_NEXT : VISIT_FAILED;
+}
+
+static bool exists(const char *path) {
+  struct stat status;
+  return lstat(path, &status) == 0;
+}
+
+static Visit take_removal(const char *path G_GNUC_UNUSED, const char *name,
+                          const struct stat *status, void *data, GError **error) {
+  const Harvest *harvest = data;
+  if (S_ISDIR(status->st_mode) || !exists(name))
+    return VISIT_NEXT;
+  g_autofree char *private_file = g_strconcat(harvest->private_files, name, NULL);
+  g_autofree char *output = output_path(harvest, name);
+  return exists(private_file) || exists(output) || describe(harvest, name, "removed\n", error)
+             ? VISIT_NEXT
+             : VISIT_FAILED;
+}
+
+static bool walk_part(const char *folder, const char *part, Visitor visit, Harvest *harvest,
+                      GError **error) {
+  g_autofree char *top = g_build_filename(folder, part, NULL);
+  return tree_walk(top, visit, harvest, error);
+}
+
+bool harvest_files(const char *folder, char *const *tasks, const char *root, GHashTable *variants,
+                   const char *result, GError **error) {
+  g_autofree char *private_files = g_build_filename(folder, RUN_PRIVATE, NULL);
+  Harvest harvest = {root, result, private_files, variants};
+  bool taken = tree_walk(private_files, take_entry, &harvest, error) &&
+               walk_part(folder, RUN_LAUNCHER "/" TASK_NODE_FILES, take_entry, &harvest, error);
+  for (; taken && *tasks; tasks++)
+    taken = walk_part(*tasks, TASK_NODE_FILES, take_entry, &harvest, error);
+  return taken && walk_part(folder, RUN_CLAIMS, take_removal, &harvest, error);
 }
 
 static Visit trim(const char *path, const char *relative G_GNUC_UNUSED, const struct stat *status,
@@ -117,7 +175,7 @@ static Visit trim(const char *path, const char *relative G_GNUC_UNUSED, const st
   if (!S_ISREG(status->st_mode) || status->st_size <= TRIMMED_BYTES ||
       truncate(path, TRIMMED_BYTES) == 0)
     return VISIT_NEXT;
-  fail(error, "cannot shorten %s: %s", path, g_strerror(errno));
+  fail_with_errno(error, "cannot shorten %s", path);
   return VISIT_FAILED;
 }
 

@@ -6,7 +6,6 @@
 #include "runs/surroundings.h"
 #include "support/files.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -150,7 +149,7 @@ Reads *reads_open(const RunSetup *setup, GError **error) {
     reads->file = open(reads->path, O_WRONLY | O_APPEND | O_CLOEXEC);
     if (reads->file >= 0)
       return reads;
-    fail(error, "cannot write %s: %s", reads->path, g_strerror(errno));
+    fail_with_errno(error, "cannot write %s", reads->path);
   }
   reads_free(reads);
   return NULL;
@@ -179,7 +178,8 @@ GStrv reads_files(const Reads *reads) {
   return g_strv_builder_end(files);
 }
 
-void reads_expire(Reads *reads) {
+/* Ends the token with this process. */
+static void reads_expire(Reads *reads) {
   unlink(reads->path);
 }
 

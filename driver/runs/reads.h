@@ -18,6 +18,3 @@ GStrv reads_files(const Reads *reads);
 /* Adds a task's TASK_INPUTS file. Fails if an input differs from what earlier runs saw, or has
  * changed since `start`. */
 bool reads_add(Reads *reads, const char *inputs, struct timespec start, GError **error);
-
-/* Ends the token with this process: a run has read files that are not known. */
-void reads_expire(Reads *reads);

@@ -2,26 +2,19 @@
 
 #include "runs/ending.h"
 #include "runs/harvest.h"
-#include "runs/plan.h"
+#include "runs/limits.h"
+#include "runs/orders.h"
 #include "runs/reads.h"
 #include "support/files.h"
 #include "support/install.h"
-#include "support/process.h"
 #include "support/tree.h"
 
-#include <errno.h>
 #include <fcntl.h>
-#include <stdatomic.h>
 #include <sys/file.h>
-#include <sys/statvfs.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #define WORK_PREFIX "work-"
-enum {
-  DEFAULT_OUTPUT_MEBIBYTES = 2048,
-  LEAST_OUTPUT_LIMIT = 16 << 20,
-  HEADROOM_OVER_LARGEST_RUN = 16
-};
 
 struct Runner {
   RunSetup setup; /* paths are absolute and without links */
@@ -29,16 +22,15 @@ struct Runner {
   char *work; /* holds the working folders of this runner's runs */
   int work_lock;
   Reads *reads;
-  guint64 output_limit;
-  _Atomic guint64 largest_result; /* of the runs that came to an end */
-  GMutex copy_mutex;              /* held to make `copy`, and by the run that uses it */
-  _Atomic(Copy *) copy;           /* NULL while runs can be traced */
+  Limits limits;
+  GPtrArray *pipes;   /* the user's named pipes that runs write to */
+  GRWLock pipes_lock; /* held alone by a run that may use them, since data must not mix there */
 };
 
 static char *real_path(const char *path, GError **error) {
   char *real = realpath(path, NULL);
   if (!real)
-    fail(error, "cannot use %s: %s", path, g_strerror(errno));
+    fail_with_errno(error, "cannot use %s", path);
   return real;
 }
 
@@ -69,7 +61,7 @@ static char *make_unique_folder(const char *parent, const char *prefix, GError *
   g_autofree char *folder = g_strdup_printf("%s/%sXXXXXX", parent, prefix);
   if (g_mkdtemp(folder))
     return g_steal_pointer(&folder);
-  fail(error, "cannot write to %s: %s", parent, g_strerror(errno));
+  fail_with_errno(error, "cannot write to %s", parent);
   return NULL;
 }
 
@@ -83,33 +75,11 @@ static bool make_work(Runner *runner, GError **error) {
   return runner->work != NULL;
 }
 
-static bool switch_to_copy(Runner *runner, const char *reason, GError **error) {
-  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&runner->copy_mutex);
-  g_autofree char *folder = g_build_filename(runner->work, "copy", NULL);
-  reads_expire(runner->reads);
-  if (!runner->copy)
-    runner->copy = copy_new(&runner->setup, folder, reason, error);
-  return runner->copy != NULL;
-}
-
-static bool read_settings(Runner *runner, GError **error) {
-  const char *limit = g_getenv("BMOA_OUTPUT_LIMIT");
-  guint64 mebibytes = DEFAULT_OUTPUT_MEBIBYTES;
-  if (limit && !g_ascii_string_to_unsigned(limit, 10, 1, G_MAXUINT32, &mebibytes, NULL))
-    return fail(error, "BMOA_OUTPUT_LIMIT must be a number of MiB, not '%s'", limit);
-  runner->output_limit = mebibytes << 20;
-  const char *isolation = g_getenv("BMOA_ISOLATION");
-  if (!isolation || g_ascii_strcasecmp(isolation, "trace") == 0)
-    return true;
-  if (g_ascii_strcasecmp(isolation, "copy") == 0)
-    return switch_to_copy(runner, "BMOA_ISOLATION is copy", error);
-  return fail(error, "BMOA_ISOLATION must be trace or copy, not '%s'", isolation);
-}
-
 Runner *runner_new(const RunSetup *setup, GError **error) {
   g_autoptr(Runner) runner = g_new0(Runner, 1);
   RunSetup *own = &runner->setup;
   runner->work_lock = -1;
+  runner->pipes = g_ptr_array_new_null_terminated(1, g_free, TRUE);
   runner->supervisor = install_path("lib/bmoa/bmoa-run");
   own->command = g_strdup(setup->command);
   own->launcher = setup->launcher && *setup->launcher ? g_strdup(setup->launcher) : NULL;
@@ -118,19 +88,19 @@ Runner *runner_new(const RunSetup *setup, GError **error) {
                (own->root = real_path(setup->root, error)) &&
                (!setup->input || (own->input = real_path(setup->input, error))) &&
                make_work(runner, error) && (runner->reads = reads_open(own, error)) &&
-               read_settings(runner, error);
+               limits_init(&runner->limits, error);
   return ready ? g_steal_pointer(&runner) : NULL;
 }
 
 void runner_free(Runner *runner) {
-  if (runner->copy)
-    copy_free(runner->copy);
   g_clear_pointer(&runner->reads, reads_free);
   if (runner->work)
     remove_run_tree(runner->work, NULL);
   if (runner->work_lock >= 0)
     close(runner->work_lock);
-  g_mutex_clear(&runner->copy_mutex);
+  limits_clear(&runner->limits);
+  g_rw_lock_clear(&runner->pipes_lock);
+  g_ptr_array_unref(runner->pipes);
   const RunSetup *own = &runner->setup;
   const char *texts[] = {own->command,  own->root,    own->scratch,      own->input,
                          own->launcher, runner->work, runner->supervisor};
@@ -143,100 +113,110 @@ char *runner_input_digest(Runner *runner) {
   return digest_of_texts((char *[]){(char *)reads_token(runner->reads), NULL});
 }
 
-/* One attempt at a request. */
+/* One start of the supervisor. */
 typedef struct {
   Runner *runner;
   const RunRequest *request;
   const char *result;
-  Copy *copy;
   char *folder;
   GStrv tasks;
-  Ending ending;
-} Run;
+  TaskReport ending;
+} Attempt;
 
-static bool note_inputs(const Run *run, struct timespec start, GError **error) {
-  for (char **task = run->tasks; *task; task++) {
+static bool note_inputs(const Attempt *attempt, struct timespec start, GError **error) {
+  for (char **task = attempt->tasks; *task; task++) {
     g_autofree char *inputs = g_build_filename(*task, TASK_INPUTS, NULL);
-    if (!reads_add(run->runner->reads, inputs, start, error))
+    if (!reads_add(attempt->runner->reads, inputs, start, error))
       return false;
   }
   return true;
 }
 
-static bool take_files(const Run *run, GError **error) {
-  const RunSetup *setup = &run->runner->setup;
-  g_autofree char *plan = g_build_filename(run->folder, RUN_PLAN, NULL);
-  g_autofree char *launcher = g_build_filename(run->folder, RUN_LAUNCHER, NULL);
+static bool take_files(const Attempt *attempt, GError **error) {
+  const RunSetup *setup = &attempt->runner->setup;
+  g_autofree char *orders = g_build_filename(attempt->folder, RUN_ORDERS, NULL);
+  g_autofree char *launcher = g_build_filename(attempt->folder, RUN_LAUNCHER, NULL);
   struct stat start = {0};
-  stat(plan, &start);
+  stat(orders, &start);
   g_autoptr(GHashTable) variants =
-      harvest_find_variants(setup->launcher ? launcher : run->tasks[0], start.st_mtim, error);
-  if (!variants)
-    return false;
-  if (run->copy)
-    return copy_take_files(run->copy, variants, run->result, error);
-  return note_inputs(run, start.st_mtim, error) &&
-         harvest_files(run->folder, setup->root, variants, run->result, error);
+      harvest_find_variants(setup->launcher ? launcher : attempt->tasks[0], start.st_mtim, error);
+  return variants && note_inputs(attempt, start.st_mtim, error) &&
+         harvest_files(attempt->folder, attempt->tasks, setup->root, variants, attempt->result,
+                       error);
 }
 
-static bool store_result(const Run *run, GError **error) {
-  if (!harvest_streams(run->folder, run->tasks, run->result, error) || !take_files(run, error))
+static bool store_result(const Attempt *attempt, GError **error) {
+  if (!harvest_streams(attempt->folder, attempt->tasks, attempt->result, error) ||
+      !take_files(attempt, error))
     return false;
-  if (run->ending.end < END_TIMEOUT) {
-    guint64 size = harvest_size(run->result) + 1;
-    run->runner->largest_result = MAX(run->runner->largest_result, size);
-  } else if (!harvest_trim(run->result, error)) {
+  RunStatus status = ending_status(&attempt->ending);
+  if (status.end != RUN_TIMED_OUT)
+    limits_learn(&attempt->runner->limits, harvest_size(attempt->result), attempt->ending.sleep);
+  else if (!harvest_trim(attempt->result, error))
     return false;
-  }
-  RunStatus status = ending_status(&run->ending);
-  return run_status_write(&status, run->result, error);
+  return run_status_write(&status, attempt->result, error);
 }
 
-/* On a small disk, a run that writes far more than the others did is stopped while there is room.
- */
-static guint64 output_limit(const Runner *runner) {
-  guint64 largest = runner->largest_result;
-  guint64 limit = runner->output_limit;
-  struct statvfs disk;
-  if (largest && statvfs(runner->work, &disk) == 0 && disk.f_blocks)
-    limit = MIN(limit, MAX(disk.f_bavail * disk.f_frsize / 4, LEAST_OUTPUT_LIMIT));
-  return MAX(limit, HEADROOM_OVER_LARGEST_RUN * largest);
-}
-
-static bool supervise(Run *run, GError **error) {
-  Runner *runner = run->runner;
-  RunPlan plan = {&runner->setup, run->request, runner->supervisor, run->copy,
-                  output_limit(runner)};
-  if ((run->copy && !copy_prepare(run->copy, run->request->replacements, error)) ||
-      !run_plan_write(&plan, run->folder, error) ||
-      !run_tool((char *[]){runner->supervisor, "start", run->folder, NULL}, NULL, NULL, NULL,
-                error))
+/* The supervisor closes descriptors and watches us by itself. That spares a fork of the driver. */
+static bool start_supervisor(const Attempt *attempt, GError **error) {
+  g_autofree char *message = NULL;
+  int status = 0;
+  if (!g_spawn_sync(NULL, (char *[]){attempt->runner->supervisor, "start", attempt->folder, NULL},
+                    NULL, G_SPAWN_LEAVE_DESCRIPTORS_OPEN | G_SPAWN_STDOUT_TO_DEV_NULL, NULL, NULL,
+                    NULL, &message, &status, error))
     return false;
-  run->tasks = run_tasks(run->folder);
-  return ending_read(run->folder, run->tasks, runner->setup.launcher, &run->ending, error) &&
-         (run->ending.end == END_UNTRACEABLE || store_result(run, error));
+  if (WIFSIGNALED(status))
+    return fail(error, "the supervisor of a run was killed: %s", g_strsignal(WTERMSIG(status)));
+  return status == 0 ||
+         fail_as(error, WEXITSTATUS(status) == EXIT_DISK_FULL ? ERROR_DISK_FULL : ERROR_OTHER, "%s",
+                 g_strchomp(message));
 }
 
-static bool attempt(Run *run, GError **error) {
-  g_autoptr(GMutexLocker) locker = run->copy ? g_mutex_locker_new(&run->runner->copy_mutex) : NULL;
-  g_autofree char *folder = run->folder = make_unique_folder(run->runner->work, "", error);
+static bool supervise(Attempt *attempt, GError **error) {
+  Runner *runner = attempt->runner;
+  RunOrders orders = {.setup = &runner->setup,
+                      .request = attempt->request,
+                      .supervisor = runner->supervisor,
+                      .pipes = (char **)runner->pipes->pdata,
+                      .patience = limits_patience(&runner->limits),
+                      .output_limit = limits_output_bytes(&runner->limits, runner->work)};
+  if (!run_orders_write(&orders, attempt->folder, error) || !start_supervisor(attempt, error))
+    return false;
+  attempt->tasks = run_tasks(attempt->folder);
+  return ending_read(attempt->folder, attempt->tasks, runner->setup.launcher, &attempt->ending,
+                     error) &&
+         (attempt->ending.end == END_NEEDS_PIPE || store_result(attempt, error));
+}
+
+/* Returns the user's pipe that the run needs first in `pipe`, or leaves that NULL. */
+static bool try_once(Attempt attempt, char **pipe, GError **error) {
+  g_autofree char *folder = attempt.folder = make_unique_folder(attempt.runner->work, "", error);
   if (!folder)
     return false;
-  bool done = supervise(run, error);
-  g_strfreev(run->tasks);
+  bool done = supervise(&attempt, error);
+  if (done && attempt.ending.end == END_NEEDS_PIPE)
+    *pipe = g_steal_pointer(&attempt.ending.message);
+  g_free(attempt.ending.message);
+  g_strfreev(attempt.tasks);
   remove_run_tree(folder, NULL);
-  if (!done && run->copy)
-    copy_discard(run->copy);
   return done;
 }
 
 bool runner_run(Runner *runner, const RunRequest *request, const char *result, GError **error) {
-  Run run = {.runner = runner, .request = request, .result = result, .copy = runner->copy};
-  bool done = attempt(&run, error);
-  g_autofree char *reason = run.ending.message;
-  if (!done || run.ending.end != END_UNTRACEABLE)
-    return done;
-  return switch_to_copy(runner, reason, error) && runner_run(runner, request, result, error);
+  Attempt attempt = {.runner = runner, .request = request, .result = result};
+  char *pipe = NULL;
+  g_rw_lock_reader_lock(&runner->pipes_lock);
+  bool uses_pipes = runner->pipes->len > 0;
+  bool done = uses_pipes || try_once(attempt, &pipe, error);
+  g_rw_lock_reader_unlock(&runner->pipes_lock);
+  while (pipe || uses_pipes) {
+    g_autoptr(GRWLockWriterLocker) alone = g_rw_lock_writer_locker_new(&runner->pipes_lock);
+    if (pipe)
+      g_ptr_array_add(runner->pipes, g_steal_pointer(&pipe));
+    uses_pipes = false;
+    done = try_once(attempt, &pipe, error);
+  }
+  return done;
 }
 
 GStrv runner_files_read(Runner *runner) {

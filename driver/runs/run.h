@@ -34,11 +34,12 @@ typedef struct {
  *   status.json  see status.h
  *   values/      the runtime's BMOA_OUTPUT_DIR
  *   files/       what the run wrote, by its path below the root, or by its absolute path below
- *                RUN_OUTSIDE_FOLDER
+ *                RUN_OUTSIDE_FOLDER; a link, an empty folder or a removal is a file that says so
  * Too much output ends a run as a timeout. Of a run that timed out, only
  * the first 64 KiB of each file are kept.
- * A crash or a timeout is a result. A lost or cancelled job is an error. No process outlives the
- * call, or the driver. Safe to call from several threads. */
+ * A crash or a timeout is a result. A lost or cancelled job is an error, and so are a run that
+ * cannot be isolated and ERROR_DISK_FULL. No process outlives the call, or the driver. Safe to call
+ * from several threads. */
 bool runner_run(Runner *runner, const RunRequest *request, const char *result, GError **error);
 
 /* The absolute paths of the files whose contents the runs behind runner_input_digest have read. */

@@ -31,6 +31,21 @@ char *digest_of_file(const char *path, GError **error) {
   return read ? g_strndup(g_checksum_get_string(sum), DIGEST_DIGITS) : NULL;
 }
 
+bool files_equal(const char *path, const char *other) {
+  FILE *files[] = {fopen(path, "rbe"), fopen(other, "rbe")};
+  bool equal = files[0] && files[1];
+  char pieces[2][1 << 15];
+  for (size_t size = sizeof *pieces; equal && size == sizeof *pieces;) {
+    size = fread(pieces[0], 1, sizeof *pieces, files[0]);
+    equal = fread(pieces[1], 1, sizeof *pieces, files[1]) == size && !ferror(files[0]) &&
+            !ferror(files[1]) && memcmp(pieces[0], pieces[1], size) == 0;
+  }
+  for (size_t i = 0; i < G_N_ELEMENTS(files); i++)
+    if (files[i])
+      (void)fclose(files[i]);
+  return equal;
+}
+
 char *file_stamp(const char *path) {
   struct stat status;
   if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))

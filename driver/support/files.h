@@ -7,6 +7,8 @@
 char *digest_of_texts(char *const *texts);
 char *digest_of_bytes(GBytes *bytes);
 char *digest_of_file(const char *path, GError **error);
+/* Whether both can be read and hold the same bytes. */
+bool files_equal(const char *path, const char *other);
 /* Size and times of a regular file: they change when it does. NULL for anything else. */
 char *file_stamp(const char *path);
 

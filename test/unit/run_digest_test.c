@@ -72,17 +72,12 @@ static void a_record_cut_short_is_not_trusted(void **state) {
   assert_true(is_noticed(*state, "cat input", "truncate -s -1 out/scratch/inputs-*"));
 }
 
-static void runs_whose_inputs_are_unknown_are_not_reused(void **state) {
-  assert_true(is_noticed(*state, "./prog", "true"));
-}
-
 int main(void) {
-  const struct CMUnitTest tests[] = {TRACED(whatever_a_run_read_counts),
-                                     TRACED(a_change_that_keeps_size_and_time_counts),
-                                     TRACED(nothing_else_in_the_tree_counts),
-                                     TRACED(stdin_and_the_environment_count),
-                                     TRACED(an_input_that_changes_between_runs_is_an_error),
-                                     TRACED(a_record_cut_short_is_not_trusted),
-                                     COPIED(runs_whose_inputs_are_unknown_are_not_reused)};
+  const struct CMUnitTest tests[] = {IN_PROJECT(whatever_a_run_read_counts),
+                                     IN_PROJECT(a_change_that_keeps_size_and_time_counts),
+                                     IN_PROJECT(nothing_else_in_the_tree_counts),
+                                     IN_PROJECT(stdin_and_the_environment_count),
+                                     IN_PROJECT(an_input_that_changes_between_runs_is_an_error),
+                                     IN_PROJECT(a_record_cut_short_is_not_trusted)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

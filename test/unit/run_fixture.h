@@ -42,7 +42,6 @@ static inline int open_fixture(void **state) {
   fixture->texts = g_ptr_array_new_with_free_func(g_free);
   fixture->top = keep(fixture, g_dir_make_tmp("bmoa-runs-XXXXXX", NULL));
   g_setenv("TOP", fixture->top, TRUE);
-  g_unsetenv("BMOA_ISOLATION");
   g_unsetenv("BMOA_OUTPUT_LIMIT");
   fixture->setup.root = in_top(fixture, "project");
   fixture->setup.scratch = in_top(fixture, "project/out/scratch");
@@ -55,11 +54,6 @@ static inline int open_fixture(void **state) {
   return 0;
 }
 
-static inline int open_fixture_in_copy(void **state) {
-  open_fixture(state);
-  return !g_setenv("BMOA_ISOLATION", "copy", TRUE);
-}
-
 static inline int close_fixture(void **state) {
   Fixture *fixture = *state;
   remove_run_tree(fixture->top, NULL);
@@ -70,8 +64,7 @@ static inline int close_fixture(void **state) {
   return 0;
 }
 
-#define TRACED(test) cmocka_unit_test_setup_teardown(test, open_fixture, close_fixture)
-#define COPIED(test) {#test " in a copy", test, open_fixture_in_copy, close_fixture, NULL}
+#define IN_PROJECT(test) cmocka_unit_test_setup_teardown(test, open_fixture, close_fixture)
 
 static inline Runner *runner_of(Fixture *fixture, const char *command) {
   fixture->setup.command = command;

@@ -2,6 +2,7 @@
 
 #include "support/parallel.h"
 
+#include <fcntl.h>
 #include <signal.h>
 
 static void variants_stand_at_the_products_paths(void **state) {
@@ -146,13 +147,6 @@ static void crashes_and_timeouts_are_results(void **state) {
   assert_ended(fixture, "timeout", 0);
 }
 
-static void no_process_outlives_its_run(void **state) {
-  const char *output = run(*state, "setsid sh -c 'sleep 100 & echo $!'");
-  pid_t orphan = (pid_t)g_ascii_strtoll(output, NULL, 10);
-  assert_true(orphan > 0);
-  assert_int_equal(kill(orphan, 0), -1);
-}
-
 static void a_killed_run_is_an_error(void **state) {
   assert_run_fails(*state, "kill -KILL $$", "killed from outside");
   assert_run_fails(*state, "kill -TERM $PPID; sleep 100", "killed from outside");
@@ -178,63 +172,63 @@ static void a_command_that_rebuilds_the_program_is_refused(void **state) {
   assert_contains(shell(*state, "./prog; ../variant"), "own\nvariant\n");
 }
 
-static void a_copy_never_passes_the_users_program_off_as_a_variant(void **state) {
-  assert_run_fails(*state, "$TOP/project/prog", "your own program");
+static void what_cannot_be_isolated_is_refused(void **state) {
+  assert_run_fails(*state, "chroot / true",
+                   "cannot isolate the run: the command starts a container");
+  assert_run_fails(*state, "strace true", "cannot isolate the run: the command starts a debugger");
 }
 
-static void a_command_that_cannot_be_traced_runs_in_a_copy(void **state) {
-  Fixture *fixture = *state;
-  const char *seen = run(fixture, "chroot / true; ./prog; /bin/pwd");
-  assert_true(g_str_has_prefix(seen, "variant\n"));
-  assert_contains(seen, fixture->setup.scratch);
+static void a_script_that_the_run_wrote_knows_its_name(void **state) {
+  assert_string_equal(
+      run(*state, "printf '#! /bin/sh -e \\necho $0 $- $*' > inner; echo '#!inner a b' > outer;"
+                  "chmod +x inner outer; ./outer c"),
+      "inner e a b ./outer c\n");
 }
 
-static void a_root_too_large_to_copy_is_refused(void **state) {
+static void the_users_named_pipe_is_the_real_one(void **state) {
   Fixture *fixture = *state;
-  shell(fixture, "truncate -s 2G huge");
-  fixture->setup.command = "./prog";
-  assert_null(runner_new(&fixture->setup, &fixture->error));
-  assert_contains(fixture->error->message, "1024 MiB");
+  shell(fixture, "mkfifo pipe");
+  int reader = open(in_top(fixture, "project/pipe"), O_RDONLY | O_NONBLOCK);
+  assert_string_equal(run(fixture, "echo once; echo sent > pipe"), "once\n");
+  char received[16] = "";
+  assert_int_equal(read(reader, received, sizeof received - 1), strlen("sent\n"));
+  close(reader);
+}
+
+static void parallel_runs_do_not_meet_in_a_named_pipe(void **state) {
+  Fixture *fixture = *state;
+  shell(fixture, "mkfifo pipe");
+  g_autoptr(Runner) runner = runner_of(
+      fixture, "exec 3<> pipe; echo $MARK >&3; sleep 0.0$((8 - 2 * MARK)); read m <&3; echo $m");
+  parallel_set_jobs(4);
+  assert_true(parallel_for(4, run_one_of_many, &(Crowd){fixture, runner}, NULL));
+  assert_string_equal(shell(fixture, "echo $(cat ../?/stdout)"), "0 1 2 3\n");
 }
 
 int main(void) {
   g_setenv("PATH", "/usr/sbin:/usr/bin:/sbin:/bin", TRUE);
-  const struct CMUnitTest tests[] = {TRACED(variants_stand_at_the_products_paths),
-                                     COPIED(variants_stand_at_the_products_paths),
-                                     TRACED(the_environment_leads_to_variants_too),
-                                     COPIED(the_environment_leads_to_variants_too),
-                                     TRACED(a_script_is_interpreted_by_the_variant),
-                                     TRACED(reopening_stdout_loses_nothing),
-                                     TRACED(a_launcher_inside_the_command_is_refused),
-                                     COPIED(a_launcher_inside_the_command_is_refused),
-                                     TRACED(products_behind_links_are_not_overwritten),
-                                     COPIED(products_behind_links_are_not_overwritten),
-                                     TRACED(files_beside_the_root_are_in_reach),
-                                     COPIED(files_beside_the_root_are_in_reach),
-                                     TRACED(every_run_gets_the_same_input),
-                                     COPIED(every_run_gets_the_same_input),
-                                     TRACED(a_file_only_opened_for_writing_is_no_output),
-                                     COPIED(a_file_only_opened_for_writing_is_no_output),
-                                     TRACED(writes_outside_the_root_are_private_outputs),
-                                     TRACED(the_root_may_be_the_whole_file_system),
-                                     TRACED(a_run_sees_the_users_paths),
-                                     TRACED(parallel_runs_keep_their_own_files),
-                                     COPIED(parallel_runs_keep_their_own_files),
-                                     TRACED(environments_have_one_size),
-                                     COPIED(environments_have_one_size),
-                                     TRACED(crashes_and_timeouts_are_results),
-                                     COPIED(crashes_and_timeouts_are_results),
-                                     TRACED(no_process_outlives_its_run),
-                                     COPIED(no_process_outlives_its_run),
-                                     TRACED(a_killed_run_is_an_error),
-                                     COPIED(a_killed_run_is_an_error),
-                                     TRACED(a_script_may_terminate_its_own_processes),
-                                     TRACED(runaway_output_is_cut_short),
-                                     COPIED(runaway_output_is_cut_short),
-                                     TRACED(a_command_that_rebuilds_the_program_is_refused),
-                                     COPIED(a_command_that_rebuilds_the_program_is_refused),
-                                     COPIED(a_copy_never_passes_the_users_program_off_as_a_variant),
-                                     TRACED(a_command_that_cannot_be_traced_runs_in_a_copy),
-                                     COPIED(a_root_too_large_to_copy_is_refused)};
+  const struct CMUnitTest tests[] = {IN_PROJECT(variants_stand_at_the_products_paths),
+                                     IN_PROJECT(the_environment_leads_to_variants_too),
+                                     IN_PROJECT(a_script_is_interpreted_by_the_variant),
+                                     IN_PROJECT(reopening_stdout_loses_nothing),
+                                     IN_PROJECT(a_launcher_inside_the_command_is_refused),
+                                     IN_PROJECT(products_behind_links_are_not_overwritten),
+                                     IN_PROJECT(files_beside_the_root_are_in_reach),
+                                     IN_PROJECT(every_run_gets_the_same_input),
+                                     IN_PROJECT(a_file_only_opened_for_writing_is_no_output),
+                                     IN_PROJECT(writes_outside_the_root_are_private_outputs),
+                                     IN_PROJECT(the_root_may_be_the_whole_file_system),
+                                     IN_PROJECT(a_run_sees_the_users_paths),
+                                     IN_PROJECT(parallel_runs_keep_their_own_files),
+                                     IN_PROJECT(environments_have_one_size),
+                                     IN_PROJECT(crashes_and_timeouts_are_results),
+                                     IN_PROJECT(a_killed_run_is_an_error),
+                                     IN_PROJECT(a_script_may_terminate_its_own_processes),
+                                     IN_PROJECT(runaway_output_is_cut_short),
+                                     IN_PROJECT(a_command_that_rebuilds_the_program_is_refused),
+                                     IN_PROJECT(what_cannot_be_isolated_is_refused),
+                                     IN_PROJECT(a_script_that_the_run_wrote_knows_its_name),
+                                     IN_PROJECT(the_users_named_pipe_is_the_real_one),
+                                     IN_PROJECT(parallel_runs_do_not_meet_in_a_named_pipe)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -31,6 +31,10 @@ static const char *const operations[] = {"echo $n > $1",
                                          "(cd $1 && echo $n > x && ls)",
                                          "test -f $1 && chmod +x $1",
                                          "readlink $1",
+                                         "cp -l $1 $2",
+                                         "ln -L $1 $2",
+                                         "test -f $1 && echo $n 3< $1 >> /dev/fd/3",
+                                         "echo $n > /proc/self/cwd/$1",
                                          "(set -C; echo $n > $1)"};
 
 static const char make_tree[] =
@@ -77,6 +81,6 @@ static void a_run_sees_what_it_would_really_see(void **state) {
 }
 
 int main(void) {
-  const struct CMUnitTest tests[] = {TRACED(a_run_sees_what_it_would_really_see)};
+  const struct CMUnitTest tests[] = {IN_PROJECT(a_run_sees_what_it_would_really_see)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,11 +1,10 @@
-/* The system calls that name files, and what the run's view makes of each. */
+/* Stops the run at the system calls that have rules, and applies those. */
 #pragma once
 
-#include "runs/supervisor/tracee.h"
+#include <stdbool.h>
+#include <sys/types.h>
 
-/* The event message of a stop at a call of another architecture. */
-enum { FOREIGN_CALL = 1 };
-
-/* Makes this process and its descendants stop at those calls. */
+/* For this process and its descendants. */
 bool calls_install_filter(void);
-void calls_handle(Call *call);
+/* Lets the thread go on afterwards. `message` is that of its seccomp event. */
+void calls_handle(pid_t thread, unsigned long message);

@@ -3,11 +3,10 @@
 #include "runs/supervisor/paths.h"
 #include "runs/supervisor/trace.h"
 
+#include <dirent.h>
 #include <fcntl.h>
-#include <glob.h>
 #include <signal.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -27,6 +26,7 @@ void children_prepare(bool follow_parent) {
   signal(SIGPIPE, SIG_IGN); /* our stderr may end with the driver */
   prctl(PR_SET_CHILD_SUBREAPER, 1);
   if (follow_parent) {
+    closefrom(STDERR_FILENO + 1); /* one that is open for writing would lead past the view */
     prctl(PR_SET_PDEATHSIG, SIGTERM);
     setpgid(0, 0); /* so that a kill of the parent's whole group leaves us to clean up */
   }
@@ -35,12 +35,14 @@ void children_prepare(bool follow_parent) {
 static _Noreturn void become(const char *command, const int streams[3], int gate, bool traced) {
   setpgid(0, 0);
   prctl(PR_SET_PDEATHSIG, SIGKILL);
+  /* A limit of one byte also stops the dumps that would go to a system's crash collector. */
+  if (setrlimit(RLIMIT_CORE, &(struct rlimit){1, 1}) != 0)
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
   char go = 0;
   if (read(gate, &go, 1) != 1 || (traced && !trace_self()))
     _exit(CANNOT_EXECUTE);
   for (int stream = 0; stream < 3; stream++)
     dup2(streams[stream], stream);
-  setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
   signal(SIGPIPE, SIG_DFL);
   sigprocmask(SIG_UNBLOCK, &awaited_signals, NULL);
   execl("/bin/sh", "sh", "-c", command, NULL);
@@ -76,7 +78,8 @@ Awaited children_await(pid_t child, double seconds, int *status) {
   double deadline = task_seconds() + seconds;
   for (;;) {
     pid_t changed = waitpid(-1, status, __WALL | WNOHANG);
-    if (changed > 0 && (WIFSTOPPED(*status) ? !trace_serve(changed, status) : changed == child))
+    if (changed < 0 ||
+        (changed > 0 && (WIFSTOPPED(*status) ? !trace_serve(changed, status) : changed == child)))
       return AWAIT_ENDED;
     double left = deadline - task_seconds();
     if (changed > 0 && left > 0)
@@ -91,23 +94,17 @@ Awaited children_await(pid_t child, double seconds, int *status) {
   }
 }
 
-static long parent_in(const char *stat_file) {
-  char text[256] = "";
-  int file = open(stat_file, O_RDONLY | O_CLOEXEC);
-  if (file < 0)
-    return 0;
-  const char *name_end = read(file, text, sizeof text - 1) > 0 ? strrchr(text, ')') : NULL;
-  close(file);
-  return name_end ? strtol(name_end + strlen(") S"), NULL, 10) : 0;
-}
-
 static void kill_direct_children(void) {
-  glob_t found = {0};
-  glob("/proc/[0-9]*/stat", GLOB_NOSORT, NULL, &found);
-  for (size_t index = 0; index < found.gl_pathc; index++)
-    if (parent_in(found.gl_pathv[index]) == getpid())
-      trace_kill((pid_t)strtol(found.gl_pathv[index] + strlen("/proc/"), NULL, 10));
-  globfree(&found);
+  DIR *processes = opendir("/proc");
+  if (!processes)
+    return;
+  for (const struct dirent *item; (item = readdir(processes));) {
+    pid_t process = (pid_t)strtol(item->d_name, NULL, 10);
+    pid_t parent = 0;
+    if (process > 0 && read_process_state(process, &(char){0}, &parent) && parent == getpid())
+      trace_kill(process);
+  }
+  closedir(processes);
 }
 
 /* The children of the killed become ours, so each round reaches one generation further. */

@@ -13,6 +13,8 @@ pid_t children_start(const char *command, const char *directory, const char *inp
 
 typedef enum { AWAIT_ENDED, AWAIT_TICK, AWAIT_STOP_REQUEST } Awaited;
 
+enum { ALL_CHILDREN = -1 };
+
 /* Serves traced processes until `child` ends, with `status`, or for about `seconds`. */
 Awaited children_await(pid_t child, double seconds, int *status);
 

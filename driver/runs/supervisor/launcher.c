@@ -1,6 +1,7 @@
 #include "runs/supervisor/launcher.h"
 
 #include "runs/supervisor/children.h"
+#include "runs/supervisor/orders.h"
 #include "runs/supervisor/paths.h"
 #include "runs/supervisor/space.h"
 
@@ -17,28 +18,23 @@ static const double tick_seconds = 0.1;
 static const double seconds_to_notice_failure = 90;
 static const double seconds_to_cancel = 5;
 
-/* A batch job outlives sbatch, which prints "Submitted batch job N", or "N" with --parsable. */
-static long batch_job(FILE *output) {
-  static const char announcement[] = "Submitted batch job ";
-  Path text;
-
-  bool may_be_bare = strstr(plan.field[PLAN_LAUNCHER], "--parsable");
-  long job = 0;
-  while (!job && fgets(text, sizeof text, output))
-    if (strncmp(text, announcement, strlen(announcement)) == 0)
-      job = strtol(text + strlen(announcement), NULL, 10);
-    else if (may_be_bare)
-      job = strtol(text, NULL, 10);
-
-  return job;
-}
-
-static void cancel_batch_job(long job) {
-  char number[32];
-  snprintf(number, sizeof number, "%ld", job);
+/* A batch job outlives sbatch, which prints "Submitted batch job N", or "N" with --parsable. For a
+ * job on another cluster, " on cluster NAME" or ";NAME" follows: N may mean another job here. */
+static void cancel_batch_job(FILE *output) {
+  bool may_be_bare = strstr(orders.field[ORDER_LAUNCHER], "--parsable");
+  char job[32];
+  char cluster[256];
+  int fields = 0;
+  for (Path line; fields < 1 && fgets(line, sizeof line, output);) {
+    fields = sscanf(line, "Submitted batch job %31[0-9] on cluster %255s", job, cluster);
+    if (fields < 1 && may_be_bare)
+      fields = sscanf(line, "%31[0-9];%255s", job, cluster);
+  }
+  char *here[] = {"scancel", "--quiet", job, NULL};
+  char *there[] = {"scancel", "--quiet", "--clusters", cluster, job, NULL};
   pid_t child = 0;
-  if (job > 0 && posix_spawnp(&child, "scancel", NULL, NULL,
-                              (char *[]){"scancel", "--quiet", number, NULL}, environ) == 0)
+  if (fields > 0 &&
+      posix_spawnp(&child, "scancel", NULL, NULL, fields > 1 ? there : here, environ) == 0)
     waitpid(child, NULL, 0);
 }
 
@@ -83,10 +79,10 @@ static void separate_mpi_session(void) {
   }
 }
 
-void launcher_supervise(void) {
+TaskReport launcher_supervise(void) {
   separate_mpi_session();
   pid_t launcher =
-      children_start(plan.field[PLAN_LAUNCHER], plan.field[PLAN_ROOT], "/dev/null", false);
+      children_start(orders.field[ORDER_LAUNCHER], orders.field[ORDER_ROOT], "/dev/null", false);
   /* Opened now: after a kill, the next analysis may clear the folder away before we are done. */
   Path path;
   FILE *output = fopen(path_join(path, task_folder, "stdout"), "re");
@@ -94,21 +90,8 @@ void launcher_supervise(void) {
   int status = 0;
   TaskEnd end = watch(launcher, &status);
   if (end != END_EXIT || status != 0)
-    cancel_batch_job(batch_job(output));
+    cancel_batch_job(output);
   fclose(output);
-  children_kill();
-  space_require_free();
-  task_report(end, end == END_SIGNAL ? WTERMSIG(status) : WEXITSTATUS(status), "");
-}
-
-void launcher_refuse_in_command(const char *program) {
-  static const char *const launchers[] = {"srun",  "sbatch", "salloc", "qsub",   "bsub",
-                                          "aprun", "jsrun",  "ssh",    "docker", "podman"};
-  const char *name = basename(program);
-  for (size_t index = 0; index < sizeof launchers / sizeof *launchers; index++)
-    if (strcmp(name, launchers[index]) == 0)
-      give_up(END_ERROR,
-              "the command calls %s, whose processes would use your own program and files.\n"
-              "Give what starts the processes as --launcher, and what each of them runs as --run",
-              name);
+  return (TaskReport){.end = end,
+                      .code = end == END_SIGNAL ? WTERMSIG(status) : WEXITSTATUS(status)};
 }

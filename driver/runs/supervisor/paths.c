@@ -1,14 +1,12 @@
 #include "runs/supervisor/paths.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
 #include <linux/fs.h>
 #include <stdio.h>
-#include <string.h>
+#include <stdlib.h>
 #include <sys/ioctl.h>
 #include <sys/sendfile.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 char *path_set(Path path, const char *text) {
@@ -34,9 +32,9 @@ bool read_link(const char *link, Path target) {
   return length >= 0;
 }
 
-bool exists(const char *path) {
-  struct stat status;
-  return lstat(path, &status) == 0;
+double seconds_between(struct timespec earlier, struct timespec later) {
+  return (double)(later.tv_sec - earlier.tv_sec) +
+         ((double)(later.tv_nsec - earlier.tv_nsec) * 1e-9);
 }
 
 void make_parents(const char *path) {
@@ -51,28 +49,58 @@ void make_parents(const char *path) {
 
 static int remove_one(const char *path, const struct stat *status, int kind, struct FTW *walk) {
   (void)status, (void)kind, (void)walk;
-  return remove(path);
+  remove(path);
+  return 0;
 }
 
 void remove_all(const char *path) {
-  require(nftw(path, remove_one, 8, FTW_DEPTH | FTW_PHYS) == 0 || errno == ENOENT, "remove", path);
+  nftw(path, remove_one, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
 }
 
-void copy_file(const char *from, const char *to, bool empty) {
-  struct stat status;
-  require(stat(from, &status) == 0, "read", from);
+int make_node(const char *path, mode_t mode) {
+  mode_t type = S_ISFIFO(mode) || S_ISSOCK(mode) ? mode & S_IFMT : S_IFREG;
+  return mknod(path, type | (mode & ACCESSPERMS), 0);
+}
+
+static void copy_contents(const char *from, int target, const char *to) {
+  int source = open(from, O_RDONLY | O_CLOEXEC);
+  require(source >= 0, "read", from);
+  ssize_t sent = ioctl(target, FICLONE, source) == 0 ? 0 : 1;
+  while (sent > 0)
+    sent = sendfile(target, source, NULL, INT_MAX);
+  require(sent == 0, "write", to);
+  close(source);
+}
+
+void copy_entry(const char *from, const char *to, const struct stat *status, bool with_contents) {
+  Path text;
+  if (!S_ISREG(status->st_mode)) {
+    require((read_link(from, text) ? symlink(text, to) : make_node(to, status->st_mode)) == 0,
+            "create", to);
+    return;
+  }
   int target = open(to, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
   require(target >= 0, "create", to);
-  if (!empty) {
-    int source = open(from, O_RDONLY | O_CLOEXEC);
-    require(source >= 0, "read", from);
-    ssize_t sent = ioctl(target, FICLONE, source) == 0 ? 0 : 1;
-    while (sent > 0)
-      sent = sendfile(target, source, NULL, INT_MAX);
-    require(sent == 0, "write", to);
-    close(source);
-  }
-  fchmod(target, status.st_mode & ACCESSPERMS);
-  futimens(target, (struct timespec[]){status.st_atim, status.st_mtim});
+  if (with_contents)
+    copy_contents(from, target, to);
+  fchmod(target, status->st_mode & ACCESSPERMS);
+  futimens(target, (struct timespec[]){status->st_atim, status->st_mtim});
   require(close(target) == 0, "write", to);
+}
+
+bool read_process_state(pid_t process, char *state, pid_t *parent) {
+  char text[256];
+  snprintf(text, sizeof text, "/proc/%d/task/%d/stat", process, process);
+  int file = open(text, O_RDONLY | O_CLOEXEC);
+  if (file < 0)
+    return false;
+  ssize_t size = read(file, text, sizeof text - 1);
+  close(file);
+  text[size > 0 ? size : 0] = '\0';
+  const char *name_end = strrchr(text, ')');
+  if (!name_end)
+    return false;
+  *state = name_end[strlen(") ")];
+  *parent = (pid_t)strtol(name_end + strlen(") S"), NULL, 10);
+  return true;
 }

@@ -1,21 +1,20 @@
 #include "runs/supervisor/space.h"
 
+#include "runs/supervisor/orders.h"
 #include "runs/supervisor/paths.h"
 
 #include <ftw.h>
-#include <stdlib.h>
-#include <sys/stat.h>
 #include <sys/statvfs.h>
 
 enum { LEAST_FREE_BYTES = 256 * 1024, BLOCK_BYTES = 512, IDLE_TIME_PER_WALK = 20 };
 
 void space_require_free(void) {
   struct statvfs disk;
-  require(statvfs(plan.folder, &disk) == 0, "read", plan.folder);
+  require(statvfs(orders.folder, &disk) == 0, "read", orders.folder);
   /* A file system that does not count its blocks reports none at all. */
   if (disk.f_blocks &&
       (disk.f_bavail * disk.f_frsize < LEAST_FREE_BYTES || (disk.f_files && disk.f_favail == 0)))
-    give_up(END_ERROR, "no space left on the device of %s", plan.folder);
+    give_up(END_DISK_FULL, "no space left on the device of %s", orders.folder);
 }
 
 static double written;
@@ -23,7 +22,7 @@ static double written;
 static int add_size(const char *path, const struct stat *status, int kind, struct FTW *walk) {
   (void)path, (void)walk;
   /* Copies of the user's files keep their older times until they are written to. */
-  if (kind == FTW_F && status->st_mtime >= plan.written.tv_sec)
+  if (kind == FTW_F && status->st_mtime >= orders.written.tv_sec)
     written += (double)status->st_blocks * BLOCK_BYTES;
   return 0;
 }
@@ -34,9 +33,7 @@ bool space_limit_passed(void) {
   if (now < next_walk)
     return false;
   written = 0;
-  nftw(plan.folder, add_size, 8, FTW_PHYS);
-  if (*plan.field[PLAN_COPY])
-    nftw(plan.field[PLAN_COPY], add_size, 8, FTW_PHYS);
+  nftw(orders.folder, add_size, OPEN_FOLDERS, FTW_PHYS);
   next_walk = now + (IDLE_TIME_PER_WALK * (task_seconds() - now));
-  return written > strtod(plan.field[PLAN_OUTPUT_LIMIT], NULL);
+  return written > orders_number(ORDER_OUTPUT_LIMIT);
 }

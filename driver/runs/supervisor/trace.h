@@ -15,6 +15,9 @@ bool trace_serve(pid_t thread, int *status);
 /* For any process, traced or not. */
 void trace_kill(pid_t thread);
 
+/* Whether no thread computes or waits for a disk. If so, `count` is how many there are. */
+bool trace_all_asleep(size_t *count);
+
 /* False if the child could not install its filter. */
 bool trace_began(void);
 /* Whether a process outside the run asked one of the run's to terminate. */

@@ -1,14 +1,15 @@
 /* Writes what the supervisor is to do into a run's working folder. */
 #pragma once
 
-#include "runs/copy.h"
+#include "runs/run.h"
 
 typedef struct {
   const RunSetup *setup;
   const RunRequest *request;
   const char *supervisor;
-  const Copy *copy; /* NULL for a traced run */
+  char *const *pipes; /* or NULL */
+  double patience;
   guint64 output_limit;
-} RunPlan;
+} RunOrders;
 
-bool run_plan_write(const RunPlan *plan, const char *folder, GError **error);
+bool run_orders_write(const RunOrders *orders, const char *folder, GError **error);
