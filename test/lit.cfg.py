@@ -2,18 +2,21 @@
 
 # ruff: noqa: F821
 import os
+import re
 import shutil
 import subprocess
 import sys
 
-import lit.formats
+sys.dont_write_bytecode = True
+sys.path.insert(0, os.path.dirname(__file__))
+from skips import ShTestWithoutSilentSkips  # noqa: E402
 
 build = os.path.abspath(lit_config.params.get("build", "build"))
 major = lit_config.params.get("llvm", "22")
 llvm_bin = subprocess.check_output([f"llvm-config-{major}", "--bindir"], text=True).strip()
 
 config.name = f"bmoa-llvm-{major}"
-config.test_format = lit.formats.ShTest(execute_external=True)
+config.test_format = ShTestWithoutSilentSkips(execute_external=True)
 config.suffixes = [".c", ".cpp", ".f90", ".ll", ".test"]
 config.excludes = ["Inputs", "fuzz", "unit"]
 config.test_source_root = os.path.dirname(__file__)
@@ -38,14 +41,34 @@ config.available_features.add(f"llvm-{major}")
 for folder in os.listdir(f"{build}/lib/bmoa"):
     if folder.startswith("llvm-"):
         config.available_features.add(folder.replace("llvm-", "plugin-"))
-if shutil.which(f"flang-{major}"):
+with open(f"{build}/CMakeCache.txt") as cache:
+    options = dict(re.findall(r"^(BMOA_\w+):\w+=(.*)$", cache.read(), re.MULTILINE))
+majors = options["BMOA_LLVM_MAJORS"].split(";")
+
+# A test that requires any other feature fails where that is missing.
+config.folder_requires = []
+config.ruled_out = {}
+for other in ("19", "20", "21", "22"):
+    config.ruled_out[f"llvm-{other}"] = f"it is for LLVM {other}"
+    if other not in majors:
+        config.ruled_out[f"plugin-{other}"] = f"BMOA_LLVM_MAJORS leaves out {other}"
+if major != "22":
+    config.ruled_out["flang"] = "flang is tested with LLVM 22"
+elif shutil.which(f"flang-{major}"):
     config.available_features.add("flang")
 # `%clang --target=aarch64-linux-gnu` links programs with the runtime, and `qemu-aarch64` runs them.
 if os.path.isdir(f"{build}/lib/bmoa/aarch64") and shutil.which("qemu-aarch64"):
     config.available_features.add("aarch64")
+elif options["BMOA_AARCH64"].upper() in ("OFF", "NO", "FALSE", "0"):
+    config.ruled_out["aarch64"] = "BMOA_AARCH64 is off"
+else:  # Some tests would only leave out a step.
+    lit_config.fatal("this machine lacks qemu-aarch64 or the runtime for it; see docs/install.md")
 with open("/proc/cpuinfo") as cpuinfo:
-    if {"avx2", "fma", "bmi2"} <= set(cpuinfo.read().split()):
-        config.available_features.add("x86-64-v3")
+    processor = set(cpuinfo.read().split())
+for feature, needs in {"x86-64-v3": {"avx2", "fma", "bmi2"}, "avx512": {"avx512f"}}.items():
+    config.ruled_out[feature] = f"the processor has no {feature}"
+    if needs <= processor:
+        config.available_features.add(feature)
 # The build that utils/sanitize makes. GLib's own allocator would hide leaks.
 if os.path.isdir(f"{build}/fuzz"):
     config.available_features.add("sanitize")

@@ -1,5 +1,6 @@
 /* What can be checked without opening a run: the invariants, the digests and the seals. */
 #include "audit/audit.h"
+#include "records/restore.h"
 #include "records/seal.h"
 #include "support/mechanisms.h"
 
@@ -106,6 +107,9 @@ void audit_evidence(Audit *audit) {
     if (!record_is_static(record))
       check_citations(audit, record, json_object_get(record, "evidence"), seen);
   }
+  g_autoptr(GError) error = NULL;
+  if (!restore_policy_check(audit->directory, audit->records, &error))
+    audit_problem(audit, NULL, "%s", error->message);
 }
 
 void audit_seals(Audit *audit) {

@@ -35,9 +35,11 @@ static void check_tables(Audit *audit) {
   json_t *table = NULL;
   json_object_foreach (tables, name, table) {
     g_autofree char *path = table_path(audit->directory, name);
-    g_autofree char *expected = table_to_csv(table);
+    g_autofree char *expected = table_to_csv(table, CSV_GUARDED);
+    g_autofree char *bare = table_to_csv(table, CSV_BARE);
     g_autofree char *stored = NULL;
-    if (!g_file_get_contents(path, &stored, NULL, NULL) || strcmp(stored, expected) != 0)
+    if (!g_file_get_contents(path, &stored, NULL, NULL) ||
+        (strcmp(stored, expected) != 0 && strcmp(stored, bare) != 0))
       audit_problem(audit, NULL, "%s is not the table that the records give", path);
   }
 }

@@ -118,7 +118,7 @@ static json_t *explain_build(const ExplainRequest *request, Results *results, ch
   record_set_context(program, "launcher", json_text(request->launcher));
   record_set_context(program, "cost", store_cost(results->store));
   if ((input && !cite_input(results, input, program, error)) ||
-      !restore_policy_write(results, build, explanation->policy, error) ||
+      !restore_policy_write(results, build, explanation->policy, program, error) ||
       !results_publish(results, explanation->records, error))
     return NULL;
   return json_incref(explanation->records);

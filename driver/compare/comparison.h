@@ -45,6 +45,7 @@ Distance comparator_distance(const Comparator *comparator, const Observation *ba
                              const Observation *changed);
 
 typedef enum { REFERENCE_MPFR, REFERENCE_WIDE, REFERENCE_STABLE } ReferenceKind;
+extern const char *const reference_kind_names[];
 enum { REFERENCE_KIND_COUNT = REFERENCE_STABLE + 1 };
 
 typedef struct {

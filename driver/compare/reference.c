@@ -1,5 +1,7 @@
 #include "compare/reference.h"
 
+#include "compare/comparison.h"
+
 #include <math.h>
 
 /* Far beyond any native type, and small enough to print quickly. */
@@ -63,3 +65,6 @@ char *reference_text(const BmoaReference *reference) {
   mpfr_free_cache2(MPFR_FREE_LOCAL_CACHE);
   return g_strconcat(text, g_str_has_suffix(text, ".") ? "0" : "", NULL);
 }
+
+const char *const reference_kind_names[] = {
+    [REFERENCE_MPFR] = "mpfr", [REFERENCE_WIDE] = "wide", [REFERENCE_STABLE] = "stable"};

@@ -25,15 +25,24 @@ static void append_plain(GString *text, json_t *value) {
     g_string_append(text, literal ? literal : json_string_value(value));
 }
 
-static void append_cell(GString *csv, json_t *value) {
+/* A spreadsheet would run "-O2" or "=1+1" as a formula. After an apostrophe it is text. */
+static bool needs_apostrophe(const char *cell) {
+  return *cell && strchr("-=+@\t\r'", *cell) &&
+         !g_regex_match_simple("^[-+](\\d+\\.?\\d*|\\.\\d+)([eE][-+]?\\d+)?\\z", cell, G_REGEX_RAW,
+                               0);
+}
+
+static void append_cell(GString *csv, json_t *value, CsvForm form) {
   g_autoptr(GString) cell = g_string_new(NULL);
   append_plain(cell, value);
+  if (form == CSV_GUARDED && needs_apostrophe(cell->str))
+    g_string_prepend_c(cell, '\'');
   const char *quote = strpbrk(cell->str, ",\"\r\n") ? "\"" : "";
   g_string_replace(cell, "\"", "\"\"", 0);
   g_string_append_printf(csv, "%s%s%s", quote, cell->str, quote);
 }
 
-static void append_line(GString *csv, json_t *row, bool as_header) {
+static void append_line(GString *csv, json_t *row, bool as_header, CsvForm form) {
   const char *column = NULL;
   json_t *value = NULL;
   const char *separator = "";
@@ -42,7 +51,7 @@ static void append_line(GString *csv, json_t *row, bool as_header) {
     if (as_header)
       g_string_append(csv, column);
     else
-      append_cell(csv, value);
+      append_cell(csv, value, form);
     separator = ",";
   }
   g_string_append_c(csv, '\n');
@@ -57,12 +66,12 @@ bool tables_check_place(const char *directory, GError **error) {
               directory);
 }
 
-char *table_to_csv(const json_t *table) {
+char *table_to_csv(const json_t *table, CsvForm form) {
   GString *csv = g_string_new(NULL);
   if (json_array_size(table))
-    append_line(csv, json_array_get(table, 0), true);
+    append_line(csv, json_array_get(table, 0), true, form);
   for (size_t i = 0; i < json_array_size(table); i++)
-    append_line(csv, json_array_get(table, i), false);
+    append_line(csv, json_array_get(table, i), false, form);
   return g_string_free(csv, FALSE);
 }
 
@@ -79,7 +88,7 @@ bool tables_write(const json_t *tables, const char *directory, GError **error) {
   const char *name = NULL;
   json_t *table = NULL;
   json_object_foreach ((json_t *)tables, name, table) {
-    g_autofree char *csv = table_to_csv(table);
+    g_autofree char *csv = table_to_csv(table, CSV_GUARDED);
     g_autofree char *path = table_path(directory, name);
     if (!write_text(path, csv, error))
       return false;

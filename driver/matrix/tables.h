@@ -14,7 +14,9 @@ json_t *tables_of(const json_t *records);
 /* The values of `row` in `columns`, which are separated by spaces, as one text to join rows by. */
 char *row_key(const json_t *row, const char *columns);
 
-char *table_to_csv(const json_t *table);
+/* Guarded text cannot be taken for a formula. The tables of version 0.1.0 are bare. */
+typedef enum { CSV_GUARDED, CSV_BARE } CsvForm;
+char *table_to_csv(const json_t *table, CsvForm form);
 char *table_path(const char *directory, const char *name);
 
 /* Fails if the tables would go into a folder that is not ours. */

@@ -1,10 +1,5 @@
 #include "records/record.h"
 
-#include "compare/comparison.h"
-
-const char *const reference_kind_names[] = {
-    [REFERENCE_MPFR] = "mpfr", [REFERENCE_WIDE] = "wide", [REFERENCE_STABLE] = "stable"};
-
 json_t *record_append(json_t *records, const char *baseline, const char *subject,
                       const char *mechanism, const char *outcome, json_t *numerics) {
   json_t *record = json_pack("{si so ss ss ss so s{ss} s{}}", "schema", RECORD_SCHEMA, "id",

@@ -5,9 +5,6 @@
 
 enum { RECORD_SCHEMA = 1 };
 
-/* By ReferenceKind. */
-extern const char *const reference_kind_names[];
-
 /* Appends a record that takes `numerics`, and returns it, borrowed. */
 json_t *record_append(json_t *records, const char *baseline, const char *subject,
                       const char *mechanism, const char *outcome, json_t *numerics);

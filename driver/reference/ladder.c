@@ -1,6 +1,5 @@
 #include "reference/ladder.h"
 
-#include "records/record.h"
 #include "reference/runs.h"
 #include "support/progress.h"
 #include "variants/shadow.h"

@@ -1,7 +1,6 @@
 #include "reference/runs.h"
 
 #include "abi/abi.h"
-#include "records/record.h"
 #include "support/parallel.h"
 #include "variants/shadow.h"
 

@@ -4,6 +4,7 @@
 #include "reports/sarif_log.h"
 #include "reports/summary.h"
 #include "reports/terminal.h"
+#include "support/files.h"
 #include "support/mechanisms.h"
 
 enum { SHOWN_NAMES = 5 };
@@ -132,9 +133,8 @@ static void add_unplaced(SarifLog *log, const Answer *answer, const json_t *reco
                   "The first output that differs is put out here.");
 }
 
-/* It acts on the whole process, so no culprit's result covers it. */
-static void add_flush_to_zero(SarifLog *log, const Answer *answer) {
-  const char *name = mechanism_table[BMOA_FLUSH_TO_ZERO].name;
+/* A mechanism of the link acts on the whole process, so no culprit's result covers it. */
+static void add_process_wide(SarifLog *log, const Answer *answer, const char *name) {
   g_autoptr(json_t) pairs = records_about(answer->records, "mechanism");
   for (size_t i = 0; i < json_array_size(pairs); i++) {
     const json_t *pair = json_array_get(pairs, i);
@@ -151,7 +151,8 @@ static void add_explanation(SarifLog *log, const Answer *answer) {
   for (size_t i = 0; i < json_array_size(culprits); i++)
     add_culprit(log, json_array_get(culprits, i));
   if (json_array_size(culprits)) {
-    add_flush_to_zero(log, answer);
+    FOR_EACH_MECHANISM (mechanism, mechanisms_of_stage(BMOA_STAGE_LINK))
+      add_process_wide(log, answer, mechanism_table[mechanism].name);
   } else if (json_is_true(json_object_get(answer->json, "deviates"))) {
     g_autofree char *cause = cause_in_words(answer->whole);
     add_unplaced(log, answer, answer->whole, json_get_text(answer->whole, "mechanism"), cause);
@@ -187,6 +188,27 @@ static void add_snapshot_finding(SarifLog *log, const json_t *record) {
     sarif_add_place(log, file, json_get_int(context, "line"), NULL);
 }
 
+/* The place for what belongs to the whole program: a file that deviates, or else the build's first
+ * source. A folder that has lost its evidence has only its records to show. */
+static char *file_of_program(const Answer *answer) {
+  const char *file = json_string_value(json_array_get(json_object_get(answer->json, "files"), 0));
+  if (file)
+    return g_strdup(file);
+  g_autofree char *cited = g_build_filename(
+      answer->directory, json_string_value(record_evidence(answer->whole, "candidate_commands")),
+      NULL);
+  g_autoptr(json_t) compiles = read_json(cited, NULL);
+  const char *directory = json_get_text(json_array_get(compiles, 0), "directory");
+  const json_t *words = json_object_get(json_array_get(compiles, 0), "command");
+  for (size_t i = 1; i < json_array_size(words); i++)
+    if (g_strcmp0(json_string_value(json_array_get(words, i - 1)), "-c") == 0)
+      file = json_string_value(json_array_get(words, i));
+  if (file && directory && g_path_is_absolute(directory))
+    return g_canonicalize_filename(file, directory);
+  g_autofree char *records = g_build_filename(answer->directory, "records.jsonl", NULL);
+  return g_canonicalize_filename(records, NULL);
+}
+
 char *sarif_report(const Answer *answer, GError **error) {
   if (answer->kind == ANSWER_MATRIX) {
     fail(error, "SARIF is for the results of explain and snapshot check; %s holds those of matrix",
@@ -200,6 +222,8 @@ char *sarif_report(const Answer *answer, GError **error) {
     add_explanation(&log, answer);
   for (size_t i = 0; i < json_array_size(findings); i++)
     add_snapshot_finding(&log, json_array_get(findings, i));
+  g_autofree char *whole_file = file_of_program(answer);
+  sarif_place_the_rest(&log, whole_file);
   g_autoptr(json_t) notes = answer_notes(answer);
   g_autoptr(json_t) whole = sarif_log_finish(&log, answer_kind_names[answer->kind], notes);
   g_autofree char *text = json_dumps(whole, JSON_INDENT(2));

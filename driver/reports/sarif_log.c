@@ -90,18 +90,27 @@ static json_t *physical_location(const SarifLog *log, const char *file, int line
                    line > 0 ? json_pack("{si}", "startLine", line) : NULL);
 }
 
-void sarif_add_place(SarifLog *log, const char *file, int line, const char *message) {
-  if (!file)
-    return;
-  json_t *result = json_array_get(log->results, json_array_size(log->results) - 1);
+/* False if it has one already. */
+static bool set_location(const SarifLog *log, json_t *result, const char *file, int line) {
   json_t *locations = json_object_get(result, "locations");
   if (json_array_size(locations) == 0)
     json_array_append_new(locations, json_object());
   json_t *first = json_array_get(locations, 0);
-  if (!json_object_get(first, "physicalLocation")) {
-    json_object_set_new(first, "physicalLocation", physical_location(log, file, line));
+  if (json_object_get(first, "physicalLocation"))
+    return false;
+  json_object_set_new(first, "physicalLocation", physical_location(log, file, line));
+  return true;
+}
+
+void sarif_place_the_rest(SarifLog *log, const char *file) {
+  for (size_t i = 0; i < json_array_size(log->results); i++)
+    set_location(log, json_array_get(log->results, i), file, 0);
+}
+
+void sarif_add_place(SarifLog *log, const char *file, int line, const char *message) {
+  json_t *result = json_array_get(log->results, json_array_size(log->results) - 1);
+  if (!file || !*file || set_location(log, result, file, line))
     return;
-  }
   if (!json_object_get(result, "relatedLocations"))
     json_object_set_new(result, "relatedLocations", json_array());
   json_t *related = json_object_get(result, "relatedLocations");

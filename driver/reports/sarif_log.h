@@ -30,5 +30,8 @@ void sarif_add_result(SarifLog *log, const SarifResult *result);
  * it under `message`. A `line` of 0 is the whole file; a NULL `file` adds nothing. */
 void sarif_add_place(SarifLog *log, const char *file, int line, const char *message);
 
+/* Code scanning services refuse a result that has no file, so each of those gets `file`. */
+void sarif_place_the_rest(SarifLog *log, const char *file);
+
 /* The whole log. `notes` is an array of texts. */
 json_t *sarif_log_finish(const SarifLog *log, const char *command, const json_t *notes);

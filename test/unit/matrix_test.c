@@ -2,6 +2,7 @@
 #include "harness/input.h"
 #include "matrix/label.h"
 #include "matrix/samples.h"
+#include "matrix/tables.h"
 #include "unit.h"
 
 typedef struct {
@@ -108,11 +109,20 @@ static void options_choose_the_cases(void **state G_GNUC_UNUSED) {
   assert_sizes((DesignRequest){.configurations = (char *[]){"vectorization", NULL}}, 9, 5, 3);
 }
 
+static void text_stays_text_in_a_spreadsheet(void **state G_GNUC_UNUSED) {
+  g_autoptr(json_t) table =
+      json_pack("[{s[ss] ss ss ss ss ss si ss}]", "a", "-O2", "-g", "b", "=1,2", "c", "@x", "d",
+                "+1+1", "e", "'f", "f", "-1.5e-3", "g", -2, "h", "-inf");
+  g_autofree char *csv = table_to_csv(table, CSV_GUARDED);
+  assert_string_equal(csv, "a,b,c,d,e,f,g,h\n'-O2 -g,\"'=1,2\",'@x,'+1+1,''f,-1.5e-3,-2,'-inf\n");
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_label_needs_a_difference_and_code_that_agrees),
       cmocka_unit_test(a_compound_flag_never_gets_a_single_cause),
       cmocka_unit_test(options_choose_the_cases),
+      cmocka_unit_test(text_stays_text_in_a_spreadsheet),
       cmocka_unit_test(text_is_rounded_once),
       cmocka_unit_test(any_layout_gives_the_same_bytes),
       cmocka_unit_test(doubtful_values_are_refused),
