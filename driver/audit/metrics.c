@@ -1,6 +1,6 @@
 /* Compares the cited runs again, and holds each record's numerics and outcome to the result. */
 #include "audit/audit.h"
-#include "compare/comparison.h"
+#include "compare/checks.h"
 #include "support/files.h"
 
 /* The runs of one record, open. */
@@ -34,6 +34,14 @@ static ReferenceKind kind_of(const json_t *reference) {
   return kind;
 }
 
+static Check check_of(const json_t *reference) {
+  Check check = CHECK_COUNT - 1;
+  while (check > CHECK_NONE &&
+         g_strcmp0(check_names[check], json_get_text(reference, "check")) != 0)
+    check--;
+  return check;
+}
+
 static json_t *describe_again(const Audit *audit, const json_t *record, GError **error) {
   g_autoptr(Runs) runs = g_ptr_array_new_with_free_func((GDestroyNotify)observation_free);
   g_autoptr(Comparator) comparator = open_comparator(audit, record, error);
@@ -45,7 +53,7 @@ static json_t *describe_again(const Audit *audit, const json_t *record, GError *
   for (size_t i = 0; i < json_array_size(cited); i++) {
     const json_t *entry = json_array_get(cited, i);
     references[i] = (Reference){kind_of(entry), json_get_int(entry, "bits"),
-                                open_run(audit, entry, runs, error)};
+                                open_run(audit, entry, runs, error), check_of(entry)};
     if (!references[i].run)
       return NULL;
   }

@@ -29,7 +29,11 @@ static Reading read_reference(Typing *typing, size_t which, BmoaType type, size_
   const BmoaWritten *entry = layout_seek(&typing->cursors[which], &found);
   if (!entry || found != position || entry->type != type)
     return (Reading){.problem = REASON_REFERENCE_UNALIGNED};
-  return reading_of(&entry->reference);
+  Reading reading = reading_of(&entry->reference);
+  if (bmoa_type_size(type) <= sizeof entry->bits)
+    reading.native = value_from_bytes(type, &entry->bits);
+  reading.notes = observation_notes(typing->summary->judge->references[which].run);
+  return reading;
 }
 
 static void add_value(Typing *typing, BmoaType type, size_t position) {
@@ -109,6 +113,8 @@ bool describe_binary(const Walk *walk, const Change *change, Layout **layouts, S
   size_t size = span_of(pair->contents[0]).size;
   if (change->index < 0 || size != span_of(pair->contents[1]).size)
     return false;
+  /* Only a reference can show whether the file holds numbers. */
+  summary->needs |= summary->judge->count ? 0 : NEEDS_PRECISION;
   Typing typing = {walk, change, summary,
                    .unstable = json_object_get(walk->comparator->unstable, pair->key),
                    .known_types = known_types_of(walk->comparator, pair)};

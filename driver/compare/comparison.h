@@ -48,16 +48,42 @@ typedef enum { REFERENCE_MPFR, REFERENCE_WIDE, REFERENCE_STABLE } ReferenceKind;
 extern const char *const reference_kind_names[];
 enum { REFERENCE_KIND_COUNT = REFERENCE_STABLE + 1 };
 
+/* How a run that only checks a reference differs from it. */
+typedef enum {
+  CHECK_NONE,
+  CHECK_STRICT,       /* it has no shadows; its kind is REFERENCE_STABLE */
+  CHECK_OTHER_STRICT, /* nor has this, and the other side of `--baseline` built it */
+  CHECK_OTHER_SIDE,
+  CHECK_LOST, /* this and the rest: see BMOA_ENV_CHECK */
+  CHECK_MEASURED_CASTS,
+  CHECK_CASTS,
+  CHECK_UP,
+  CHECK_DOWN,
+  CHECK_COUNT
+} Check;
+
 typedef struct {
   ReferenceKind kind;
   int bits; /* for MPFR */
   const Observation *run;
+  Check check;
 } Reference;
+
+/* What could still give a verdict, or take one away. */
+enum { NEEDS_PRECISION = 1 << CHECK_NONE };
+#define NEEDS_CHECK(check) (1U << (check))
+
+/* The arguments are those of comparator_describe. With no references, it is NEEDS_PRECISION if any
+ * output could get a verdict. */
+unsigned comparator_needs(const Comparator *comparator, const Observation *base,
+                          const Observation *changed, const Reference *references,
+                          size_t reference_count);
 
 enum { MAX_LISTED_OUTPUTS = 1000 };
 
-/* Compares `changed` with `base`. `references` are in order of rising precision, with any stable
- * one first; the last decides, and needs the one before to agree. With none, outcomes are unknown.
+/* Compares `changed` with `base`. `references` are any checks, then any stable one, then shadows of
+ * rising precision. The last decides, and needs the one before and the checks to agree. With none,
+ * outcomes are unknown.
  *
  * {"compared": N, "deviating": N, "tolerated": N,
  *  "largest_relative": X, where what has no relative size counts as 1,

@@ -64,9 +64,9 @@ static bool describe_change(const Change *change, void *context) {
   return true;
 }
 
-json_t *comparator_describe(const Comparator *comparator, const Observation *base,
-                            const Observation *changed, const Reference *references,
-                            size_t reference_count) {
+static json_t *describe(const Comparator *comparator, const Observation *base,
+                        const Observation *changed, const Reference *references,
+                        size_t reference_count, unsigned *needs) {
   g_autoptr(Alignment) alignment = alignment_new(base, changed);
   g_auto(Judge) judge = {0};
   judge_init(&judge, comparator, base, references, reference_count);
@@ -81,5 +81,20 @@ json_t *comparator_describe(const Comparator *comparator, const Observation *bas
     g_clear_pointer(&description.layouts[i], layout_free);
   observation_release_pages(base);
   observation_release_pages(changed);
+  *needs = summary.needs;
   return summary_finish(&summary, walk.compared);
+}
+
+json_t *comparator_describe(const Comparator *comparator, const Observation *base,
+                            const Observation *changed, const Reference *references,
+                            size_t reference_count) {
+  return describe(comparator, base, changed, references, reference_count, &(unsigned){0});
+}
+
+unsigned comparator_needs(const Comparator *comparator, const Observation *base,
+                          const Observation *changed, const Reference *references,
+                          size_t reference_count) {
+  unsigned needs = 0;
+  json_decref(describe(comparator, base, changed, references, reference_count, &needs));
+  return needs;
 }

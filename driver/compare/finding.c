@@ -1,5 +1,6 @@
 #include "compare/finding.h"
 
+#include "compare/checks.h"
 #include "compare/reference.h"
 
 #include <math.h>
@@ -74,7 +75,7 @@ static char *reason_of(const Verdict *verdict, const Reference *last) {
 
 static json_t *sensitivity_of(const Verdict *verdict, const Judge *judge) {
   json_t *outcomes = json_object();
-  for (size_t i = 0; i < judge->count; i++) {
+  for (size_t i = checks_among(judge->references, judge->count); i < judge->count; i++) {
     const Reference *reference = &judge->references[i];
     g_autofree char *name = reference->kind == REFERENCE_MPFR
                                 ? g_strdup_printf("mpfr:%d", reference->bits)

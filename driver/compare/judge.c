@@ -26,7 +26,7 @@ void judge_init(Judge *judge, const Comparator *comparator, const Observation *b
     const Observation *run = judge->references[i].run;
     judge->alignments[i] = alignment_new(base, run);
     judge->stopped[i] = observation_was_stopped(run);
-    if (judge->references[i].kind == REFERENCE_STABLE)
+    if (judge->references[i].kind == REFERENCE_STABLE && !judge->references[i].check)
       match_by_id(judge->alignments[i]);
   }
 }
@@ -75,11 +75,17 @@ Reading judge_read(const Judge *judge, size_t which, size_t index) {
   bool is_native = judge->references[which].kind == REFERENCE_STABLE;
   if (!is_native && !element.reference)
     return (Reading){.problem = REASON_NO_REFERENCE};
-  if (!is_native && !bmoa_is_integer(element.value.type))
-    return reading_of(element.reference);
-  BmoaReference own = reference_from_value(element.value);
-  own.spoiled = is_native ? 0 : element.reference->spoiled;
-  return reading_of(&own);
+  Reading reading;
+  if (is_native || bmoa_is_integer(element.value.type)) {
+    BmoaReference own = reference_from_value(element.value);
+    own.spoiled = is_native ? 0 : element.reference->spoiled;
+    reading = reading_of(&own);
+  } else {
+    reading = reading_of(element.reference);
+  }
+  reading.native = element.value;
+  reading.notes = observation_notes(judge->references[which].run);
+  return reading;
 }
 
 Verdict judge_value(const Judge *judge, const Change *change) {

@@ -105,7 +105,7 @@ static bool read_values(Observation *observation, GError **error) {
     if (g_str_has_prefix(names->pdata[i], BMOA_VALUES_PREFIX) &&
         !read_process(observation, folder, names->pdata[i], error))
       return false;
-  observation->shadow = shadow_reports_read(folder, names);
+  observation->shadow = shadow_reports_read(folder, names, &observation->notes);
   observation_name_outputs(observation);
   return true;
 }

@@ -13,6 +13,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Observation, observation_free)
 const RunStatus *observation_status(const Observation *observation);
 /* False if no program that links the runtime was started, so that no variant was really run. */
 bool observation_has_runtime(const Observation *observation);
+/* What its shadowed processes noted: BMOA_HAS_CASTS and so on, and this if a shadow overruled a
+ * branch. */
+enum { NOTE_DIVERGED = 1 << 8 };
+unsigned observation_notes(const Observation *observation);
 /* Whether some output's id matches the glob. */
 bool observation_has_output(const Observation *observation, const char *glob);
 

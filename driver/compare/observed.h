@@ -8,6 +8,7 @@ struct Observation {
   char *directory;
   RunStatus status;
   json_t *shadow;         /* as in comparator_describe */
+  unsigned notes;         /* see observation_notes */
   GPtrArray *processes;   /* of Process, in a stable order */
   GHashTable *by_command; /* "role command" -> Process */
   GHashTable *by_role;    /* role -> Process, if all ran one command; otherwise empty */
@@ -32,4 +33,4 @@ void release_pages(GBytes *mapped);
 void observation_release_pages(const Observation *observation);
 
 /* Reads the reports that shadowed processes left in `folder`. */
-json_t *shadow_reports_read(const char *folder, const GPtrArray *names);
+json_t *shadow_reports_read(const char *folder, const GPtrArray *names, unsigned *notes);

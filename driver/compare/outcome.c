@@ -4,6 +4,8 @@
 
 #include "compare/reference.h"
 
+#include <math.h>
+
 /* A reference this close to the midpoint, in its last places, is on it. */
 enum { TIE_BITS = VALUE_PRECISION - 2 };
 
@@ -62,6 +64,16 @@ Outcome outcome_confirmed(Value base, Value changed, const BmoaReference *lower,
   mpfr_mul_2ui(lean, lean, 1, MPFR_RNDN);
   mpfr_sub(doubt, first, second, MPFR_RNDA);
   return mpfr_cmpabs(spread, doubt) > 0 && mpfr_cmpabs(lean, doubt) > 0 ? outcome : OUTCOME_UNKNOWN;
+}
+
+long double outcome_margin(Value base, Value changed, const BmoaReference *reference) {
+  MPFR_DECL_INIT(spread, VALUE_PRECISION);
+  MPFR_DECL_INIT(midpoint, VALUE_PRECISION);
+  mpfr_t exact;
+  reference_view(exact, reference);
+  split(spread, midpoint, base, changed);
+  mpfr_sub(midpoint, midpoint, exact, MPFR_RNDN);
+  return mpfr_zero_p(spread) ? INFINITY : reference_magnitude(midpoint);
 }
 
 Outcome outcome_of_outputs(const size_t counts[OUTCOME_COUNT]) {

@@ -21,6 +21,10 @@ Outcome outcome_against(Value base, Value changed, const BmoaReference *referenc
 Outcome outcome_confirmed(Value base, Value changed, const BmoaReference *lower,
                           const BmoaReference *higher);
 
+/* How far `reference` is from the midpoint of two finite values, at which the outcome turns. It is
+ * infinite if they are equal. */
+long double outcome_margin(Value base, Value changed, const BmoaReference *reference);
+
 /* Several outputs have no common unit, so none makes up for another: the worst outcome counts, in
  * the order degradation, unknown, improvement, neutral. Neutral if there are none. */
 Outcome outcome_of_outputs(const size_t counts[OUTCOME_COUNT]);

@@ -55,6 +55,21 @@ long double reference_error(const BmoaReference *reference, Value value) {
   return fabsl(mpfr_get_ld(error, MPFR_RNDN));
 }
 
+long double reference_magnitude(const mpfr_t x) {
+  const mp_limb_t *limbs = mpfr_custom_get_significand(x);
+  return mpfr_zero_p(x) ? 0 : ldexpl((long double)limbs[TOP], (int)mpfr_get_exp(x) - 64);
+}
+
+long double reference_distance(const BmoaReference *a, const BmoaReference *b) {
+  mpfr_t first;
+  mpfr_t second;
+  reference_view(first, a);
+  reference_view(second, b);
+  MPFR_DECL_INIT(distance, VALUE_PRECISION);
+  mpfr_sub(distance, first, second, MPFR_RNDN);
+  return reference_magnitude(distance);
+}
+
 char *reference_text(const BmoaReference *reference) {
   if (reference->value_class != BMOA_FINITE)
     return reference->value_class == BMOA_ZERO ? g_strdup("0.0") : NULL;

@@ -15,5 +15,9 @@ static inline bool reference_is_finite(const BmoaReference *reference) {
 void reference_view(mpfr_t view, const BmoaReference *reference);
 /* |value - reference|, for finite ones. */
 long double reference_error(const BmoaReference *reference, Value value);
+/* |a - b|, for finite ones. */
+long double reference_distance(const BmoaReference *a, const BmoaReference *b);
+/* |x| to 64 bits, far faster than mpfr_get_ld. `x` is finite and has VALUE_PRECISION. */
+long double reference_magnitude(const mpfr_t x);
 /* 40 digits, or "0.0" for zero; NULL unless it is finite. */
 char *reference_text(const BmoaReference *reference);

@@ -75,6 +75,7 @@ void summary_add(Summary *summary, const Finding *finding) {
   summary->counts[finding->verdict.outcome]++;
   summary->element_counts[finding->verdict.outcome]++;
   summary->mismatches[change->difference.mismatch]++;
+  summary->needs |= finding->verdict.needs;
   summary->settled &= finding->verdict.settled;
   summary->largest_relative = MAX(summary->largest_relative, change_relative_size(change));
   offer(summary, &summary->deviating, order, finding);

@@ -17,6 +17,7 @@ typedef struct {
   size_t in_files; /* values of binary files, beyond the one that each file counts as */
   long double largest_relative;
   bool settled;
+  unsigned needs; /* see comparator_needs */
   Shortlist deviating, within_tolerance, equal, first_mismatch;
   json_t *arrays;
   /* The output in hand. */

@@ -1,5 +1,6 @@
 #include "compare/verdict.h"
 
+#include "compare/checks.h"
 #include "compare/reference.h"
 
 const char *reason_text(Reason reason) {
@@ -15,12 +16,21 @@ const char *reason_text(Reason reason) {
       [REASON_REFERENCE_NOT_FINITE] = "the reference is a NaN or an infinity",
       [REASON_UNHANDLED] = "an operation without a shadow rule may have spoiled the reference",
       [REASON_RANGE] = "the reference overflowed or underflowed",
-      [REASON_DISAGREEMENT] = "two successive precisions do not agree on it"};
+      [REASON_DISAGREEMENT] = "two successive precisions do not agree on it",
+      [REASON_UNCHECKED] = "the reference was not checked",
+      [REASON_LOST] = "the reference depends on values that were rounded where shadows do not "
+                      "follow, such as in a library, a file or a message",
+      [REASON_ROUNDING] = "the reference changes with the direction of rounding",
+      [REASON_CASTS] = "it depends on whether a cast to a shorter type is meant to round",
+      [REASON_SIDES] =
+          "the two sides differ even when both are strict, and no reference holds for both",
+      [REASON_OTHER_RUN] = "the reference run computed other values than the strict build, as "
+                           "after an uninitialized read"};
   return texts[reason];
 }
 
 Reading reading_of(const BmoaReference *shadow) {
-  Reading reading = {REASON_NONE, reference_validated(shadow)};
+  Reading reading = {.value = reference_validated(shadow)};
   if (shadow->spoiled & BMOA_SPOILED_BY_UNHANDLED)
     reading.problem = REASON_UNHANDLED;
   else if (shadow->spoiled)
@@ -28,6 +38,12 @@ Reading reading_of(const BmoaReference *shadow) {
   else if (!reference_is_finite(&reading.value))
     reading.problem = REASON_REFERENCE_NOT_FINITE;
   return reading;
+}
+
+bool reading_has_number(const Reading *reading) {
+  Reason problem = reading->problem;
+  return (!problem || problem == REASON_UNHANDLED || problem == REASON_RANGE) &&
+         reference_is_finite(&reading->value);
 }
 
 Verdict verdict_unknown(Reason reason) {
@@ -44,41 +60,66 @@ static bool may_climb(const Reading *lower, const Reading *last) {
   return last->problem == REASON_RANGE || (lower && lower->problem != last->problem);
 }
 
+/* Whether MPFR may get past the problem of `wide`, which marks no single values. */
+static bool may_be_wides(Reason problem) {
+  return problem == REASON_UNHANDLED || problem == REASON_RANGE ||
+         problem == REASON_REFERENCE_NOT_FINITE;
+}
+
+/* The readings from `first` on are no checks, and the last `confirmed` gave the verdict. */
 static void note_sensitivity(Verdict *verdict, Value base, Value changed, const Reading *readings,
-                             size_t count, size_t confirmed) {
+                             size_t first, size_t count, size_t confirmed) {
   Outcome seen = verdict->outcome;
-  for (size_t i = 0; i < count; i++) {
-    Outcome *own = &verdict->by_each[i];
-    if (i + confirmed >= count)
-      *own = verdict->outcome;
-    else
-      *own = readings[i].problem ? OUTCOME_UNKNOWN
-                                 : outcome_against(base, changed, &readings[i].value);
-    if (*own != OUTCOME_UNKNOWN) {
-      verdict->sensitive |= seen != OUTCOME_UNKNOWN && seen != *own;
-      seen = *own;
+  for (size_t i = first; i < count; i++) {
+    Outcome own = verdict->outcome;
+    if (i + confirmed < count)
+      own = readings[i].problem ? OUTCOME_UNKNOWN
+                                : outcome_against(base, changed, &readings[i].value);
+    verdict->by_each[i] = own;
+    if (own != OUTCOME_UNKNOWN) {
+      verdict->sensitive |= seen != OUTCOME_UNKNOWN && seen != own;
+      seen = own;
     }
   }
+}
+
+/* The checks of a `wide` that is in doubt cost far less than those of MPFR, and may do for it. */
+static unsigned needs_of_wide(Value base, Value changed, const Reference *references,
+                              const Reading *readings, size_t count) {
+  const Reading *last = &readings[count - 1];
+  if (!reading_has_number(last))
+    return may_be_wides(last->problem) ? NEEDS_PRECISION : 0;
+  Verdict hoped = {.outcome = outcome_against(base, changed, &last->value)};
+  checks_apply(&hoped, base, changed, references, readings, count);
+  return hoped.needs | (hoped.reason == REASON_LOST ? 0 : NEEDS_PRECISION);
 }
 
 Verdict verdict_of(Value base, Value changed, const Reference *references, const Reading *readings,
                    size_t count) {
   bool finite = value_is_finite(base) && value_is_finite(changed);
   Verdict verdict = verdict_unknown(finite ? REASON_NO_REFERENCE : REASON_NOT_FINITE);
-  if (count)
+  verdict.needs = finite ? NEEDS_PRECISION : 0;
+  size_t checks = checks_among(references, count);
+  if (count > checks)
     verdict.reading = readings[count - 1];
-  if (!count || !finite)
+  if (count == checks || !finite)
     return verdict;
   const Reading *last = &readings[count - 1];
+  ReferenceKind kind = references[count - 1].kind;
   /* Another algorithm is no lower precision. */
   const Reading *lower =
-      count > 1 && references[count - 2].kind != REFERENCE_STABLE ? last - 1 : NULL;
-  if (!last->problem && !(lower && lower->problem))
+      count > checks + 1 && references[count - 2].kind != REFERENCE_STABLE ? last - 1 : NULL;
+  if (!last->problem && (!lower || (checks ? reading_has_number(lower) : !lower->problem)))
     verdict.outcome =
         outcome_confirmed(base, changed, &(lower ? lower : last)->value, &last->value);
   bool known = verdict.outcome != OUTCOME_UNKNOWN;
   verdict.reason = known ? REASON_NONE : last->problem ? last->problem : REASON_DISAGREEMENT;
   verdict.settled = known || (last->problem && !may_climb(lower, last));
-  note_sensitivity(&verdict, base, changed, readings, count, known ? (lower ? 2 : 1) : 0);
+  verdict.needs = verdict.settled ? 0 : NEEDS_PRECISION;
+  note_sensitivity(&verdict, base, changed, readings, checks, count, known ? (lower ? 2 : 1) : 0);
+  if (known && kind != REFERENCE_STABLE)
+    checks_apply(&verdict, base, changed, references, readings, count);
+  else if (kind == REFERENCE_WIDE)
+    verdict.needs = needs_of_wide(base, changed, references, readings, count);
   return verdict;
 }

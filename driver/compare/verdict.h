@@ -3,7 +3,7 @@
 
 #include "compare/comparison.h"
 
-enum { MAX_REFERENCES = 8 };
+enum { MAX_REFERENCES = 16 };
 
 /* Why an outcome is unknown. */
 typedef enum {
@@ -19,27 +19,38 @@ typedef enum {
   REASON_REFERENCE_NOT_FINITE,
   REASON_UNHANDLED,
   REASON_RANGE,
-  REASON_DISAGREEMENT
+  REASON_DISAGREEMENT,
+  REASON_UNCHECKED,
+  REASON_LOST,
+  REASON_ROUNDING,
+  REASON_CASTS,
+  REASON_SIDES,
+  REASON_OTHER_RUN
 } Reason;
 
 const char *reason_text(Reason reason);
 
 /* What one reference says that a value should be. */
 typedef struct {
-  Reason problem; /* if there is one, `value` means nothing */
+  Reason problem; /* if there is one, `value` decides nothing */
   BmoaReference value;
+  Value native;   /* what the run itself computed; it has no type if that is not known */
+  unsigned notes; /* of the run: see observation_notes */
 } Reading;
 
 /* Checks a stored shadow, which may hold any bits. */
 Reading reading_of(const BmoaReference *shadow);
+/* Whether it has a finite value, be it in doubt. Such a value cannot decide, but it can agree. */
+bool reading_has_number(const Reading *reading);
 
 typedef struct {
   Outcome outcome;
   Reason reason;
-  bool settled;                    /* a higher precision would not change it */
-  Reading reading;                 /* of the last reference */
-  bool sensitive;                  /* the references disagree */
-  Outcome by_each[MAX_REFERENCES]; /* set if they do */
+  bool settled;                   /* a higher precision would not change it */
+  unsigned needs;                 /* see comparator_needs */
+  Reading reading;                /* of the last reference */
+  bool sensitive;                 /* the references disagree */
+  guint8 by_each[MAX_REFERENCES]; /* each one's Outcome, set if they do */
 } Verdict;
 
 Verdict verdict_unknown(Reason reason);

@@ -1,5 +1,7 @@
 #include "records/ledger.h"
 
+#include "compare/checks.h"
+
 Ledger *ledger_new(Results *results) {
   Ledger *ledger = g_new0(Ledger, 1);
   ledger->results = results;
@@ -75,6 +77,8 @@ static json_t *cite_references(Ledger *ledger, GError **error) {
       return NULL;
     json_object_set_new(entry, "kind", json_string(reference_kind_names[reference->kind]));
     json_object_set_new(entry, "bits", json_integer(reference->bits));
+    if (reference->check)
+      json_object_set_new(entry, "check", json_string(check_names[reference->check]));
     json_array_append_new(cited, entry);
   }
   return g_steal_pointer(&cited);

@@ -1,106 +1,190 @@
 #include "reference/ladder.h"
 
 #include "reference/runs.h"
+#include "support/parallel.h"
 #include "support/progress.h"
 #include "variants/shadow.h"
 
-References *references_new(void) {
-  References *references = g_new0(References, 1);
-  references->list = g_array_new(FALSE, FALSE, sizeof(Reference));
-  references->trials = g_ptr_array_new_with_free_func((GDestroyNotify)trial_unref);
-  return references;
+#include <glib/gstdio.h>
+
+/* MPFR is cheap, and so taken without need, up to this much shadowed code and this many operations.
+ * Each is a few tenths of a second. */
+enum { CHEAP_OBJECT_BYTES = 100 << 10, CHEAP_OPERATIONS = 20000000 };
+
+typedef struct {
+  const LadderRequest *request;
+  const LadderSide *side;  /* the one that is shadowed */
+  const LadderSide *other; /* it has no pieces if the base is the strict build */
+  References *references;
+} Ladder;
+
+/* One precision. */
+typedef struct {
+  Reference reference;
+  const Object **objects;
+  const Trial *trial; /* NULL if it is not among the references */
+} Rung;
+
+static void rung_clear(Rung *rung) {
+  g_clear_pointer((gpointer *)&rung->objects, g_free);
+  rung->trial = NULL;
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Rung, rung_clear)
+
+static unsigned needs_of(const Ladder *ladder) {
+  const LadderRequest *request = ladder->request;
+  const GArray *list = ladder->references->list;
+  unsigned needs = 0;
+  for (const TrialPair *pair = request->pairs; pair < request->pairs + request->pair_count; pair++)
+    needs |= comparator_needs(request->comparator, pair->base->observation,
+                              pair->changed->observation, (const Reference *)list->data, list->len);
+  return needs;
 }
 
-void references_add(References *references, Reference reference, Trial *trial) {
-  reference.run = trial->observation;
-  g_array_append_val(references->list, reference);
-  g_ptr_array_add(references->trials, trial_ref(trial));
+/* Checks that run side by side. */
+typedef struct {
+  const Ladder *ladder;
+  const Rung *rung;
+  unsigned wanted;
+  Trial *trials[CHECK_COUNT];
+} Checks;
+
+static Reference reference_of_check(const Rung *rung, Check check) {
+  if (check == CHECK_STRICT || check == CHECK_OTHER_STRICT)
+    return (Reference){.kind = REFERENCE_STABLE, .check = check};
+  return (Reference){.kind = rung->reference.kind, .bits = rung->reference.bits, .check = check};
 }
 
-void references_free(References *references) {
-  g_array_unref(references->list);
-  g_ptr_array_unref(references->trials);
-  g_free(references->failure);
-  g_clear_pointer(&references->stable_build, build_free);
-  g_free(references);
+/* If the other side cannot be shadowed, the verdicts that need it stay unknown. */
+static bool run_check(unsigned check, void *data, GError **error) {
+  Checks *checks = data;
+  const LadderRequest *request = checks->ladder->request;
+  bool is_other = check == CHECK_OTHER_SIDE || check == CHECK_OTHER_STRICT;
+  const LadderSide *side = is_other ? checks->ladder->other : checks->ladder->side;
+  if (!(checks->wanted & NEEDS_CHECK(check)) ||
+      (check == CHECK_OTHER_SIDE && !ladder_side_takes_plugin(request, side)))
+    return true;
+  Reference reference = reference_of_check(checks->rung, check);
+  g_autofree const Object **own = NULL;
+  const Object *const *objects = checks->rung->objects;
+  if (is_other || reference.kind == REFERENCE_STABLE)
+    objects = own =
+        reference_compile(request, side, reference.kind, check == CHECK_OTHER_SIDE ? NULL : error);
+  if (!objects)
+    return check == CHECK_OTHER_SIDE;
+  checks->trials[check] = reference_run(request, side, objects, &reference, 0, error);
+  return checks->trials[check] != NULL;
 }
 
-static bool takes_plugin(const LadderRequest *request, const LadderSide *side) {
-  for (guint i = 0; side->pieces && i < ladder_unit_count(request); i++)
-    if (!compiler_takes_plugin(side->pieces[i].unit->compiler, NULL))
+static bool add_checks(const Ladder *ladder, const Rung *rung, unsigned wanted, GError **error) {
+  Checks checks = {.ladder = ladder, .rung = rung, .wanted = wanted};
+  bool done = parallel_for(CHECK_COUNT, run_check, &checks, error);
+  for (Check check = 0; check < CHECK_COUNT; check++) {
+    g_autoptr(Trial) trial = checks.trials[check];
+    if (trial)
+      references_add(ladder->references, reference_of_check(rung, check), trial);
+  }
+  return done;
+}
+
+/* Runs the checks that verdicts ask for, and leaves in `needs` what they ask for after that. */
+static bool check_rung(const Ladder *ladder, const Rung *rung, unsigned *needs, GError **error) {
+  for (unsigned tried = NEEDS_PRECISION; (*needs = needs_of(ladder)) & ~tried; tried |= *needs) {
+    if (!ladder->request->build)
+      progress_step("checking the reference");
+    if (!add_checks(ladder, rung, *needs & ~tried, error))
       return false;
-  return side->pieces != NULL;
+  }
+  return true;
 }
 
-static bool add_shadow(const LadderRequest *request, const LadderSide *side, Reference reference,
-                       References *references, GError **error) {
+static bool add_rung(const Ladder *ladder, Rung *rung, unsigned operations, GError **error) {
+  const LadderRequest *request = ladder->request;
+  References *references = ladder->references;
   if (!request->build)
-    progress_step("computing the reference (%s, %d bits)", reference_kind_names[reference.kind],
-                  reference.bits);
+    progress_step("computing the reference (%s, %d bits)",
+                  reference_kind_names[rung->reference.kind], rung->reference.bits);
+  rung_clear(rung);
   g_autoptr(GError) failure = NULL;
-  g_autofree const Object **objects = reference_compile(request, side, reference.kind, &failure);
-  if (!objects) {
+  rung->objects = reference_compile(request, ladder->side, rung->reference.kind, &failure);
+  if (!rung->objects) {
     references->failure = g_strdup(failure->message);
     g_array_set_size(references->list, 0);
     g_ptr_array_set_size(references->trials, 0);
     return true;
   }
-  g_autoptr(Trial) trial = reference_run(request, side, objects, &reference, error);
-  if (!trial)
-    return false;
-  references_add(references, reference, trial);
+  g_autoptr(Trial) trial =
+      reference_run(request, ladder->side, rung->objects, &rung->reference, operations, error);
+  if (!trial || observation_notes(trial->observation) & BMOA_TOO_LONG)
+    return trial != NULL;
+  references_add(references, rung->reference, trial);
   comparator_learn_types(request->comparator, trial->observation);
+  rung->trial = trial;
   return true;
 }
 
-static bool is_settled(const LadderRequest *request, const References *references) {
-  for (size_t i = 0; i < request->pair_count; i++) {
-    const TrialPair *pair = &request->pairs[i];
-    g_autoptr(json_t) description = comparator_describe(
-        request->comparator, pair->base->observation, pair->changed->observation,
-        (const Reference *)references->list->data, references->list->len);
-    if (!json_is_true(json_object_get(description, "settled")))
-      return false;
+/* A study has no strict build of the shadows' own compiler among its pairs. */
+static bool add_strict_runs(const Ladder *ladder, const Rung *rung, GError **error) {
+  if (ladder->other->pieces)
+    return add_checks(ladder, rung, NEEDS_CHECK(CHECK_STRICT) | NEEDS_CHECK(CHECK_OTHER_STRICT),
+                      error);
+  if (!ladder->request->build)
+    references_add(ladder->references, reference_of_check(rung, CHECK_STRICT),
+                   ladder->request->pairs->base);
+  return true;
+}
+
+static bool is_small(const Ladder *ladder, const Rung *wide) {
+  goffset bytes = 0;
+  for (guint i = 0; i < ladder_unit_count(ladder->request); i++) {
+    GStatBuf status;
+    bytes += g_stat(wide->objects[i]->path, &status) == 0 ? status.st_size : 0;
   }
-  return true;
+  return bytes <= CHEAP_OBJECT_BYTES;
 }
 
-static const Trial *last_trial(const References *references) {
-  return references->trials->pdata[references->trials->len - 1];
+/* `wide` needs much address space, and MPFR does not. */
+static bool broke_down(const Rung *wide) {
+  return wide->trial->status.end == RUN_SIGNALLED ||
+         !observation_has_runtime(wide->trial->observation);
 }
 
-static bool climb(const LadderRequest *request, const LadderSide *side, References *references,
-                  GError **error) {
-  if (!add_shadow(request, side, (Reference){.kind = REFERENCE_WIDE, .bits = WIDE_BITS}, references,
-                  error))
+static bool climb(const Ladder *ladder, GError **error) {
+  const LadderRequest *request = ladder->request;
+  ReferenceChoice choice = request->choice;
+  g_auto(Rung) rung = {.reference = {.kind = REFERENCE_WIDE, .bits = WIDE_BITS}};
+  if (choice == USE_MPFR)
+    rung.reference = (Reference){.kind = REFERENCE_MPFR,
+                                 .bits = request->bits ? request->bits : FIRST_MPFR_BITS};
+  unsigned needs = 0;
+  if (!add_rung(ladder, &rung, 0, error) ||
+      (rung.trial &&
+       !(add_strict_runs(ladder, &rung, error) && check_rung(ladder, &rung, &needs, error))))
     return false;
-  for (int bits = FIRST_MPFR_BITS; bits <= LAST_MPFR_BITS && !references->failure; bits *= 2) {
-    if (!add_shadow(request, side, (Reference){.kind = REFERENCE_MPFR, .bits = bits}, references,
-                    error))
+  if (!rung.trial || choice == USE_MPFR || choice == USE_WIDE)
+    return true;
+
+  bool is_needed = needs & NEEDS_PRECISION || choice == USE_WIDE_AND_MPFR || broke_down(&rung);
+  bool goes_on = is_needed || is_small(ladder, &rung);
+  for (int bits = FIRST_MPFR_BITS;
+       goes_on && bits <= LAST_MPFR_BITS && rung.trial->status.end != RUN_TIMED_OUT; bits *= 2) {
+    rung.reference = (Reference){.kind = REFERENCE_MPFR, .bits = bits};
+    if (!add_rung(ladder, &rung, is_needed ? 0 : CHEAP_OPERATIONS, error) ||
+        (rung.trial && !check_rung(ladder, &rung, &needs, error)))
       return false;
-    if (references->failure || last_trial(references)->status.end == RUN_TIMED_OUT ||
-        is_settled(request, references))
-      break;
+    goes_on = is_needed = rung.trial && needs & NEEDS_PRECISION;
   }
   return true;
-}
-
-static bool add_shadows(const LadderRequest *request, References *references, GError **error) {
-  const LadderSide *side =
-      takes_plugin(request, &request->candidate) ? &request->candidate : &request->baseline;
-  if (request->choice == USE_NONE || request->choice == USE_STABLE || !takes_plugin(request, side))
-    return true;
-  Reference only = {.kind = REFERENCE_WIDE, .bits = WIDE_BITS};
-  if (request->choice == USE_MPFR)
-    only = (Reference){.kind = REFERENCE_MPFR,
-                       .bits = request->bits ? request->bits : FIRST_MPFR_BITS};
-  else if (request->choice != USE_WIDE)
-    return climb(request, side, references, error);
-  return add_shadow(request, side, only, references, error);
 }
 
 References *ladder_climb(const LadderRequest *request, GError **error) {
   g_autoptr(References) references = references_new();
+  Ladder ladder = {request, &request->candidate, &request->baseline, references};
+  if (!ladder_side_takes_plugin(request, ladder.side))
+    ladder = (Ladder){request, &request->baseline, &request->candidate, references};
+  bool wants_shadows = request->choice != USE_NONE && request->choice != USE_STABLE &&
+                       ladder_side_takes_plugin(request, ladder.side) &&
+                       (request->choice != USE_AUTO || needs_of(&ladder));
   if (request->stable) {
     g_autoptr(Trial) trial = reference_run_stable(request, &references->stable_build, error);
     if (!trial) {
@@ -109,5 +193,5 @@ References *ladder_climb(const LadderRequest *request, GError **error) {
     }
     references_add(references, (Reference){.kind = REFERENCE_STABLE}, trial);
   }
-  return add_shadows(request, references, error) ? g_steal_pointer(&references) : NULL;
+  return !wants_shadows || climb(&ladder, error) ? g_steal_pointer(&references) : NULL;
 }

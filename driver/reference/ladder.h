@@ -1,9 +1,8 @@
 /* Computes the references that verdicts rest on, buying no more than the verdicts need. */
 #pragma once
 
-#include "compare/comparison.h"
+#include "reference/references.h"
 #include "variants/edit.h"
-#include "variants/engine.h"
 
 typedef enum {
   USE_AUTO,
@@ -41,17 +40,5 @@ typedef struct {
   const char *stable; /* a compiler call that builds a stable algorithm, or NULL */
 } LadderRequest;
 
-typedef struct {
-  GArray *list;      /* of Reference, as comparator_describe takes them; may be empty */
-  GPtrArray *trials; /* of Trial, one for each */
-  char *failure;     /* why the program does not compile with shadows, or NULL */
-  Build *stable_build;
-} References;
-
 /* A shadow that does not compile, or a run of it that fails, is no error: verdicts are unknown. */
 References *ladder_climb(const LadderRequest *request, GError **error);
-
-References *references_new(void);
-void references_add(References *references, Reference reference, Trial *trial);
-void references_free(References *references);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(References, references_free)

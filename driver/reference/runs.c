@@ -1,6 +1,7 @@
 #include "reference/runs.h"
 
 #include "abi/abi.h"
+#include "compare/checks.h"
 #include "support/parallel.h"
 #include "variants/shadow.h"
 
@@ -13,6 +14,13 @@ static const double waiting_share = 0.01;
 
 guint ladder_unit_count(const LadderRequest *request) {
   return (request->build ? request->build : request->engine->build)->units->len;
+}
+
+bool ladder_side_takes_plugin(const LadderRequest *request, const LadderSide *side) {
+  for (guint i = 0; side->pieces && i < ladder_unit_count(request); i++)
+    if (!compiler_takes_plugin(side->pieces[i].unit->compiler, NULL))
+      return false;
+  return side->pieces != NULL;
 }
 
 static double seconds_allowed(const LadderRequest *request, const Reference *reference) {
@@ -39,43 +47,71 @@ static Trial *try_within(const LadderRequest *request, const Build *build, Trial
   }
 }
 
+static const Object *compile_strictly(const Workpiece *piece, GError **error) {
+  if (compiler_takes_plugin(piece->unit->compiler, NULL))
+    return edit_strict(piece, error);
+  g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+  flags_add_strict(piece->unit->compiler, builder);
+  g_auto(GStrv) strict = g_strv_builder_end(builder);
+  return edit_from_source(piece, strict, NULL, error);
+}
+
 typedef struct {
   const Workpiece *pieces;
-  const char *kind;
+  ReferenceKind kind;
+  bool runs_here;
   const Object **objects;
-} ShadowBuild;
+} Compilation;
 
-static bool compile_shadow(unsigned index, void *data, GError **error) {
-  const ShadowBuild *build = data;
-  build->objects[index] = edit_shadow(&build->pieces[index], build->kind, error);
-  return build->objects[index] != NULL;
+static bool compile_unit(unsigned index, void *data, GError **error) {
+  const Compilation *job = data;
+  const Workpiece *piece = &job->pieces[index];
+  job->objects[index] =
+      job->kind == REFERENCE_STABLE
+          ? compile_strictly(piece, error)
+          : edit_shadow(piece, reference_kind_names[job->kind], job->runs_here, error);
+  return job->objects[index] != NULL;
 }
 
 const Object **reference_compile(const LadderRequest *request, const LadderSide *side,
                                  ReferenceKind kind, GError **error) {
   guint count = ladder_unit_count(request);
   g_autofree const Object **objects = g_new0(const Object *, count);
-  ShadowBuild build = {side->pieces, reference_kind_names[kind], objects};
-  return parallel_for(count, compile_shadow, &build, error) ? g_steal_pointer(&objects) : NULL;
+  Compilation job = {side->pieces, kind, !request->launched, objects};
+  return parallel_for(count, compile_unit, &job, error) ? g_steal_pointer(&objects) : NULL;
+}
+
+static GStrv environment_of(const LadderRequest *request, const Reference *reference,
+                            unsigned operations) {
+  g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+  if (request->environment)
+    g_strv_builder_addv(builder, (const char **)request->environment);
+  g_autofree char *bits = g_strdup_printf(BMOA_ENV_PRECISION "=%d", reference->bits);
+  g_autofree char *check =
+      g_strconcat(BMOA_ENV_CHECK "=",
+                  reference->check >= CHECK_LOST ? check_names[reference->check] : "", NULL);
+  g_autofree char *limit = g_strdup_printf(BMOA_ENV_OPERATIONS "=%u", operations);
+  g_strv_builder_add_many(builder, bits, check, limit, NULL);
+  return g_strv_builder_end(builder);
 }
 
 Trial *reference_run(const LadderRequest *request, const LadderSide *side,
-                     const Object *const *objects, const Reference *reference, GError **error) {
+                     const Object *const *objects, const Reference *reference, unsigned operations,
+                     GError **error) {
   const Unit *unit = side->pieces->unit;
   g_autofree char *processor = compiler_target_processor(unit->compiler, unit->flags);
   LinkEdit link = side->link ? *side->link : (LinkEdit){0};
   g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
   if (link.flags)
     g_strv_builder_addv(builder, (const char **)link.flags);
-  if (!shadow_add_link_flags(reference_kind_names[reference->kind], processor, builder, error))
+  if (reference->kind != REFERENCE_STABLE &&
+      !shadow_add_link_flags(reference_kind_names[reference->kind], processor, builder, error))
     return NULL;
   g_auto(GStrv) flags = g_strv_builder_end(builder);
   link.flags = flags;
   link.off = BMOA_ALL_MECHANISMS;
 
-  g_autofree char *bits = g_strdup_printf("%d", reference->bits);
-  g_auto(GStrv) environment =
-      g_environ_setenv(g_strdupv((char **)request->environment), BMOA_ENV_PRECISION, bits, TRUE);
+  g_auto(GStrv) environment = environment_of(request, reference, operations);
   return try_within(request, request->build,
                     (TrialRequest){.objects = objects, .link = &link, .environment = environment},
                     seconds_allowed(request, reference), error);
@@ -104,10 +140,7 @@ Trial *reference_run_stable(const LadderRequest *request, Build **build, GError 
   for (guint i = 0; i < units->len; i++) {
     Workpiece piece = *request->candidate.pieces;
     piece.unit = units->pdata[i];
-    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    flags_add_strict(piece.unit->compiler, builder);
-    g_auto(GStrv) strict = g_strv_builder_end(builder);
-    objects[i] = edit_from_source(&piece, strict, NULL, error);
+    objects[i] = compile_strictly(&piece, error);
     if (!objects[i])
       return NULL;
   }

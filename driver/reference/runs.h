@@ -3,13 +3,16 @@
 
 #include "reference/ladder.h"
 
-/* One object for each unit, to g_free. */
+guint ladder_unit_count(const LadderRequest *request);
+bool ladder_side_takes_plugin(const LadderRequest *request, const LadderSide *side);
+
+/* One object for each unit, to g_free: with shadows, or for REFERENCE_STABLE only strict. */
 const Object **reference_compile(const LadderRequest *request, const LadderSide *side,
                                  ReferenceKind kind, GError **error);
+/* With `operations`, MPFR gives up after that many: see BMOA_ENV_OPERATIONS. */
 Trial *reference_run(const LadderRequest *request, const LadderSide *side,
-                     const Object *const *objects, const Reference *reference, GError **error);
+                     const Object *const *objects, const Reference *reference, unsigned operations,
+                     GError **error);
 
 /* `build` receives what the trial's objects refer to, even on failure. */
 Trial *reference_run_stable(const LadderRequest *request, Build **build, GError **error);
-
-guint ladder_unit_count(const LadderRequest *request);

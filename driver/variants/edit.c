@@ -98,13 +98,16 @@ const Object *edit_strict(const Workpiece *piece, GError **error) {
   return compile_and_save(piece, flags, POLICY_ALL_OFF, error);
 }
 
-const Object *edit_shadow(const Workpiece *piece, const char *kind, GError **error) {
+const Object *edit_shadow(const Workpiece *piece, const char *kind, bool runs_here,
+                          GError **error) {
   const Object *strict = edit_strict(piece, error);
   if (!strict)
     return NULL;
   g_autoptr(GStrvBuilder) flags = g_strv_builder_new();
   flags_add_strict(piece->unit->compiler, flags);
   shadow_add_compile_flags(kind, flags);
+  if (runs_here)
+    shadow_add_host_flags(flags);
   return compile_with(piece, strict, flags, NULL, error);
 }
 

@@ -35,8 +35,8 @@ const Object *edit_from_source(const Workpiece *piece, char *const *flags, const
 /* Built with strict flags, and with a policy against what the source's pragmas switch on. */
 const Object *edit_strict(const Workpiece *piece, GError **error);
 
-/* The strict unit with shadows of `kind`. */
-const Object *edit_shadow(const Workpiece *piece, const char *kind, GError **error);
+/* The strict unit with shadows of `kind`, which use all of this processor if it `runs_here`. */
+const Object *edit_shadow(const Workpiece *piece, const char *kind, bool runs_here, GError **error);
 
 /* What the plugin saw in the strict unit, or in the candidate without the front end's `off`. The
  * store owns the results. */

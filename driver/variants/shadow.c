@@ -11,6 +11,13 @@ void shadow_add_compile_flags(const char *kind, GStrvBuilder *flags) {
     g_strv_builder_add_many(flags, "-fvectorize", "-fslp-vectorize", NULL);
 }
 
+void shadow_add_host_flags(GStrvBuilder *flags G_GNUC_UNUSED) {
+#ifdef __x86_64__
+  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
+    g_strv_builder_add_many(flags, "-mllvm", "-bmoa-shadow-avx2", NULL);
+#endif
+}
+
 bool shadow_add_link_flags(const char *kind, const char *processor, GStrvBuilder *flags,
                            GError **error) {
   g_autofree char *name = g_strdup_printf("libbmoa-%s.so", kind);

@@ -23,23 +23,6 @@ double magnitudeOf(Value *V) {
   return Inexact ? 0 : Magnitude.convertToDouble();
 }
 
-bool isSameValue(Value *X, Value *Y) {
-  const auto *First = dyn_cast<LoadInst>(X);
-  const auto *Second = dyn_cast<LoadInst>(Y);
-  return X == Y || (First && Second && First->getPointerOperand() == Second->getPointerOperand());
-}
-
-/// The uses of the value, also after a trip through a volatile variable.
-SmallVector<const Use *> usesOf(Instruction &I) {
-  SmallVector<const Use *> Uses(make_pointer_range(I.uses()));
-  for (User *U : I.users())
-    if (auto *Store = dyn_cast<StoreInst>(U); Store && isa<AllocaInst>(Store->getPointerOperand()))
-      for (User *Access : Store->getPointerOperand()->users())
-        if (isa<LoadInst>(Access))
-          append_range(Uses, make_pointer_range(Access->uses()));
-  return Uses;
-}
-
 /// Whether the program takes `Shift`, which this sum adds or subtracts, away again.
 bool isUndone(Instruction &Sum, Value *Shift) {
   return any_of(usesOf(Sum), [&](const Use *Operand) {
@@ -78,7 +61,7 @@ Shadow Instrumenter::sum(Instruction &I, unsigned Opcode, const Shadow &X, const
                                                  : I.operands());
   for (Value *Shift : Terms) {
     if (isa<Constant>(Shift) && roundsToGrid(I, Shift))
-      return Lower->roundToNative(Sum);
+      return Lower->roundIf(B.getTrue(), Sum);
     // A sum that a loop carries along is compensated summation, not a shift.
     if (isa<Constant, PHINode, BinaryOperator>(Shift) || !isUndone(I, Shift))
       continue;
@@ -88,7 +71,7 @@ Shadow Instrumenter::sum(Instruction &I, unsigned Opcode, const Shadow &X, const
     };
     Value *Rounds = Is(1);
     Rounds = B.CreateOr(Rounds, Is(1.5));
-    return Lower->select(Rounds, Lower->roundToNative(Sum), Sum);
+    return Lower->roundIf(Rounds, Sum);
   }
   return Sum;
 }
@@ -116,7 +99,9 @@ bool Instrumenter::instrumentCast(CastInst &Cast) {
   auto IsShort = [](const Value *V) {
     return V->getType()->isIntOrIntVectorTy() && V->getType()->getScalarSizeInBits() <= 64;
   };
-  if (isNumber(Operand) && isNumber(&Cast))
+  if (isa<FPTruncInst>(Cast) && isNumber(Operand) && isNumber(&Cast))
+    setShadow(&Cast, narrow(Cast));
+  else if (isNumber(Operand) && isNumber(&Cast))
     setShadow(&Cast, Lower->convert(shadowOf(Operand), Cast.getType()));
   else if (isa<SIToFPInst, UIToFPInst>(Cast) && IsShort(Operand) && isNumber(&Cast))
     setShadow(&Cast, Lower->fromInteger(Operand, isa<SIToFPInst>(Cast), Cast.getType()));

@@ -1,6 +1,5 @@
 #include "shadow/Instrumenter.h"
 
-#include "llvm/ADT/SetVector.h"
 #include "llvm/IR/PatternMatch.h"
 
 using namespace llvm;
@@ -8,8 +7,6 @@ using namespace llvm::PatternMatch;
 
 namespace bmoa {
 namespace {
-
-constexpr StringLiteral IntegerOperation = "integer operation on floating-point bits";
 
 bool readsOnlySign(Instruction &I) {
   unsigned Width = I.getOperand(0)->getType()->getScalarSizeInBits();
@@ -47,14 +44,6 @@ Value *Instrumenter::slotOf(Value *V) {
   return Slot;
 }
 
-Shadow Instrumenter::readAsNumber(Value *Number, Value *Address) {
-  Type *T = Number->getType();
-  callRuntime(B, BMOA_IMPORT(bmoa_bits_read_as),
-              {siteOf("floating-point bits read as another type"), Address, B.getInt64(sizeOf(T)),
-               B.getInt32(formatOf(T))});
-  return Lower->load(Address, Number);
-}
-
 Value *Instrumenter::laneAddress(Value *Slot, Type *Vector, Value *Index) {
   Index =
       B.CreateZExtOrTrunc(isa<ConstantInt>(Index) ? Index : B.CreateFreeze(Index), B.getInt64Ty());
@@ -82,12 +71,6 @@ void Instrumenter::resizeLanes(Instruction &I, Value *Slot) {
   Lower->clear(Slot, B.getInt64(sizeOf(I.getType())));
   for (unsigned Lane = 0; Lane < laneCount(I.getType()); ++Lane) {
     Value *Address = offset(Source, Lane * From);
-    if (Kept < From) {
-      Value *Suspect = Lower->mayHaveShadow(Address, From);
-      onlyIf(Suspect, callRuntime(B, BMOA_IMPORT(bmoa_bits_cut),
-                                  {siteOf(IntegerOperation), Address, B.getInt64(From),
-                                   B.getInt64(Shift && !Left ? Shift : Kept)}));
-    }
     Lower->copy(offset(Slot, Lane * To + (Left ? Shift : 0)), offset(Address, Left ? 0 : Shift),
                 B.getInt64(Kept));
   }
@@ -109,6 +92,8 @@ void Instrumenter::moveLanes(Instruction &I, Value *Slot) {
 }
 
 void Instrumenter::moveBytes(Instruction &I) {
+  for (Use &Operand : I.operands())
+    leak(Operand);
   Value *First = I.getOperand(0);
   Type *T = I.getType();
   if (!Analysis.contains(&I) && !Slots.contains(First) && !isNumber(First))
@@ -118,7 +103,7 @@ void Instrumenter::moveBytes(Instruction &I) {
     if (Analysis.contains(&I))
       Slots[&I] = Slot;
     else
-      setShadow(&I, readAsNumber(&I, Slot));
+      setShadow(&I, Lower->load(Slot, &I));
     return;
   }
   if (auto *Extract = dyn_cast<ExtractValueInst>(&I))
@@ -143,8 +128,8 @@ void Instrumenter::moveBytes(Instruction &I) {
     moveLanes(I, Slot);
   } else if (I.isBitwiseLogicOp()) {
     callRuntime(B, BMOA_IMPORT(bmoa_bitwise),
-                {siteOf(IntegerOperation), B.getInt32(bitwiseOf(I)), Slot, slotOf(First),
-                 slotOf(I.getOperand(1)), B.getInt64(sizeOf(T))});
+                {B.getInt32(bitwiseOf(I)), Slot, slotOf(First), slotOf(I.getOperand(1)),
+                 B.getInt64(sizeOf(T))});
   } else if (I.isCast() || I.isShift()) {
     resizeLanes(I, Slot);
   } else {
@@ -154,9 +139,9 @@ void Instrumenter::moveBytes(Instruction &I) {
   Slots[&I] = Slot;
 }
 
-bool Instrumenter::followSigns(Instruction &I) {
+void Instrumenter::followSigns(Instruction &I) {
   if (I.getNumOperands() != 2 || !Slots.contains(I.getOperand(0)) || !readsOnlySign(I))
-    return false;
+    return;
   Value *Bits = I.getOperand(0);
   followShadow(I, [&](Value *) {
     Value *Copy = newSlot(Bits);
@@ -168,43 +153,6 @@ bool Instrumenter::followSigns(Instruction &I) {
     Again->setOperand(0, B.CreateAlignedLoad(Bits->getType(), Copy, Align(1)));
     return B.Insert(Again);
   });
-  return true;
-}
-
-/// Whether all that depends on the instruction is integers that are printed.
-bool Instrumenter::isOnlyPrinted(const Instruction &I) {
-  constexpr unsigned LongestSearch = 200;
-  SmallSetVector<const Instruction *, 8> Reached;
-  Reached.insert(&I);
-  for (unsigned Next = 0; Next < Reached.size(); ++Next) {
-    const Instruction *At = Reached[Next];
-    const auto *Call = dyn_cast<CallBase>(At);
-    if (Call && onlyPrints(*Call))
-      continue;
-    if (!At->getType()->isIntOrIntVectorTy() || (Call && !isa<IntrinsicInst>(Call)) ||
-        At->mayWriteToMemory() || Next > LongestSearch)
-      return false;
-    for (const User *U : At->users())
-      Reached.insert(cast<Instruction>(U));
-  }
-  return true;
-}
-
-void Instrumenter::escape(Value *V, Value *Address, bool OnlyPrinted, Value *Condition) {
-  uint64_t Size = sizeOf(V->getType());
-  Value *Suspect = Lower->mayHaveShadow(Address, Size);
-  if (Condition)
-    Suspect = B.CreateAnd(Condition, Suspect);
-  onlyIf(Suspect, callRuntime(B, BMOA_IMPORT(bmoa_bits_escape),
-                              {siteOf(IntegerOperation), Address, B.getInt64(Size),
-                               B.getInt1(OnlyPrinted)}));
-}
-
-void Instrumenter::escapeOperands(Instruction &I) {
-  for (Use &Operand : I.operands())
-    if (Value *Slot = Slots.lookup(Operand);
-        Slot && !holdsFloats(Operand->getType()) && !isa<ExtractValueInst>(I))
-      escape(Operand, Slot, isOnlyPrinted(I));
 }
 
 } // namespace bmoa

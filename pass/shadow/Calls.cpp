@@ -3,7 +3,6 @@
 #include "shadow/Instrumenter.h"
 
 #include "Provenance.h"
-#include "shadow/Messages.h"
 
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Support/xxhash.h"
@@ -47,7 +46,7 @@ struct FrameLayout {
 
   BmoaArgument describe(Type *T, bool InMemory) const {
     if (!T->isSized() || T->isScalableTy())
-      return {0, 0, 1, BMOA_TYPE_NONE, BMOA_IN_MEMORY, 1, false};
+      return {0, 0, 1, BMOA_TYPE_NONE, BMOA_IN_MEMORY, 1};
     const DataLayout &Layout = M.getDataLayout();
     auto Size = static_cast<uint32_t>(Layout.getTypeAllocSize(T));
     bool IsFloat = holdsFloats(T) || T->isVectorTy();
@@ -62,8 +61,7 @@ struct FrameLayout {
             InMemory  ? BMOA_IN_MEMORY
             : IsFloat ? BMOA_IN_FLOAT_REGISTERS
                       : BMOA_IN_INTEGER_REGISTERS,
-            std::max(Registers, 1U),
-            false};
+            std::max(Registers, 1U)};
   }
 
   const Module &M;
@@ -96,15 +94,13 @@ bool mayEndThread(const Function &F) {
          (Result->isVoidTy() || Result->isPointerTy() || F.getName().starts_with(".omp"));
 }
 
-unsigned flagsOf(const CallBase &Call) {
-  bool TakesPointers = any_of(Call.args(), [&](const Use &U) {
-    return U->getType()->isPointerTy() && !Call.isByValArgument(U.getOperandNo());
-  });
-  bool IsExact = findMathName(Call, [](StringRef Name) {
-    return is_contained({"nextafter", "nexttoward", "nextup", "nextdown", "cproj"}, Name);
-  });
-  return (onlyPrints(Call) ? BMOA_CALL_ONLY_PRINTS : 0) |
-         (TakesPointers ? BMOA_CALL_TAKES_POINTERS : 0) | (IsExact ? BMOA_CALL_DOES_NOT_ROUND : 0);
+/// Whether the call gives floating-point values for others, and so may round.
+bool mayRound(const CallBase &Call, const FrameLayout &Places) {
+  auto IsFloat = [](const BmoaArgument &Entry) { return Entry.type != BMOA_TYPE_NONE; };
+  return IsFloat(Places.Entries[0]) && any_of(drop_begin(Places.Entries), IsFloat) &&
+         !findMathName(Call, [](StringRef Name) {
+           return is_contained({"nextafter", "nexttoward", "nextup", "nextdown", "cproj"}, Name);
+         });
 }
 
 std::string calleeName(const CallBase &Call) {
@@ -153,10 +149,10 @@ void Instrumenter::instrumentReturn(ReturnInst &Return) {
   if (SavedVariadic)
     callRuntime(B, BMOA_IMPORT(bmoa_variadic_leave), {SavedVariadic});
   const BmoaArgument Place = layoutOf(F).Entries[0];
-  if (Value *Result = Return.getReturnValue(); Place.size && !Result->getType()->isPointerTy()) {
-    storeShadow(Result, offset(Frame, Place.offset));
-    if (Slots.contains(Result) && !holdsFloats(Result->getType()) && Analysis.returnsBits(F))
-      escape(Result, Slots[Result], false, B.CreateIsNull(Frame));
+  if (Place.size && !F.getReturnType()->isPointerTy()) {
+    if (!F.hasLocalLinkage() || F.hasAddressTaken())
+      leak(Return.getOperandUse(0));
+    storeShadow(Return.getReturnValue(), offset(Frame, Place.offset));
   }
   B.CreateStore(Frame, callField(B, offsetof(BmoaCall, answer)));
 }
@@ -182,11 +178,12 @@ void Instrumenter::callWithFrame(CallBase &Call) {
 
   B.SetInsertPoint(&Call);
   for (unsigned Index = 0; Index < Call.arg_size(); ++Index) {
-    BmoaArgument &Place = Places.Entries[1 + Index];
-    Value *V = Call.getArgOperand(Index);
-    Place.is_stored = isPassed(Call, Index);
-    if (!Place.size || (!Place.is_stored && !Analysis.passes(Call, Index)))
+    const BmoaArgument &Place = Places.Entries[1 + Index];
+    if (!Place.size || (!isPassed(Call, Index) && !Analysis.passes(Call, Index)))
       continue;
+    if (!Certain)
+      leak(Call.getArgOperandUse(Index));
+    Value *V = Call.getArgOperand(Index);
     Value *Address = offset(Ours, Place.offset);
     if (Call.isByValArgument(Index)) {
       if (!Certain)
@@ -205,7 +202,8 @@ void Instrumenter::callWithFrame(CallBase &Call) {
   B.CreateStore(B.getInt64(Places.signature(Fixed)), callField(B, offsetof(BmoaCall, signature)));
   Constant *Site = nullptr;
   if (!Certain) {
-    Site = Tables.callSite(siteOf(calleeName(Call)), Places.Entries, 1 + Fixed, flagsOf(Call));
+    Site = Tables.callSite(siteOf(calleeName(Call)), Places.Entries, 1 + Fixed,
+                           mayRound(Call, Places));
     B.CreateStore(Site, callField(B, offsetof(BmoaCall, site)));
     B.CreateStore(Constant::getNullValue(B.getPtrTy()), callField(B, offsetof(BmoaCall, answer)));
   }
@@ -236,7 +234,6 @@ void Instrumenter::instrumentIntrinsic(CallBase &Call) {
   }
   if (Call.isMustTailCall())
     B.SetInsertPoint(&Call);
-  escapeOperands(Call);
   if (Call.isMustTailCall() && involvesFloats(Call))
     callRuntime(B, BMOA_IMPORT(bmoa_unhandled), {siteOf("musttail call"), B.getTrue()});
   else if (involvesFloats(Call) && !Call.getCalledOperand()->getName().starts_with("llvm.fake.use"))
@@ -248,17 +245,10 @@ void Instrumenter::instrumentCall(CallBase &Call) {
     return;
   if (isa<IntrinsicInst>(Call) || Call.isInlineAsm() || Call.isMustTailCall())
     return instrumentIntrinsic(Call);
-  if (deliversMessage(Call))
-    unhandled(Call);
 
   bool NeedsFrame = isNumber(&Call) || Analysis.contains(&Call) || involvesFloats(Call);
-  B.SetInsertPoint(&Call);
-  for (unsigned Index = 0; Index < Call.arg_size(); ++Index) {
-    Value *V = Call.getArgOperand(Index);
+  for (unsigned Index = 0; Index < Call.arg_size(); ++Index)
     NeedsFrame |= isPassed(Call, Index);
-    if (Slots.contains(V) && !isPassed(Call, Index))
-      escape(V, Slots[V], onlyPrints(Call));
-  }
   if (NeedsFrame)
     callWithFrame(Call);
 }

@@ -79,13 +79,9 @@ bool computesOnWhole(const Use &Operand) {
          (isa<BinaryOperator>(I) && !I->isShift() && !I->isBitwiseLogicOp());
 }
 
-/// As in a hash, or a printout of the bits. For a byte, as in a checksum too.
-bool looksAtBits(const User *U, bool IsByte) {
-  const auto *I = cast<Instruction>(U);
-  if (IsByte && isa<ZExtInst, SExtInst>(I))
-    return any_of(I->users(), [](const User *Next) { return looksAtBits(Next, true); });
-  return I->isShift() || I->isBitwiseLogicOp() || (IsByte && I->getOpcode() == Instruction::Add) ||
-         (isa<CallBase>(I) && onlyPrints(cast<CallBase>(*I)));
+/// As in a test of the sign.
+bool looksAtBits(const User *U) {
+  return cast<Instruction>(U)->isShift() || isBitwise(U);
 }
 
 } // namespace
@@ -119,13 +115,11 @@ struct Carriers::Demand {
   Values Leaving;   ///< stored, passed or returned, maybe after any bitwise logic
   Values Copied;    ///< the same, after nothing but copying
   Values Computed;  ///< plainly used as integers
-  bool HasTypes = false;
 };
 
 Carriers::Demand Carriers::demandIn(const Function &F) const {
   Demand Result;
   for (const Instruction &I : instructions(F)) {
-    Result.HasTypes |= accessesInteger(I) || accessesFloat(I);
     for (const Use &Operand : I.operands()) {
       if (!isBytes(Operand->getType()))
         continue;
@@ -245,17 +239,11 @@ void Carriers::analyze(const Function &F) {
     bool Coerced = isWord(V->getType()) &&
                    (isa<Argument>(V) ? !cast<Argument>(V)->hasAttribute(Attribute::NoUndef)
                                      : isPlainCall(V) && mayReturnCarrier(*cast<CallBase>(V)));
-    bool IsByte = V->getType()->isIntegerTy(8);
-    bool Inspected = any_of(V->users(), [&](const User *U) {
-      return looksAtBits(U, IsByte) || Wanted.AsNumbers.contains(U);
-    });
+    bool Inspected = any_of(
+        V->users(), [&](const User *U) { return looksAtBits(U) || Wanted.AsNumbers.contains(U); });
     bool OnlyCopied = Wanted.Copied.contains(V) && !Wanted.Computed.contains(V);
     if (((Untyped || Coerced) && OnlyCopied) || (Coerced && Inspected && isa<CallBase>(V)))
       spread(*V, false, Wanted);
-    // Where accesses have types, a word read without one is suspect whatever is done with it.
-    if (Untyped && V->getType()->isIntegerTy() &&
-        (Inspected || (Wanted.HasTypes && isWord(V->getType()))))
-      Inspecting.insert(V);
   }
 }
 

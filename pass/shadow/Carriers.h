@@ -16,11 +16,7 @@ public:
   explicit Carriers(llvm::ArrayRef<llvm::Function *> Functions);
 
   bool contains(const llvm::Value *V) const { return Found.contains(V); }
-  /// An integer load that is no carrier, but may look at the bits of a floating-point value.
-  bool mayInspect(const llvm::LoadInst &Load) const { return Inspecting.contains(&Load); }
   bool returnsCarrier(const llvm::Function &F) const { return Returning.contains(&F); }
-  /// Whether it returns the bits of a floating-point value for sure.
-  bool returnsBits(const llvm::Function &F) const { return Punning.contains(&F); }
   /// Whether the callee takes shadows from this argument, if it is an integer.
   bool passes(const llvm::CallBase &Call, unsigned Argument) const;
   /// The callee, if it is certain to be instrumented and to agree with the call on types.
@@ -37,7 +33,7 @@ private:
   void addReshaped(const llvm::Instruction &Cast);
   bool mayReturnCarrier(const llvm::CallBase &Call) const;
 
-  Values Instrumented, Found, Inspecting, Returning, Punning;
+  Values Instrumented, Found, Returning, Punning;
 };
 
 /// Whether type-based alias information says that the access is to an integer or a pointer.

@@ -31,12 +31,13 @@ public:
   Words fromInteger(llvm::Value *Integer, bool Signed, llvm::Type *To);
   /// To 64 bits, toward zero. Poison if the high word does not fit.
   llvm::Value *toInteger(Words X, bool Signed);
+  /// On single words, fused if the processor can.
+  llvm::Value *multiplyAdd(llvm::Value *X, llvm::Value *Y, llvm::Value *Z);
 
 private:
   Words normalize(llvm::Value *Rounded, llvm::Value *Excess, bool MayBeNegativeZero = true);
   Words split(llvm::Value *X);
   llvm::Value *productMinus(llvm::Value *X, llvm::Value *Y, llvm::Value *Close);
-  llvm::Value *multiplyAdd(llvm::Value *X, llvm::Value *Y, llvm::Value *Z);
   Words withSignOf(Words X, llvm::Value *Sign);
   Words squareRoot(Words X);
   Words roundWith(llvm::Intrinsic::ID Direction, Words X);

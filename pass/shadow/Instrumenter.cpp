@@ -81,7 +81,7 @@ Shadow Instrumenter::shadowOf(Value *Number) {
   if (auto Known = Shadows.find(Number); Known != Shadows.end())
     return Known->second;
   Value *Slot = Slots.lookup(Number);
-  return Slot ? readAsNumber(Number, Slot) : Lower->exact(Number);
+  return Slot ? Lower->load(Slot, Number) : Lower->exact(Number);
 }
 
 void Instrumenter::startPhis(BasicBlock &Block) {
@@ -133,6 +133,28 @@ void Instrumenter::unhandled(Instruction &I) {
   if (Spoiled)
     setShadow(&I, *Spoiled);
   callRuntime(B, BMOA_IMPORT(bmoa_unhandled), {siteOf(describe(I)), B.getInt1(!Spoiled)});
+}
+
+Value *Instrumenter::setting(unsigned Offset) {
+  Value *&Known = Settings[Offset];
+  if (!Known) {
+    IRBuilder<> Entry(&F.getEntryBlock(), F.getEntryBlock().begin());
+    Known = loadSetting(Entry, "bmoa_settings", Offset);
+  }
+  return Known;
+}
+
+/// What was loaded has been through this when it was stored, and so has a carrier.
+void Instrumenter::leak(Use &Operand) {
+  Value *Native = Operand;
+  if (!Shadows.contains(Native) || isa<LoadInst>(Native))
+    return;
+  IRBuilderBase::InsertPointGuard Guard(B);
+  B.SetInsertPoint(cast<Instruction>(Operand.getUser()));
+  Shadow X = shadowOf(Native);
+  Value *Factor = B.CreateBitCast(setting(offsetof(BmoaSettings, leak_factor)), B.getDoubleTy());
+  Operand = Lower->leak(Native, X, Factor);
+  setShadow(Operand, X);
 }
 
 void Instrumenter::onlyIf(Value *Condition, CallInst *Call) {
@@ -191,8 +213,7 @@ void Instrumenter::instrument(Instruction &I) {
     return instrumentReturn(*Return);
   if (Analysis.contains(&I) || (isNumber(&I) && isa<BitCastInst, ExtractValueInst>(I)))
     return moveBytes(I);
-  if (!followSigns(I))
-    escapeOperands(I);
+  followSigns(I);
   if (involvesFloats(I) && !instrumentNumbers(I) && !movesOnly(I))
     unhandled(I);
 }

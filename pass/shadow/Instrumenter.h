@@ -2,6 +2,7 @@
 //
 //   Instrumenter.cpp   the walk, phis, and operations without a rule
 //   Arithmetic.cpp     operations on numbers, and the decisions that follow their shadows
+//   Casts.cpp          casts to a shorter type, which may be meant to round
 //   Bytes.cpp          operations on carriers
 //   Memory.cpp         loads, stores, atomics, and library functions that write memory
 //   Calls.cpp          arguments and results
@@ -15,6 +16,11 @@
 #include "llvm/IR/Dominators.h"
 
 namespace bmoa {
+
+/// One value, or two loads of one variable.
+bool isSameValue(llvm::Value *X, llvm::Value *Y);
+/// The uses of the value, also after a trip through a volatile variable.
+llvm::SmallVector<const llvm::Use *> usesOf(llvm::Instruction &I);
 
 class Instrumenter {
 public:
@@ -33,6 +39,10 @@ private:
   void startPhis(llvm::BasicBlock &Block);
   void finishPhi(llvm::PHINode &Phi, llvm::ArrayRef<Value *> Parts);
   void unhandled(Instruction &I);
+  /// Readies an operand whose user may take it where shadows do not follow: see BmoaSettings.
+  void leak(llvm::Use &Operand);
+  /// A word of BmoaSettings.
+  Value *setting(unsigned Offset);
   /// Makes a call that was just emitted depend on a condition that is rarely true.
   void onlyIf(Value *Condition, llvm::CallInst *Call);
   void reportAfterLoops();
@@ -49,20 +59,19 @@ private:
   void followShadow(Instruction &Decision, llvm::function_ref<Value *(Value *)> Decide);
   void reportIfDifferent(Value *Native, Value *Followed);
 
+  // Casts.cpp
+  Shadow narrow(llvm::CastInst &Cast);
+
   // Bytes.cpp
   /// The address of a copy of the value, with its shadows.
   Value *slotOf(Value *V);
   Value *newSlot(Value *V);
-  Shadow readAsNumber(Value *Number, Value *Address);
   void moveBytes(Instruction &I);
   void moveLanes(Instruction &I, Value *Slot);
   void resizeLanes(Instruction &I, Value *Slot);
   Value *laneAddress(Value *Slot, llvm::Type *Vector, Value *Index);
   Value *memberAddress(Value *Slot, llvm::Type *Aggregate, llvm::ArrayRef<unsigned> Indices);
-  bool followSigns(Instruction &I);
-  void escapeOperands(Instruction &I);
-  void escape(Value *V, Value *Address, bool OnlyPrinted, Value *Condition = nullptr);
-  static bool isOnlyPrinted(const Instruction &I);
+  void followSigns(Instruction &I);
 
   // Memory.cpp
   void loadShadow(Value *V, Value *Address);
@@ -102,6 +111,7 @@ private:
   /// The caller's frame, or a null pointer; unset if this function needs none.
   Value *Frame = nullptr;
   Value *SavedVariadic = nullptr;
+  llvm::SmallDenseMap<unsigned, Value *, 2> Settings;
   llvm::DenseMap<std::pair<int, int>, Value *> FramesForCallees;
 };
 

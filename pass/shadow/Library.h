@@ -17,7 +17,7 @@ struct LibraryFunction {
     CopiesArrayBack,  ///< the same, and then frees Source
     ReducesArray,     ///< the descriptor Target, with the mask or second vector Source
     MultipliesArrays, ///< the descriptors Source and the next, into Target
-    ComputesOnArrays, ///< without a rule, on the Fortran descriptors Target and Source
+    Parses,           ///< its result from a text
     ChangesEnvironment
   };
   /// What stands in place of an argument's index.
@@ -27,6 +27,9 @@ struct LibraryFunction {
   Kind Effect;
   int Target = None, Source = None, Size = None, Count = None;
   BmoaReduction Reduction = BMOA_SUM;
+
+  /// What it reads from a text is an input, which no check may round otherwise.
+  bool parses() const { return Effect == ReadsOne || Effect == Scans || Effect == Parses; }
 };
 
 const LibraryFunction *findLibraryFunction(const llvm::CallBase &Call);

@@ -49,7 +49,14 @@ public:
   virtual Shadow math(BmoaMath Function, const Shadow &X, const Shadow &Y) = 0;
   /// The same real number as a shadow of another type.
   virtual Shadow convert(const Shadow &X, llvm::Type *To) = 0;
-  virtual Shadow roundToNative(const Shadow &X) = 0;
+  /// To the nearest native value, in the lanes where `Condition` holds.
+  virtual Shadow roundIf(llvm::Value *Condition, const Shadow &X) = 0;
+  /// The same for a cast, which no check rounds in one direction.
+  virtual Shadow roundCastIf(llvm::Value *Condition, const Shadow &X) {
+    return roundIf(Condition, X);
+  }
+  /// What stands for `Native` where its shadow may be lost: see BmoaSettings.
+  virtual llvm::Value *leak(llvm::Value *Native, const Shadow &X, llvm::Value *Factor) = 0;
   /// Integers have at most 64 bits.
   virtual Shadow fromInteger(llvm::Value *Integer, bool Signed, llvm::Type *To) = 0;
   /// Gives `Native` where the shadow does not fit.

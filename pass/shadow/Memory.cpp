@@ -63,10 +63,6 @@ void Instrumenter::instrumentLoad(LoadInst &Load) {
       Slots[&Load] = Address;
     else
       loadShadow(&Load, Address);
-  } else if (Analysis.mayInspect(Load)) {
-    // A zero may lie where a zero with a shadow once lay.
-    bool OnlyPrinted = isOnlyPrinted(Load);
-    escape(&Load, Address, OnlyPrinted, B.CreateIsNotNull(&Load));
   }
 }
 
@@ -80,10 +76,8 @@ void Instrumenter::instrumentStore(StoreInst &Store) {
   if (isNumber(V) || Slots.contains(V)) {
     if (Store.isAtomic())
       lockAround(Store);
-    storeShadow(V, Address);
-    // Loads of this type will not look for shadows.
-    if (accessesInteger(Store) && !isNumber(V))
-      escapeOperands(Store);
+    leak(Store.getOperandUse(0));
+    storeShadow(Store.getValueOperand(), Address);
   } else if (isa<Constant>(V) && !T->isPtrOrPtrVectorTy() && sizeOf(T) >= sizeof(float) &&
              !accessesInteger(Store)) {
     // What is left of a memset or an initializer may have the very bits of the value before it.
@@ -116,8 +110,7 @@ void Instrumenter::instrumentUpdate(AtomicRMWInst &Update) {
   }
   default:
     if (isNumber(Operand))
-      return unhandled(Update);
-    escapeOperands(Update);
+      unhandled(Update);
   }
 }
 
@@ -180,9 +173,7 @@ void Instrumenter::instrumentArrayCall(CallBase &Call, const LibraryFunction &En
                  Source, Call.getArgOperand(Entry.Source + 1)});
     break;
   default:
-    for (Value *Array : {Target, Source})
-      if (Array)
-        callRuntime(B, BMOA_IMPORT(bmoa_fortran_escape), {siteOf(Name), Array});
+    llvm_unreachable("not a function on arrays");
   }
 }
 
@@ -223,11 +214,19 @@ bool Instrumenter::instrumentLibraryCall(CallBase &Call) {
     }
     break;
   case LibraryFunction::ChangesEnvironment:
+    callRuntime(B, BMOA_IMPORT(bmoa_resume_rounding), {});
     B.SetInsertPoint(&Call);
     Lower->checkRange();
     break;
+  case LibraryFunction::Parses:
+    break;
   default:
     instrumentArrayCall(Call, *Entry);
+  }
+  if (Entry->parses()) {
+    callRuntime(B, BMOA_IMPORT(bmoa_resume_rounding), {});
+    B.SetInsertPoint(&Call);
+    callRuntime(B, BMOA_IMPORT(bmoa_pause_rounding), {});
   }
   return true;
 }

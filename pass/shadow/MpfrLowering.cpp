@@ -74,9 +74,19 @@ public:
 
   Shadow convert(const Shadow &X, Type *To) override { return {To, X.Parts}; }
 
-  Shadow roundToNative(const Shadow &X) override {
+  Shadow roundIf(Value *Condition, const Shadow &X) override {
+    Condition = B.CreateFreeze(Condition);
     return eachLane(X.Native, [&](unsigned Lane) {
-      return compute(BMOA_IMPORT(bmoa_mpfr_round), {X.Parts[Lane], format(X.Native)});
+      return compute(BMOA_IMPORT(bmoa_mpfr_round),
+                     {X.Parts[Lane], format(X.Native), laneOf(B, Condition, Lane)});
+    });
+  }
+
+  Value *leak(Value *Native, const Shadow &X, Value *) override {
+    return fromLanes(B, X.Native, [&](unsigned Lane) {
+      B.CreateStore(laneOf(B, Native, Lane), scratch());
+      callRuntime(B, BMOA_IMPORT(bmoa_mpfr_leak), {X.Parts[Lane], format(X.Native), scratch()});
+      return B.CreateLoad(X.Native->getScalarType(), scratch());
     });
   }
 
@@ -108,7 +118,7 @@ public:
   }
 
   Value *classify(const Shadow &X) override {
-    Value *Result = createLocal(F, sizeof(long double));
+    Value *Result = scratch();
     return fromLanes(B, X.Native, [&](unsigned Lane) {
       callRuntime(B, BMOA_IMPORT(bmoa_mpfr_classify), {X.Parts[Lane], format(X.Native), Result});
       return B.CreateLoad(X.Native->getScalarType(), Result);
@@ -153,6 +163,9 @@ private:
       Result.Parts.push_back(Make(Lane));
     return Result;
   }
+
+  /// Room for one native value.
+  Value *scratch() { return Scratch ? Scratch : Scratch = createLocal(F, sizeof(long double)); }
 
   Value *format(Type *Native) { return B.getInt32(formatOf(Native)); }
 
@@ -206,6 +219,7 @@ private:
 
   const LoopInfo &Loops;
   MpfrSlots Slots;
+  Value *Scratch = nullptr;
   DenseMap<std::pair<BasicBlock *, Value *>, Value *> Constants;
 };
 

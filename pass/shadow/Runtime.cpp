@@ -2,6 +2,8 @@
 
 #include "Provenance.h"
 
+#include "llvm/Transforms/Utils/ModuleUtils.h"
+
 using namespace llvm;
 
 namespace bmoa {
@@ -68,14 +70,26 @@ Constant *Runtime::site(const Instruction &I, const Twine &Operation) {
 }
 
 Constant *Runtime::callSite(Constant *Site, ArrayRef<BmoaArgument> Arguments,
-                            unsigned FirstVariadic, unsigned Flags) {
+                            unsigned FirstVariadic, bool Rounds) {
   LLVMContext &C = M.getContext();
   ArrayRef<uint32_t> Words(reinterpret_cast<const uint32_t *>(Arguments.data()),
                            Arguments.size() * sizeof(BmoaArgument) / sizeof(uint32_t));
-  const uint32_t Counts[] = {static_cast<uint32_t>(Arguments.size()), FirstVariadic, Flags};
+  const uint32_t Counts[] = {static_cast<uint32_t>(Arguments.size()), FirstVariadic, Rounds};
   return define(ConstantStruct::getAnon({Site, define(ConstantDataArray::get(C, Words), true),
                                          ConstantDataArray::get(C, ArrayRef(Counts))}),
                 true);
+}
+
+void Runtime::finish() {
+  if (!Notes)
+    return;
+  constexpr int DefaultPriority = 65535;
+  Function *Start = Function::Create(FunctionType::get(Type::getVoidTy(M.getContext()), false),
+                                     GlobalValue::InternalLinkage, "bmoa.note", M);
+  IRBuilder<> B(BasicBlock::Create(M.getContext(), "", Start));
+  callRuntime(B, BMOA_IMPORT(bmoa_note), {B.getInt32(Notes)});
+  B.CreateRetVoid();
+  appendToGlobalCtors(M, Start, DefaultPriority);
 }
 
 } // namespace bmoa

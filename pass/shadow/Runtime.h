@@ -61,7 +61,10 @@ public:
   llvm::Constant *site(const llvm::Instruction &I, const llvm::Twine &Operation);
   /// A BmoaCallSite.
   llvm::Constant *callSite(llvm::Constant *Site, llvm::ArrayRef<BmoaArgument> Arguments,
-                           unsigned FirstVariadic, unsigned Flags);
+                           unsigned FirstVariadic, bool Rounds);
+  /// Flags for bmoa_note, which a constructor passes once all functions are instrumented.
+  void note(unsigned Flags) { Notes |= Flags; }
+  void finish();
 
 private:
   llvm::Constant *text(llvm::StringRef Text);
@@ -69,6 +72,7 @@ private:
 
   llvm::Module &M;
   llvm::StringMap<llvm::Constant *> Texts, Sites;
+  unsigned Notes = 0;
 };
 
 } // namespace bmoa

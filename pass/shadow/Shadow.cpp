@@ -7,6 +7,7 @@
 #include "llvm/Analysis/AssumptionCache.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/IR/Dominators.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/PassInstrumentation.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/TargetParser/Triple.h"
@@ -24,6 +25,9 @@ cl::opt<Kind> Requested("bmoa-shadow", cl::desc("Compute a reference beside each
                         cl::init(Kind::None),
                         cl::values(clEnumValN(Kind::Mpfr, "mpfr", "in MPFR"),
                                    clEnumValN(Kind::Wide, "wide", "in twice the precision")));
+
+cl::opt<bool> UseAvx2("bmoa-shadow-avx2",
+                      cl::desc("Compute wide shadows with AVX2 and FMA, whatever -march says"));
 
 /// Each step runs once on a module, however often the plugin is loaded or the module compiled.
 bool begin(Module &M, StringRef Step) {
@@ -52,6 +56,19 @@ void promoteLocals(Function &F) {
   Analyses.registerPass([] { return PassInstrumentationAnalysis(); });
   Analyses.registerPass([] { return TargetIRAnalysis(); });
   SROAPass(SROAOptions::PreserveCFG).run(F, Analyses);
+}
+
+/// Unlike -march, this selects no other source code. But it would change how long vectors are
+/// passed.
+void allowAvx2(Function &F) {
+  auto IsLong = [](const Type *T) { return T->isVectorTy() && T->getPrimitiveSizeInBits() > 128; };
+  auto PassesLong = [&](const FunctionType *T) { return any_of(T->subtypes(), IsLong); };
+  if (PassesLong(F.getFunctionType()) || any_of(instructions(F), [&](const Instruction &I) {
+        return isa<CallBase>(I) && PassesLong(cast<CallBase>(I).getFunctionType());
+      }))
+    return;
+  StringRef Own = F.getFnAttribute("target-features").getValueAsString();
+  F.addFnAttr("target-features", (Own + (Own.empty() ? "" : ",") + "+avx2,+fma").str());
 }
 
 /// Gives the result of each invoke a block of its own.
@@ -90,6 +107,8 @@ bool instrumentShadows(Module &M) {
       if (!F.callsFunctionThatReturnsTwice())
         promoteLocals(F);
       splitInvokeEdges(F);
+      if (UseAvx2 && Requested == Kind::Wide && Triple(M.getTargetTriple()).isX86())
+        allowAvx2(F);
       Functions.push_back(&F);
     }
   unshieldOperations(M);
@@ -97,6 +116,7 @@ bool instrumentShadows(Module &M) {
   Runtime Imports(M);
   for (Function *F : Functions)
     Instrumenter(*F, Imports, Analysis, Requested == Kind::Mpfr ? lowerToMpfr : lowerToWide).run();
+  Imports.finish();
   return true;
 }
 

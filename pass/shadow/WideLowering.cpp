@@ -123,6 +123,9 @@ public:
   }
 
   Shadow math(BmoaMath Function, const Shadow &X, const Shadow &Y) override {
+    // A check may have set another direction. If the program has, wide is spoiled anyway.
+    if (Function == BMOA_MATH_rint)
+      Function = BMOA_MATH_roundeven;
     if (isPaired(X.Native)) {
       if (std::optional<Words> Result = Pairs.math(Function, wordsOf(X), wordsOf(Y)))
         return paired(*Result);
@@ -147,8 +150,36 @@ public:
     return fromWord(X.Parts[0], To);
   }
 
-  Shadow roundToNative(const Shadow &X) override {
-    return exact(B.CreateFPCast(X.Parts[0], X.Native));
+  Shadow roundIf(Value *Condition, const Shadow &X) override {
+    return select(Condition, exact(nearest(X)), X);
+  }
+
+  Shadow roundCastIf(Value *Condition, const Shadow &X) override {
+    return select(Condition, exact(classify(X)), X);
+  }
+
+  Value *leak(Value *Native, const Shadow &X, Value *Factor) override {
+    Type *T = X.Native;
+    if (formatOf(T) == BMOA_TYPE_DOUBLE && !isa<Constant>(X.Parts[1])) {
+      // The NaN that switches this off saves a branch.
+      if (T->isVectorTy())
+        Factor = B.CreateVectorSplat(laneCount(T), Factor);
+      Value *Moved = Pairs.multiplyAdd(Factor, X.Parts[1], X.Parts[0]);
+      return B.CreateSelect(B.CreateFCmpORD(Moved, Moved), Moved, Native);
+    }
+    Value *Moved = nullptr;
+    if (isPaired(T)) {
+      Moved = Pairs.multiplyAdd(ConstantFP::get(T, 1 << BMOA_LEAK_BITS), X.Parts[1], X.Parts[0]);
+    } else {
+      // The bits that the native type lacks are the rest, in units of its last place.
+      int Width = static_cast<int>(T->getScalarSizeInBits());
+      Value *Low = B.CreateTrunc(B.CreateBitCast(X.Parts[0], bitsOf(wordOf(T))), bitsOf(T));
+      Value *Rest = B.CreateShl(Low, Width - precisionOf(wordOf(T)) + precisionOf(T));
+      Value *Nearest = B.CreateBitCast(B.CreateFPTrunc(X.Parts[0], T), bitsOf(T));
+      Moved = B.CreateAdd(Nearest, B.CreateAShr(Rest, Width - BMOA_LEAK_BITS));
+    }
+    Value *Kept = B.CreateBitCast(Native, Moved->getType());
+    return B.CreateBitCast(B.CreateSelect(B.CreateFCmpORD(Factor, Factor), Moved, Kept), T);
   }
 
   Shadow fromInteger(Value *Integer, bool Signed, Type *To) override {
@@ -215,6 +246,25 @@ private:
   Shadow fromWord(Value *Word, Type *Native) {
     Word = B.CreateFPCast(Word, wordOf(Native));
     return isPaired(Native) ? paired(DoubleWord::of(Word)) : Shadow{Native, {Word}};
+  }
+
+  /// The nearest native value, also where a check makes the processor round in one direction.
+  Value *nearest(const Shadow &X) {
+    Type *T = X.Native;
+    Value *Near = B.CreateFPCast(X.Parts[0], T);
+    if (formatOf(T) != BMOA_TYPE_FLOAT && formatOf(T) != BMOA_TYPE_DOUBLE)
+      return Near;
+    Value *Rest =
+        isPaired(T) ? X.Parts[1] : B.CreateFSub(X.Parts[0], B.CreateFPExt(Near, wordOf(T)));
+    // The neighbour is nearer if the rest is more than half of the way to it.
+    Value *Bits = B.CreateBitCast(Near, bitsOf(T));
+    Value *Signs = B.CreateXor(Bits, B.CreateBitCast(B.CreateFPCast(Rest, T), bitsOf(T)));
+    Value *Step = B.CreateOr(B.CreateAShr(Signs, T->getScalarSizeInBits() - 1), 1);
+    Value *Next = B.CreateBitCast(B.CreateAdd(Bits, Step), T);
+    Value *Gap = B.CreateFPCast(B.CreateFSub(Next, Near), wordOf(T));
+    Value *Twice = B.CreateUnaryIntrinsic(Intrinsic::fabs, B.CreateFAdd(Rest, Rest));
+    return B.CreateSelect(B.CreateFCmpOGT(Twice, B.CreateUnaryIntrinsic(Intrinsic::fabs, Gap)),
+                          Next, Near);
   }
 
   /// Leaving the range must raise the processor's flags, which folding a constant would not.

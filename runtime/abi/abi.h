@@ -12,12 +12,27 @@
 #define BMOA_ENV_RELAXED "BMOA_RELAXED"
 /* The bits of precision of an MPFR shadow. */
 #define BMOA_ENV_PRECISION "BMOA_PRECISION"
+/* A thread that needs more MPFR operations than this, unless it is 0, ends with BMOA_TOO_LONG. */
+#define BMOA_ENV_OPERATIONS "BMOA_OPERATIONS"
+
+/* Changes what a true reference does not depend on, so that a false one moves. */
+#define BMOA_ENV_CHECK "BMOA_CHECK"
+/* A value that leaves the registers is moved by many times its own rounding error. */
+#define BMOA_CHECK_LOST "lost-shadows"
+/* The processor rounds in this direction, in all code. */
+#define BMOA_CHECK_UP "round-up"
+#define BMOA_CHECK_DOWN "round-down"
+/* Shadows are rounded by every cast to a shorter type, or by those that the program measures. */
+#define BMOA_CHECK_CASTS "casts"
+#define BMOA_CHECK_MEASURED_CASTS "measured-casts"
 
 /* Each shadowed process leaves PREFIX<pid> in the output folder, with tab-separated lines:
  *   unhandled COUNT OPERATION FILE LINE    an operation that ran and has no shadow rule
- *   diverged  FUNCTION FILE LINE           the first branch on which the shadow overruled the
- * program `diverged` is written at once, since the run may never end. */
+ *   diverged  FUNCTION FILE LINE           the first branch on which a shadow overruled its value
+ *   notes     NUMBER                       a set of the flags below
+ * A line is written at once, since the run may never end. */
 #define BMOA_SHADOW_REPORT_PREFIX "shadow-"
+enum { BMOA_HAS_CASTS = 1, BMOA_MEASURES_CASTS = 2, BMOA_TOO_LONG = 4 };
 
 typedef enum {
   BMOA_TYPE_NONE,

@@ -47,7 +47,6 @@ typedef struct {
   uint32_t type;    /* the BmoaType of it or of all its elements, else BMOA_TYPE_NONE */
   uint32_t passing; /* BmoaPassing */
   uint32_t registers;
-  uint32_t is_stored; /* what cannot hold a floating-point value only takes up its room */
 } BmoaArgument;
 
 typedef struct {
@@ -55,14 +54,8 @@ typedef struct {
   const BmoaArgument *arguments; /* after the result, which is at index 0 */
   uint32_t count;                /* with the result */
   uint32_t first_variadic;
-  uint32_t flags;
+  uint32_t rounds; /* it may compute a rounded result from floating-point arguments */
 } BmoaCallSite;
-
-enum {
-  BMOA_CALL_ONLY_PRINTS = 1, /* nothing flows from its arguments back into the program */
-  BMOA_CALL_TAKES_POINTERS = 2,
-  BMOA_CALL_DOES_NOT_ROUND = 4 /* exact arguments give an exact result */
-};
 
 /* Shadows cross a call in a frame: memory of the caller that holds the arguments, and the result
  * below them, each stored with its shadow. A callee with the same signature takes the frame, and
@@ -86,6 +79,16 @@ typedef struct {
 #define BMOA_KEY_BYTE(type) (0xa0U + (type))
 #define BMOA_KEY_TOP(type) ((type) == BMOA_TYPE_HALF ? 0x7d5bU : 0x7fffU)
 
+/* What BMOA_ENV_CHECK asks of instrumented code. */
+typedef struct {
+  /* NaN, or 2^BMOA_LEAK_BITS: then a value that may lose its shadow leaves as the nearest value to
+   * that shadow, plus this many times the rest. */
+  double leak_factor;
+  uint64_t rounded_casts; /* BMOA_HAS_CASTS, BMOA_MEASURES_CASTS or 0 */
+} BmoaSettings;
+
+enum { BMOA_LEAK_BITS = 6 };
+
 typedef struct {
   double high, low;
 } BmoaPair;
@@ -104,6 +107,13 @@ extern _Thread_local BmoaCall bmoa_call;
 void bmoa_diverged(BmoaSite *site);
 /* An operation without a rule, which may have reached anything or only its own result. */
 void bmoa_unhandled(BmoaSite *site, int reaches_anything);
+void bmoa_note(unsigned flags);
+
+/* Checks. */
+extern BmoaSettings bmoa_settings;
+/* Around calls that parse numbers or set the rounding mode. */
+void bmoa_pause_rounding(void);
+void bmoa_resume_rounding(void);
 
 /* Calls. */
 void bmoa_foreign_call(const BmoaCallSite *site, char *frame);
@@ -129,21 +139,13 @@ void bmoa_unlock(void);
 int bmoa_same_shadows(const void *a, const void *b, size_t size);
 
 /* Floating-point values inside integers. These read the native bytes too. */
-void bmoa_bitwise(BmoaSite *site, BmoaBitwise operation, char *result, const char *a, const char *b,
-                  size_t size);
+void bmoa_bitwise(BmoaBitwise operation, char *result, const char *a, const char *b, size_t size);
 /* Gives each native value the sign of its shadow. */
 void bmoa_follow_signs(char *bits, size_t size);
-/* Integer arithmetic reads these bytes, and maybe only to print the result. */
-void bmoa_bits_escape(BmoaSite *site, const char *bits, size_t size, int only_printed);
-/* The bytes are cut in two at `cut`. */
-void bmoa_bits_cut(BmoaSite *site, const char *bits, size_t size, size_t cut);
-/* The bytes are read as values of `type`. */
-void bmoa_bits_read_as(BmoaSite *site, const char *bits, size_t size, BmoaType type);
 
 /* Fortran's array descriptors. */
 void bmoa_fortran_copy(const void *to, const void *from);
 void bmoa_fortran_clear(const void *array);
-void bmoa_fortran_escape(BmoaSite *site, const void *array);
 /* `other` is a mask or null; for a dot product the second vector; for a norm ignored. */
 void bmoa_fortran_reduce(BmoaSite *site, BmoaReduction reduction, BmoaType type, void *result,
                          const void *array, const void *other);
@@ -167,7 +169,10 @@ void bmoa_mpfr_mul(BmoaNumber *result, const BmoaNumber *x, const BmoaNumber *y)
 void bmoa_mpfr_div(BmoaNumber *result, const BmoaNumber *x, const BmoaNumber *y);
 void bmoa_mpfr_math(BmoaNumber *result, BmoaMath function, const BmoaNumber *x,
                     const BmoaNumber *y);
-void bmoa_mpfr_round(BmoaNumber *result, const BmoaNumber *x, BmoaType type);
+/* Only copies, unless it `rounds`. */
+void bmoa_mpfr_round(BmoaNumber *result, const BmoaNumber *x, BmoaType type, int rounds);
+/* Moves a native value as BmoaSettings asks. */
+void bmoa_mpfr_leak(const BmoaNumber *x, BmoaType type, void *native);
 void bmoa_mpfr_spoil(BmoaNumber *number);
 void bmoa_mpfr_from_integer(BmoaNumber *result, uint64_t value, int is_signed);
 /* Returns `native` if the number has no value in the integer type. */

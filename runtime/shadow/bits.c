@@ -24,7 +24,7 @@ static bool combine_signs(BmoaBitwise operation, bool a, bool b) {
 
 /* There is a rule if one operand, the sign aside, is a mask that keeps or drops all of the other.
  */
-static bool combine(BmoaBitwise operation, BmoaType type, char *result, const char *a,
+static void combine(BmoaBitwise operation, BmoaType type, char *result, const char *a,
                     const char *b) {
   DECLARE_SHADOW(x);
   DECLARE_SHADOW(y);
@@ -39,24 +39,21 @@ static bool combine(BmoaBitwise operation, BmoaType type, char *result, const ch
   else if (is_mask(keeps, a, type, &x) || (operation != BMOA_XOR && is_mask(~keeps, b, type, &y)))
     kept = &y;
   else
-    return false;
+    return;
   mpfr_setsign(kept->value, kept->value, negative, MPFR_RNDN);
   kept->spoiled = x.spoiled | y.spoiled;
   shadow_write(type, result, kept);
-  return true;
 }
 
-void bmoa_bitwise(BmoaSite *site, BmoaBitwise operation, char *result, const char *a, const char *b,
-                  size_t size) {
+void bmoa_bitwise(BmoaBitwise operation, char *result, const char *a, const char *b, size_t size) {
   bmoa_clear(result, size);
   for (size_t at = 0; at < size;) {
     BmoaType in_a = shadow_type_at(a + at, size - at);
     BmoaType in_b = shadow_type_at(b + at, size - at);
     BmoaType type = in_a > in_b ? in_a : in_b;
     size_t step = type ? native_formats[type].space : 2;
-    if (type && !combine(operation, type, result + at, a + at, b + at) &&
-        (shadow_any_inexact(a + at, step) || shadow_any_inexact(b + at, step)))
-      bmoa_unhandled(site, true);
+    if (type)
+      combine(operation, type, result + at, a + at, b + at);
     at += step;
   }
 }
@@ -73,32 +70,4 @@ void bmoa_follow_signs(char *bits, size_t size) {
     if (!mpfr_nan_p(shadow.value))
       *top = (char)((*top & ~SIGN_BIT) | (mpfr_signbit(shadow.value) ? SIGN_BIT : 0));
   }
-}
-
-void bmoa_bits_escape(BmoaSite *site, const char *bits, size_t size, int only_printed) {
-  /* A value counts even if only its first or its last half is read. */
-  const char *start = size == 4 ? bits - (uintptr_t)bits % 8 : bits;
-  for (const char *at = start; at < bits + size; at += 2) {
-    BmoaType type = shadow_type_at(at, SIZE_MAX);
-    if (!type || at + native_formats[type].size <= bits || !shadow_is_inexact(type, at))
-      continue;
-    bmoa_unhandled(site, !only_printed);
-    report_spoil_integers();
-    return;
-  }
-}
-
-void bmoa_bits_cut(BmoaSite *site, const char *bits, size_t size, size_t cut) {
-  for (size_t at = 0; at < cut; at += 2) {
-    BmoaType type = shadow_type_at(bits + at, size - at);
-    if (type && at + native_formats[type].size > cut && shadow_is_inexact(type, bits + at))
-      bmoa_unhandled(site, true);
-  }
-}
-
-void bmoa_bits_read_as(BmoaSite *site, const char *bits, size_t size, BmoaType type) {
-  size_t step = native_formats[type].size;
-  for (size_t at = 0; at + step <= size; at += step)
-    if (!shadow_is_intact(type, bits + at) && shadow_any_inexact(bits + at, step))
-      bmoa_unhandled(site, true);
 }

@@ -48,29 +48,15 @@ static void spoil_result(const BmoaArgument *result, char *frame) {
 }
 
 /* A function that makes floating-point values from none is a source of exact inputs. One that
- * computes them from others, or is handed a rounded value, is an operation without a rule. */
+ * computes them from others is an operation without a rule. */
 void bmoa_foreign_call(const BmoaCallSite *site, char *frame) {
   const BmoaArgument *result = &site->arguments[0];
-  bool observed = bmoa_call.signature && bmoa_call.cursor;
   bmoa_call.signature = 0;
   bmoa_clear(frame + result->offset, result->size);
-  if (observed || site->flags & BMOA_CALL_ONLY_PRINTS)
-    return;
-
-  bool takes_floats = false;
-  bool takes_inexact = false;
-  for (const BmoaArgument *argument = result + 1; argument < result + site->count; argument++) {
-    takes_floats |= argument->type != BMOA_TYPE_NONE;
-    takes_inexact |=
-        argument->is_stored && shadow_any_inexact(frame + argument->offset, argument->size);
-  }
-  bool rounds = takes_floats && result->type && !(site->flags & BMOA_CALL_DOES_NOT_ROUND);
-  if (!takes_inexact && !rounds)
-    return;
-  bmoa_unhandled(site->site,
-                 takes_inexact && (!result->type || site->flags & BMOA_CALL_TAKES_POINTERS));
-  if (result->type)
+  if (site->rounds) {
+    bmoa_unhandled(site->site, false);
     spoil_result(result, frame);
+  }
 }
 
 void bmoa_variadic_enter(BmoaCall *saved, char *frame) {

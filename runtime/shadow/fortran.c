@@ -1,4 +1,5 @@
 /* Arrays that flang's runtime moves or reads through descriptors. */
+#include "shadow/checks.h"
 #include "shadow/report.h"
 #include "shadow/shadow.h"
 
@@ -63,14 +64,6 @@ void bmoa_fortran_clear(const void *array) {
     bmoa_clear(element_of(array, i), ((const Descriptor *)array)->element_size);
 }
 
-void bmoa_fortran_escape(BmoaSite *site, const void *array) {
-  for (size_t i = 0, count = count_of(array); i < count; i++)
-    if (shadow_any_inexact(element_of(array, i), ((const Descriptor *)array)->element_size)) {
-      bmoa_unhandled(site, true);
-      return;
-    }
-}
-
 /* Folds x, or x times y, into the total. */
 static void accumulate(Shadow *total, BmoaReduction reduction, BmoaType type, const char *x,
                        const char *y) {
@@ -132,6 +125,8 @@ void bmoa_fortran_matmul(BmoaType type, const void *result, const void *left, co
     for (size_t k = 0; k < inner; k++)
       accumulate(&total, BMOA_DOT, type, element_of(left, i % rows + k * rows),
                  element_of(right, k + i / rows * inner));
+    if (checks_leak_values())
+      checks_leak(total.value, type, element_of(result, i));
     shadow_write(type, element_of(result, i), &total);
   }
 }

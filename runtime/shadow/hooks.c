@@ -50,5 +50,5 @@ BmoaType bmoa_shadow_type_at(const void *address) {
 }
 
 unsigned bmoa_shadow_control_spoiled(void) {
-  return shadow_all_spoiled() | report_integers_spoiled();
+  return shadow_all_spoiled();
 }

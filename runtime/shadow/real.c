@@ -1,5 +1,7 @@
 #include "shadow/real.h"
 
+#include "shadow/checks.h"
+
 #include <errno.h>
 #include <fenv.h>
 
@@ -16,7 +18,7 @@ static int real_logb(mpfr_ptr result, mpfr_srcptr x, mpfr_rnd_t rounding) {
 }
 
 static int real_rint(mpfr_ptr result, mpfr_srcptr x, mpfr_rnd_t rounding) {
-  int mode = fegetround();
+  int mode = checks_program_rounding();
   return mpfr_rint(result, x,
                    mode == FE_UPWARD       ? MPFR_RNDU
                    : mode == FE_DOWNWARD   ? MPFR_RNDD

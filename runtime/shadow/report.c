@@ -26,7 +26,7 @@ typedef struct Record {
 static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 static Record *unhandled, **unhandled_end = &unhandled;
 static Record *_Atomic diverged;
-static _Atomic unsigned all_spoiled, integers_spoiled;
+static _Atomic unsigned all_spoiled, notes;
 
 void bmoa_lock(void) {
   pthread_mutex_lock(&lock);
@@ -42,12 +42,6 @@ void report_spoil_all(unsigned flags) {
 
 unsigned report_all_spoiled(void) {
   return all_spoiled;
-}
-void report_spoil_integers(void) {
-  integers_spoiled = BMOA_SPOILED_BY_UNHANDLED;
-}
-unsigned report_integers_spoiled(void) {
-  return integers_spoiled;
 }
 
 /* In a static link, observation wraps the runtime's output calls like the program's. */
@@ -67,6 +61,8 @@ void report_fatal(const char *format, ...) {
 }
 
 static void write_records(int file) {
+  if (notes)
+    dprintf(file, "notes\t%u\n", notes);
   if (diverged)
     dprintf(file, "diverged\t%s\t%s\t%lu\n", diverged->function, diverged->file, diverged->line);
   for (const Record *record = unhandled; record; record = record->next)
@@ -79,7 +75,7 @@ static void write_records(int file) {
  * for the final counts. */
 __attribute__((destructor(101))) static void write_report(void) {
   const char *folder = getenv(BMOA_ENV_OUTPUT_DIR);
-  if (!folder || (!diverged && !unhandled))
+  if (!folder || (!diverged && !unhandled && !notes))
     return;
   int saved_errno = errno;
   bool paused = pause_observation();
@@ -115,6 +111,13 @@ static Record *record_of(const BmoaSite *site) {
                      .file = field_of(site->file),
                      .line = site->line};
   return record;
+}
+
+void bmoa_note(unsigned flags) {
+  if (flags & ~notes) {
+    notes |= flags;
+    write_report();
+  }
 }
 
 void bmoa_diverged(BmoaSite *site) {

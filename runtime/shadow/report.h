@@ -6,8 +6,5 @@
 /* From now on no value can be trusted, for the reasons in these BMOA_SPOILED_* flags. */
 void report_spoil_all(unsigned flags);
 unsigned report_all_spoiled(void);
-/* From now on no printed integer can be trusted. */
-void report_spoil_integers(void);
-unsigned report_integers_spoiled(void);
 
 _Noreturn void report_fatal(const char *format, ...) __attribute__((format(printf, 1, 2)));

@@ -12,24 +12,6 @@ BmoaType shadow_type_at(const void *address, size_t room) {
   return BMOA_TYPE_NONE;
 }
 
-bool shadow_is_inexact(BmoaType type, const void *address) {
-  DECLARE_SHADOW(shadow);
-  MPFR_DECL_INIT(native, 128);
-  shadow_read(type, address, &shadow);
-  native_to_mpfr(native, type, address);
-  bool both_nan = mpfr_nan_p(native) && mpfr_nan_p(shadow.value);
-  return shadow.spoiled || !(both_nan || mpfr_equal_p(native, shadow.value));
-}
-
-bool shadow_any_inexact(const char *bytes, size_t size) {
-  for (size_t at = 0; at < size; at += 2) {
-    BmoaType type = shadow_type_at(bytes + at, size - at);
-    if (type && shadow_is_inexact(type, bytes + at))
-      return true;
-  }
-  return false;
-}
-
 void bmoa_forget(void *address) {
   BmoaType type = address ? shadow_type_at(address, SIZE_MAX) : BMOA_TYPE_NONE;
   if (type)

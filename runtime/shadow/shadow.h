@@ -33,7 +33,3 @@ unsigned shadow_all_spoiled(void);
 
 /* The type of the intact value that starts at `address` and takes at most `room` bytes. */
 BmoaType shadow_type_at(const void *address, size_t room);
-/* Whether the value differs from its shadow, or may. */
-bool shadow_is_inexact(BmoaType type, const void *address);
-/* Whether an inexact value lies within these bytes. */
-bool shadow_any_inexact(const char *bytes, size_t size);

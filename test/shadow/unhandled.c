@@ -4,10 +4,7 @@
 #include "expect.h"
 #include <fenv.h>
 #include <pthread.h>
-#include <stdint.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -36,39 +33,6 @@ static void assembly(void) {
   // CHECK-DAG: unhandled 1 inline assembly {{.*}}unhandled.c [[#@LINE+1]]
   __asm__("nop" : "+r"(x));
   EXPECT_TRUE(spoiled(x) == UNHANDLED);
-}
-
-NOINLINE static double next_up(const double *x) {
-  uint64_t bits;
-  // CHECK-DAG: unhandled 1 integer operation on floating-point bits {{.*}}unhandled.c
-  memcpy(&bits, x, sizeof bits);
-  bits++;
-  return (union { uint64_t bits; double x; }){bits}.x;
-}
-
-static void arithmetic_on_bits(void) {
-  double values[] = {ratio(1, 2), ratio(1, 3)};
-  EXPECT(next_up(&values[0]), "0x1.0000000000001p-1");
-  EXPECT_TRUE(spoiled(next_up(&values[1])) == UNHANDLED);
-}
-
-NOINLINE static unsigned checksum(const void *data, size_t size) {
-  unsigned sum = 0;
-  for (size_t i = 0; i < size; i++)
-    sum = sum * 31 + ((const unsigned char *)data)[i];
-  return sum;
-}
-
-static void checksum_of_bytes(void) {
-  double x = ratio(1, 3);
-  EXPECT_TRUE(checksum("only text", 9) && !integers_spoiled());
-  EXPECT_TRUE(checksum(&x, sizeof x) && integers_spoiled() == UNHANDLED);
-}
-
-static void printed_bits(void) {
-  printf("%lx\n", (Either){ratio(1, 3)}.bits);
-  EXPECT_TRUE(integers_spoiled() == UNHANDLED);
-  EXPECT(ratio(1, 7), "1/7");
 }
 
 static void *leave_range(void *value) {
@@ -100,9 +64,7 @@ static void underflow_in_thread(void) {
 }
 
 int main(void) {
-  void (*cases[])(void) = {foreign_function, foreign_callback, assembly,
-                           arithmetic_on_bits, checksum_of_bytes,
-                           printed_bits,     overflow, underflow_in_thread};
+  void (*cases[])(void) = {foreign_function, foreign_callback, assembly, overflow, underflow_in_thread};
   for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
     if (fork() == 0) {
       cases[i]();

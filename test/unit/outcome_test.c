@@ -9,7 +9,7 @@
 enum { TRIALS = 5000, SEED = 1952, EXACT_BITS = 4400 };
 
 static const Reference ladder[] = {
-    {REFERENCE_STABLE, 0, NULL}, {REFERENCE_WIDE, 0, NULL}, {REFERENCE_MPFR, 300, NULL}};
+    {.kind = REFERENCE_STABLE}, {.kind = REFERENCE_WIDE}, {.kind = REFERENCE_MPFR, .bits = 300}};
 
 static Value number(double value) {
   return value_from_bytes(BMOA_TYPE_DOUBLE, &value);

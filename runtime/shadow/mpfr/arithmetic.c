@@ -1,15 +1,32 @@
 /* The operations of the MPFR lowering. */
+#include "shadow/checks.h"
 #include "shadow/mpfr/quick.h"
 #include "shadow/real.h"
 #include "shadow/report.h"
 
 #include <stdlib.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 enum { DEFAULT_PRECISION = 300, MAX_PRECISION = 1 << 16 };
 
 mpfr_prec_t shadow_precision = DEFAULT_PRECISION;
 size_t bmoa_mpfr_size = 64;
+
+/* What operations cost, in additions. */
+enum { DIVISION_COST = 4, FUNCTION_COST = 100 };
+static uint64_t allowance = UINT64_MAX;
+static _Thread_local uint64_t spent;
+
+__attribute__((cold, noinline)) static _Noreturn void give_up(void) {
+  bmoa_note(BMOA_TOO_LONG);
+  _exit(EXIT_FAILURE);
+}
+
+static inline void spend(unsigned cost) {
+  if ((spent += cost) > allowance)
+    give_up();
+}
 
 /* Frames hold their numbers, so recursion needs more stack than it did. Linux leaves the main
  * stack 128 MiB to grow into. */
@@ -31,6 +48,9 @@ __attribute__((constructor(101))) static void start(void) {
       report_fatal("%s is '%s', but must be a number of bits from 2 to %d", BMOA_ENV_PRECISION,
                    text, MAX_PRECISION);
   }
+  text = getenv(BMOA_ENV_OPERATIONS);
+  uint64_t asked = text ? strtoull(text, NULL, 10) : 0;
+  allowance = asked ? asked : allowance;
   size_t size = sizeof(BmoaNumber) + mpfr_custom_get_size(shadow_precision);
   bmoa_mpfr_size = size + -size % NUMBER_GRANULE;
   widen_stack();
@@ -111,6 +131,7 @@ through_mpfr(BmoaNumber *result, const BmoaNumber *x, const BmoaNumber *y,
 #define DEFINE_QUICK(name)                                                                         \
   __attribute__((flatten)) void bmoa_mpfr_##name(BmoaNumber *result, const BmoaNumber *x,          \
                                                  const BmoaNumber *y) {                            \
+    spend(1);                                                                                      \
     if (quick_##name(result, x, y))                                                                \
       result->spoiled = x->spoiled | y->spoiled;                                                   \
     else                                                                                           \
@@ -121,6 +142,7 @@ DEFINE_QUICK(sub)
 DEFINE_QUICK(mul)
 
 void bmoa_mpfr_div(BmoaNumber *result, const BmoaNumber *x, const BmoaNumber *y) {
+  spend(DIVISION_COST);
   through_mpfr(result, x, y, mpfr_div);
 }
 
@@ -129,16 +151,28 @@ void bmoa_mpfr_math(BmoaNumber *result, BmoaMath function, const BmoaNumber *x,
   __mpfr_struct a = number_view(x);
   __mpfr_struct b = number_view(y);
   __mpfr_struct view = number_start(result);
+  spend(FUNCTION_COST);
   real_math(&view, function, &a, &b);
   number_finish(result, &view, x->spoiled | y->spoiled);
 }
 
-void bmoa_mpfr_round(BmoaNumber *result, const BmoaNumber *x, BmoaType type) {
+void bmoa_mpfr_round(BmoaNumber *result, const BmoaNumber *x, BmoaType type, int rounds) {
+  if (!rounds) {
+    number_copy(result, x);
+    return;
+  }
   __mpfr_struct view = number_view(x);
   uint64_t bits[2] = {0};
   native_from_mpfr(bits, type, &view);
   bmoa_mpfr_set(result, type, bits[0], bits[1]);
   result->spoiled = x->spoiled;
+}
+
+void bmoa_mpfr_leak(const BmoaNumber *x, BmoaType type, void *native) {
+  if (checks_leak_values()) {
+    __mpfr_struct view = number_view(x);
+    checks_leak(&view, type, native);
+  }
 }
 
 /* A decision that rests on a spoiled number spoils all that follows. */

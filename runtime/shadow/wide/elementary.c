@@ -60,7 +60,7 @@ static inline Pair look_up(Entry *table, long index, Tabulated *function) {
 
 /* x - steps * step, where `steps` is the nearest integer. */
 static inline Pair reduce(Pair x, const double step[3], long *steps) {
-  double count = rint(x.high * (1 / step[0]));
+  double count = __builtin_roundeven(x.high * (1 / step[0]));
   *steps = (long)count;
   Pair rest =
       pair_add(exact_sum(fma(-count, step[0], x.high), x.low), exact_product(-count, step[1]));
@@ -119,7 +119,7 @@ static Pair pair_log(Pair x) {
                          52) -
                   1023;
   Pair m = pair_scale(x, two_to(-exponent));
-  double index = rint(m.high * LOG_STEPS);
+  double index = __builtin_roundeven(m.high * LOG_STEPS);
   double near = index / LOG_STEPS;
   Pair z = pair_div(exact_sum(m.high - near, m.low), pair_add(m, pair_of(near)));
   Pair known = near == 1 ? pair_of(0) : look_up(table, (long)index, logarithm);
@@ -182,7 +182,7 @@ static Pair pair_pow(Pair x, Pair y) {
   if (y.low == 0 && y.high == 0.5)
     return pair_sqrt(x);
   double count = fabs(y.high);
-  if (y.low != 0 || count != rint(count) || count > LARGEST_POWER ||
+  if (y.low != 0 || count != __builtin_roundeven(count) || count > LARGEST_POWER ||
       count * fabs(logb(x.high) + 0.5) > 600)
     return unless_exact(pair_exp(pair_mul(y, pair_log(x))));
   Pair power = pair_of(1);

@@ -1,5 +1,6 @@
 #include "shadow/wide/words.h"
 
+#include "shadow/checks.h"
 #include "shadow/report.h"
 
 #include <fenv.h>
@@ -34,7 +35,7 @@ void words_from_mpfr(void *high, void *low, BmoaType type, mpfr_srcptr x) {
 /* The hardware's sticky flags watch the inline arithmetic for free. They also rise when only the
  * native value leaves its range, which errs on the side of doubt. */
 void bmoa_wide_check_range(void) {
-  if (fetestexcept(FE_OVERFLOW | FE_UNDERFLOW) || fegetround() != FE_TONEAREST)
+  if (fetestexcept(FE_OVERFLOW | FE_UNDERFLOW) || checks_program_rounding() != FE_TONEAREST)
     report_spoil_all(BMOA_SPOILED_BY_RANGE);
 }
 

@@ -100,7 +100,7 @@ static Reference open_reference(const char *argument) {
   ReferenceKind kind = *argument == 'm'   ? REFERENCE_MPFR
                        : *argument == 'w' ? REFERENCE_WIDE
                                           : REFERENCE_STABLE;
-  return (Reference){kind, 300, open_run(strchr(argument, ':') + 1)};
+  return (Reference){kind, 300, open_run(strchr(argument, ':') + 1), CHECK_NONE};
 }
 
 int main(int argc, char **argv) {

@@ -1,0 +1,77 @@
+#include "shadow/checks.h"
+
+#include "shadow/report.h"
+
+#include <fenv.h>
+#include <string.h>
+
+BmoaSettings bmoa_settings = {.leak_factor = NAN};
+static int direction = FE_TONEAREST;
+
+#ifdef __x86_64__
+#include <xmmintrin.h>
+
+/* Only for SSE. The C library reads the x87 unit's mode, so it goes on parsing to nearest. */
+enum { SSE_MODE_SHIFT = 3 };
+static int get_rounding(void) {
+  return (int)(_MM_GET_ROUNDING_MODE() >> SSE_MODE_SHIFT);
+}
+static void set_rounding(int mode) {
+  _MM_SET_ROUNDING_MODE((unsigned)mode << SSE_MODE_SHIFT);
+}
+#else
+#define get_rounding fegetround
+#define set_rounding fesetround
+#endif
+
+void bmoa_resume_rounding(void) {
+  if (direction != FE_TONEAREST && get_rounding() == FE_TONEAREST)
+    set_rounding(direction);
+}
+
+void bmoa_pause_rounding(void) {
+  if (direction != FE_TONEAREST && get_rounding() == direction)
+    set_rounding(FE_TONEAREST);
+}
+
+int checks_program_rounding(void) {
+  int mode = fegetround();
+  return mode == direction ? FE_TONEAREST : mode;
+}
+
+void checks_leak(mpfr_srcptr x, BmoaType type, void *native) {
+  if (!mpfr_number_p(x))
+    return;
+  MPFR_DECL_INIT(nearest, 128);
+  MPFR_DECL_INIT(moved, 128);
+  native_from_mpfr(native, type, x);
+  native_to_mpfr(nearest, type, native);
+  if (!mpfr_regular_p(nearest))
+    return;
+  mpfr_sub(moved, x, nearest, MPFR_RNDN);
+  mpfr_mul_2ui(moved, moved, BMOA_LEAK_BITS, MPFR_RNDN);
+  mpfr_add(moved, moved, nearest, MPFR_RNDN);
+  native_from_mpfr(native, type, moved);
+}
+
+/* `wide` starts before the C library, so getenv does not work yet. */
+__attribute__((constructor(101))) static void start(int count, char **words, char **environment) {
+  (void)count, (void)words;
+  static const char prefix[] = BMOA_ENV_CHECK "=";
+  while (*environment && strncmp(*environment, prefix, strlen(prefix)) != 0)
+    environment++;
+  const char *name = *environment ? *environment + strlen(prefix) : "";
+  if (strcmp(name, BMOA_CHECK_LOST) == 0)
+    bmoa_settings.leak_factor = 1 << BMOA_LEAK_BITS;
+  else if (strcmp(name, BMOA_CHECK_UP) == 0)
+    direction = FE_UPWARD;
+  else if (strcmp(name, BMOA_CHECK_DOWN) == 0)
+    direction = FE_DOWNWARD;
+  else if (strcmp(name, BMOA_CHECK_CASTS) == 0)
+    bmoa_settings.rounded_casts = BMOA_HAS_CASTS;
+  else if (strcmp(name, BMOA_CHECK_MEASURED_CASTS) == 0)
+    bmoa_settings.rounded_casts = BMOA_MEASURES_CASTS;
+  else if (*name)
+    report_fatal("%s is '%s', which is no check", BMOA_ENV_CHECK, name);
+  bmoa_resume_rounding();
+}

@@ -1,0 +1,15 @@
+/* The ways in which a run checks the reference of another: see BMOA_ENV_CHECK. */
+#pragma once
+
+#include "shadow/native.h"
+
+#include <math.h>
+
+static inline bool checks_leak_values(void) {
+  return !isnan(bmoa_settings.leak_factor);
+}
+/* Moves a native value with the shadow `x` as BmoaSettings says. */
+void checks_leak(mpfr_srcptr x, BmoaType type, void *native);
+
+/* FE_TONEAREST and so on, as the program has set it: a check's own direction does not count. */
+int checks_program_rounding(void);
