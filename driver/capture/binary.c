@@ -46,6 +46,14 @@ bool binary_is_compiled(GBytes *content) {
   return is_signed;
 }
 
+bool binary_has_string(GBytes *content, const char *text) {
+  gsize size = 0;
+  const char *data = g_bytes_get_data(content, &size);
+  g_autofree char *alone = g_strconcat(" ", text, NULL);
+  *alone = '\0';
+  return size && memmem(data, size, alone, strlen(text) + 2);
+}
+
 char *binary_code_digest(const char *path) {
   g_autoptr(GBytes) content = binary_kind(path) == BINARY_PROGRAM ? binary_read(path, NULL) : NULL;
   gsize size = 0;

@@ -11,6 +11,8 @@ GBytes *binary_read(const char *path, GError **error);
 /* Whether clang, flang or gcc has signed it. Assemblers and objcopy do not. */
 bool binary_is_compiled(GBytes *content);
 
+/* Whether `text` stands alone between two NULs, as symbols and the names of sources do. */
+bool binary_has_string(GBytes *content, const char *text);
 /* A digest of the code and data of a 64-bit program or library, without its symbols and run path.
  * NULL for any other file. */
 char *binary_code_digest(const char *path);

@@ -1,6 +1,7 @@
 #include "capture/choose.h"
 
 #include "capture/assemble.h"
+#include "capture/binary.h"
 #include "capture/generators.h"
 #include "capture/paths.h"
 #include "support/files.h"
@@ -149,6 +150,40 @@ static bool check_choice(const Choice *choice, GError **error) {
                      "watched. If it had nothing left to do:" ADVICE_TO_CLEAN);
 }
 
+/* The names of the sources that were compiled for no program that we saw being linked. */
+static GHashTable *unlinked_sources(const Choice *choice) {
+  GHashTable *names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  History *history = choice->recording->history;
+  const GPtrArray *steps = history_steps(history);
+  for (guint i = 0; i < steps->len; i++) {
+    const Step *step = steps->pdata[i];
+    if (step->kind == STEP_UNIT && !g_hash_table_contains(choice->current, step) &&
+        history_step(history, step->id) == step &&
+        (step->fresh || history_holds(history, step->output, step->digest)))
+      g_hash_table_add(names, g_path_get_basename(step->source));
+  }
+  return names;
+}
+
+/* Such a program holds code with the candidate's flags, which every variant would keep. */
+static void refuse_unwatched_links(const Choice *choice, Build *build) {
+  const GPtrArray *strangers = choice->survey->strangers;
+  g_autoptr(GHashTable) sources = strangers->len ? unlinked_sources(choice) : NULL;
+  g_autoptr(GList) names = sources ? g_hash_table_get_keys(sources) : NULL;
+  for (guint i = 0; names && i < strangers->len; i++) {
+    g_autoptr(GBytes) content = binary_read(strangers->pdata[i], NULL);
+    GError *refusal = NULL;
+    for (const GList *name = names; name && content && !refusal; name = name->next)
+      if (binary_has_string(content, name->data))
+        fail(&refusal,
+             "%s holds %s, but no compiler was seen to link it. Link it through the compiler, not "
+             "with ld.",
+             (char *)strangers->pdata[i], (char *)name->data);
+    if (refusal)
+      g_hash_table_insert(build->refusals, g_strdup(strangers->pdata[i]), refusal);
+  }
+}
+
 static void note(const char *what, const char *first, guint count) {
   g_autofree char *more = count > 1 ? g_strdup_printf(" and %u more", count - 1) : g_strdup("");
   fprintf(stderr, "bmoa: note: %s, and so not analysed: %s%s\n", what, first, more);
@@ -193,7 +228,10 @@ Build *choose_build(const Recording *recording, const Survey *survey, char *cons
   sort_programs(&choice, command);
   g_autoptr(GPtrArray) starts = choose_starts(&choice, command);
   g_autoptr(Build) build = assemble_build(recording, survey, chosen, starts, ready_made, error);
-  if (!build || !check_choice(&choice, error) || !forget_the_rest(&choice, error))
+  if (!build || !check_choice(&choice, error))
+    return NULL;
+  refuse_unwatched_links(&choice, build);
+  if (!forget_the_rest(&choice, error))
     return NULL;
   note_steps("older than its sources", outdated);
   note_steps("built with other settings", unsettled);

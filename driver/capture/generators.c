@@ -17,14 +17,9 @@
 /* An environment may hold secrets, so of what the build has set, only that is kept which the loader
  * reads or the program names. */
 static void add_variables(GStrvBuilder *words, char *const *environment, GBytes *program) {
-  gsize size = 0;
-  const char *code = g_bytes_get_data(program, &size);
   for (; *environment; environment++) {
     g_autofree char *name = g_strndup(*environment, strcspn(*environment, "="));
-    g_autofree char *alone = g_strconcat(" ", name, NULL);
-    *alone = '\0';
-    bool is_read =
-        g_str_equal(name, "LD_LIBRARY_PATH") || memmem(code, size, alone, strlen(name) + 2);
+    bool is_read = g_str_equal(name, "LD_LIBRARY_PATH") || binary_has_string(program, name);
     if (is_read && **environment != '/' &&
         !g_strv_contains((const char *const *)words_user_environment(), *environment))
       arguments_add(words, ARGUMENT_TEXT, *environment);

@@ -184,4 +184,9 @@ void flags_add_silencers(Store *store, const Unit *unit, GStrvBuilder *flags) {
             : ask_for_warnings((void *)words, NULL);
   for (guint i = 0; i < silencers->len; i++)
     g_strv_builder_add(flags, silencers->pdata[i]);
+  /* Only the optimizer could tell that errno keeps a loop scalar which a pragma wants vectorized.
+   */
+  if (g_strv_contains((const char *const *)ours, mechanism_table[BMOA_MATH_ERRNO].clang_flags) &&
+      g_strv_contains((const char *const *)unit->flags, "-Werror"))
+    g_strv_builder_add(flags, "-Wno-pass-failed");
 }

@@ -6,8 +6,7 @@
 #include "support/tree.h"
 #include "variants/edit.h"
 #include "variants/engine.h"
-
-#include <stdio.h>
+#include "variants/machine.h"
 
 /* The runs of one generator: its own build comes before the strict one, and again after it. */
 enum { OWN, STRICT, OWN_AGAIN, RUN_COUNT };
@@ -164,26 +163,65 @@ static bool try_generator(const Program *program, const Generator *generator, do
   return again != NULL;
 }
 
+static bool arithmetic_of(const Object *object, guint32 *checksum) {
+  g_autoptr(GArray) functions = object ? machine_functions(object->path, NULL) : NULL;
+  MachineCounts sum = {0};
+  FOR_EACH (const MachineFunction, function, functions)
+    machine_add(&sum, function);
+  *checksum = sum.marks[MARK_ARITHMETIC];
+  return functions != NULL;
+}
+
+static bool has_strict_arithmetic(const Program *program) {
+  for (guint i = 0; i < program->build->units->len; i++) {
+    const Object *object = compile_as_built(program->store, program->build->units->pdata[i], NULL);
+    guint32 own = 0;
+    guint32 strict = 0;
+    if (!arithmetic_of(object, &own) || !arithmetic_of(program->strict[i], &strict) ||
+        own != strict)
+      return false;
+  }
+  return true;
+}
+
+/* One that cannot be repeated is no obstacle if its flags changed none of its arithmetic. */
+static bool check_generator(const Program *program, const Generator *generator, double timeout,
+                            bool *affected, GError **error) {
+  g_autoptr(GError) problem = NULL;
+  if (try_generator(program, generator, timeout, affected, &problem))
+    return true;
+  *affected = false;
+  if (error_is(problem, ERROR_DISK_FULL)) {
+    g_propagate_error(error, g_steal_pointer(&problem));
+    return false;
+  }
+  return has_strict_arithmetic(program) ||
+         fail(error,
+              "the build ran %s, whose output may depend on its flags, and BMOA cannot check that: "
+              "%s\n"
+              "Let the build keep the files that it reads, or generate its output beforehand.",
+              generator->program->path, problem->message);
+}
+
 GPtrArray *generators_affected(Store *store, const Build *build, double timeout, GError **error) {
   g_autoptr(GHashTable) programs = g_hash_table_new_full(NULL, NULL, NULL, program_free);
   g_autoptr(GPtrArray) affected = g_ptr_array_new();
   for (guint i = 0; i < build->generators->len; i++) {
     const Generator *generator = build->generators->pdata[i];
-    g_autoptr(GError) problem = NULL;
     Program *program = g_hash_table_lookup(programs, generator->program);
-    if (!program && (program = program_new(store, build, generator->program, &problem)))
+    if (!program) {
+      program = program_new(store, build, generator->program, error);
+      if (!program) {
+        g_prefix_error(error, "cannot check what %s generated: ", generator->program->path);
+        return NULL;
+      }
       g_hash_table_insert(programs, (gpointer)generator->program, program);
-    bool differs = false;
-    if (program && program->differs &&
-        try_generator(program, generator, timeout, &differs, &problem) && differs)
-      g_ptr_array_add(affected, (gpointer)generator);
-    if (error_is(problem, ERROR_DISK_FULL)) {
-      g_propagate_error(error, g_steal_pointer(&problem));
-      return NULL;
     }
-    if (problem)
-      fprintf(stderr, "bmoa: note: the build ran %s, and what that wrote is taken as it is: %s\n",
-              generator->program->path, problem->message);
+    bool differs = false;
+    if (program->differs && !check_generator(program, generator, timeout, &differs, error))
+      return NULL;
+    if (differs)
+      g_ptr_array_add(affected, (gpointer)generator);
   }
   return g_steal_pointer(&affected);
 }
