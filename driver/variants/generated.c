@@ -84,16 +84,20 @@ typedef struct {
   gint differs; /* from the build's own */
 } Program;
 
-static bool compile_strict(unsigned index, void *data, GError **error) {
-  Program *program = data;
-  const Unit *unit = program->build->units->pdata[index];
+static const Object *compile_with_strict_flags(Store *store, const Unit *unit, GError **error) {
   g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
   flags_add_strict(unit->compiler, builder);
   g_auto(GStrv) flags = g_strv_builder_end(builder);
+  return compile_source(store, unit, flags, error);
+}
+
+static bool compile_strict(unsigned index, void *data, GError **error) {
+  Program *program = data;
+  const Unit *unit = program->build->units->pdata[index];
   const Object *strict =
       compiler_takes_plugin(unit->compiler, NULL)
           ? edit_strict(&(Workpiece){.store = program->store, .unit = unit}, error)
-          : compile_source(program->store, unit, flags, error);
+          : compile_with_strict_flags(program->store, unit, error);
   const Object *own = strict ? compile_as_built(program->store, unit, error) : NULL;
   program->strict[index] = strict;
   if (own && !g_str_equal(own->digest, strict->digest))
@@ -172,12 +176,14 @@ static bool arithmetic_of(const Object *object, guint32 *checksum) {
   return functions != NULL;
 }
 
+/* Without the plugin, whose fences change the code and not the results. */
 static bool has_strict_arithmetic(const Program *program) {
   for (guint i = 0; i < program->build->units->len; i++) {
-    const Object *object = compile_as_built(program->store, program->build->units->pdata[i], NULL);
+    const Unit *unit = program->build->units->pdata[i];
     guint32 own = 0;
     guint32 strict = 0;
-    if (!arithmetic_of(object, &own) || !arithmetic_of(program->strict[i], &strict) ||
+    if (!arithmetic_of(compile_as_built(program->store, unit, NULL), &own) ||
+        !arithmetic_of(compile_with_strict_flags(program->store, unit, NULL), &strict) ||
         own != strict)
       return false;
   }
