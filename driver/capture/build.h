@@ -44,7 +44,7 @@ Product *product_new(ProductKind kind, const char *path, const char *directory);
 void product_free(Product *product);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Product, product_free)
 
-/* One start, by the build itself, of a program that it has linked. */
+/* One start, by the build itself, of a program that it has linked or that opens such a library. */
 typedef struct {
   const Product *program;
   char *command; /* a shell command that repeats it; its stdout is that of the program if the build

@@ -50,12 +50,11 @@ static bool keep_input(History *history, const char *input, const char *name, ch
 
 bool generator_record(Recording *recording, const StartedProgram *started, const char *log,
                       char **input_copy, GError **error) {
-  const char *path = started->argv[0];
+  const char *path = started->code;
   const Step *program = NULL;
   if (!history_program_at(recording->history, path, &program, error))
     return false;
-  g_autoptr(GBytes) code =
-      program && program->kind == STEP_EXECUTABLE ? binary_read(path, NULL) : NULL;
+  g_autoptr(GBytes) code = program && step_is_program(program) ? binary_read(path, NULL) : NULL;
   if (!code)
     return true;
   g_autoptr(GStrvBuilder) builder = g_strv_builder_new();

@@ -126,8 +126,9 @@ static gboolean on_start(int listener, GIOCondition condition G_GNUC_UNUSED, voi
   g_auto(GStrv) argv = read_list(connection->stream);
   g_auto(GStrv) environment = read_list(connection->stream);
   g_auto(GStrv) streams = read_list(connection->stream);
-  if (streams && g_strv_length(streams) == 3 && *argv) {
-    greet_program(watch, socket, &(StartedProgram){directory, argv, environment, streams});
+  if (streams && g_strv_length(streams) == 4 && *argv) {
+    greet_program(watch, socket,
+                  &(StartedProgram){directory, argv, environment, streams, streams[3]});
     close_connection(connection);
     return G_SOURCE_CONTINUE;
   }

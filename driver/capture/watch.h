@@ -8,6 +8,7 @@ typedef struct {
   char *const *argv; /* the first is its real path */
   char *const *environment;
   char *const *streams; /* what the links of stdin, stdout and stderr in /proc say */
+  const char *code;     /* the program, or a library that it has opened */
 } StartedProgram;
 
 /* The process stands still during each of these. A failure ends the build. */

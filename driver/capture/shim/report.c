@@ -69,8 +69,9 @@ static bool is_the_systems(const char *program) {
 }
 
 /* A program that outlives the build finds no driver, and just runs. */
-void report_program(const char *program, char *const *argv, char *const *environment) {
-  if (is_the_systems(program))
+void report_program(const char *code, const char *program, char *const *argv,
+                    char *const *environment) {
+  if (is_the_systems(code))
     return;
   char streams[3][PATH_MAX] = {""};
   for (int stream = 0; stream < 3; stream++) {
@@ -80,7 +81,7 @@ void report_program(const char *program, char *const *argv, char *const *environ
       streams[stream][0] = '\0';
   }
   int driver = report_introduce(program, argv, environment,
-                                (char *[]){streams[0], streams[1], streams[2], NULL});
+                                (char *[]){streams[0], streams[1], streams[2], (char *)code, NULL});
   if (driver < 0)
     return;
   char answer[PATH_MAX] = "";

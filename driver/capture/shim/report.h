@@ -5,5 +5,7 @@
 int report_introduce(const char *program, char *const *argv, char *const *environment,
                      char *const *streams);
 
-/* For a program that is about to run with our streams. It does nothing for the system's. */
-void report_program(const char *program, char *const *argv, char *const *environment);
+/* For a program that runs with our streams. `code` is the file that the build may have linked: the
+ * program, or a library that it has opened. It does nothing if that is the system's. */
+void report_program(const char *code, const char *program, char *const *argv,
+                    char *const *environment);

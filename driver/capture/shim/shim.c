@@ -68,7 +68,7 @@ __attribute__((constructor)) static void watch_process(int argc, char **argv) {
   if (argc > 1 && tool_is_launcher(called) && tool_is_compiler(argv[1]))
     execvp(argv[1], argv + 1);
   if (!tool_is_compiler(program))
-    report_program(program, argv, environ);
+    report_program(program, program, argv, environ);
   else if (argc > 1 && !is_inner_call(argv))
     report_start(called, argv);
   errno = saved;

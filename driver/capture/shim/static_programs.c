@@ -33,7 +33,7 @@ static void report_if_static(const char *path, char *const *argv, char *const *e
   int saved = errno;
   char real[PATH_MAX];
   if (argv && *argv && environment && strchr(path, '/') && is_static(path) && realpath(path, real))
-    report_program(real, argv, environment);
+    report_program(real, real, argv, environment);
   errno = saved;
 }
 
