@@ -1,5 +1,7 @@
 #include "Provenance.h"
 
+#include "abi/abi.h"
+
 #include "llvm/IR/DIBuilder.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/InstIterator.h"
@@ -21,6 +23,7 @@ size_t outlinedSuffix(StringRef Symbol) {
 }
 
 StringRef sourceSymbol(StringRef Symbol) {
+  Symbol = Symbol.split(BMOA_SCREEN_MARK).first;
   size_t Suffix = outlinedSuffix(Symbol);
   return Suffix == 0 ? Symbol : Symbol.take_front(Suffix);
 }
@@ -30,11 +33,18 @@ StringRef symbolOf(const DISubprogram &Subprogram) {
   return sourceSymbol(Linkage.empty() ? Subprogram.getName() : Linkage);
 }
 
+unsigned copyOf(const DISubprogram &Subprogram) {
+  unsigned Copy = 0;
+  return Subprogram.getLinkageName().split(BMOA_SCREEN_MARK).second.getAsInteger(10, Copy) ? 0
+                                                                                           : Copy;
+}
+
 /// Passes name their clones by adding to the symbol, as in f.specialized.1.
 StringRef definedSymbol(const Function &F) {
   if (const DISubprogram *Subprogram = F.getSubprogram()) {
     StringRef Symbol = symbolOf(*Subprogram), Rest = F.getName();
-    if (outlinedSuffix(Symbol) != 0 && Rest.consume_front(Symbol) && Rest.starts_with("."))
+    if (copyOf(*Subprogram) ||
+        (outlinedSuffix(Symbol) != 0 && Rest.consume_front(Symbol) && Rest.starts_with(".")))
       return Symbol;
   }
   return sourceFunction(F).getName();
@@ -102,7 +112,7 @@ void trackOrigins(Module &M) {
       continue;
     if (DISubprogram *Subprogram = F.getSubprogram()) {
       std::string Symbol = trackedSymbol(F);
-      if (symbolOf(*Subprogram) != sourceSymbol(Symbol))
+      if (!copyOf(*Subprogram) && symbolOf(*Subprogram) != sourceSymbol(Symbol))
         Subprogram->replaceLinkageName(MDString::get(M.getContext(), Symbol));
     } else if (!HasLocations && !isIntrinsicWrapper(F)) {
       Unlocated.push_back(&F);
@@ -112,17 +122,25 @@ void trackOrigins(Module &M) {
     addStandInLocations(M, Unlocated);
 }
 
+void markAsCopy(Function &Clone, const Function &Original, unsigned Copy) {
+  if (DISubprogram *Subprogram = Clone.getSubprogram())
+    Subprogram->replaceLinkageName(MDString::get(
+        Clone.getContext(),
+        (symbolOf(*Original.getSubprogram()) + BMOA_SCREEN_MARK + Twine(Copy)).str()));
+}
+
 Site siteOf(const DILocation &Location) {
   const DISubprogram &Subprogram = *Location.getScope()->getSubprogram();
-  return {symbolOf(Subprogram), Location.getFile(), Location.getLine(), Location.getColumn(),
-          Subprogram.getFile()};
+  return {symbolOf(Subprogram), Location.getFile(),   Location.getLine(),
+          Location.getColumn(), Subprogram.getFile(), copyOf(Subprogram)};
 }
 
 Site siteOf(const Function &F) {
   const DISubprogram *Subprogram = F.getSubprogram();
   if (!Subprogram)
     return {sourceFunction(F).getName()};
-  return {definedSymbol(F), Subprogram->getFile(), Subprogram->getLine(), 0, Subprogram->getFile()};
+  return {definedSymbol(F),      Subprogram->getFile(), Subprogram->getLine(), 0,
+          Subprogram->getFile(), copyOf(*Subprogram)};
 }
 
 Site siteOf(const Instruction &I) {
@@ -145,7 +163,7 @@ SmallVector<Site, 2> inliningChain(const Instruction &I) {
 
 bool isIntrinsicWrapper(const Function &F) {
   if (F.isDeclaration() || !F.hasFnAttribute(Attribute::AlwaysInline) || F.getSubprogram() ||
-      !F.hasLocalLinkage() || outlinedSuffix(F.getName()) != StringRef::npos)
+      !F.hasLocalLinkage() || isOutlined(F))
     return false;
   // The headers mark them `nodebug`, which only shows in a module that has locations.
   if (hasSourceLocations(*F.getParent()))
@@ -163,11 +181,14 @@ Function *calledWrapper(const Instruction &I) {
   return Callee && Callee != I.getFunction() && isIntrinsicWrapper(*Callee) ? Callee : nullptr;
 }
 
+bool isOutlined(const Function &F) {
+  return outlinedSuffix(F.getName()) != StringRef::npos;
+}
+
 const Function &sourceFunction(const Function &F) {
   const Function *Source = &F;
   // Nested regions are outlined from outlined bodies; the bound guards against a cycle.
-  for (unsigned Depth = 0; Depth < 32 && outlinedSuffix(Source->getName()) != StringRef::npos;
-       ++Depth) {
+  for (unsigned Depth = 0; Depth < 32 && isOutlined(*Source); ++Depth) {
     auto Caller = find_if(Source->users(), [&](const User *U) {
       return isa<Instruction>(U) && cast<Instruction>(U)->getFunction() != Source;
     });

@@ -26,6 +26,8 @@ struct Site {
   unsigned Column = 0;
   /// The file that defines the function; File differs where its body includes another.
   const llvm::DIFile *FunctionFile = nullptr;
+  /// In a screening build, the number of the function's copy, or else 0.
+  unsigned Copy = 0;
 
   /// The absolute, normalized path of the file; empty if unknown.
   std::string path() const;
@@ -40,6 +42,9 @@ bool hasSourceLocations(const llvm::Module &M);
 /// it after inlining. Functions without locations get stand-ins on line 0, which emit no debug
 /// information. Call it before the first inliner; a second call changes nothing.
 void trackOrigins(llvm::Module &M);
+
+/// Makes the sites in `Clone` those of `Original`, but for their Copy. Call trackOrigins() first.
+void markAsCopy(llvm::Function &Clone, const llvm::Function &Original, unsigned Copy);
 
 /// Where the instruction was written. An OpenMP-outlined body counts as the function around it,
 /// and an inlined intrinsic wrapper as the line that called it.
@@ -56,6 +61,8 @@ bool isIntrinsicWrapper(const llvm::Function &F);
 llvm::Function *calledWrapper(const llvm::Instruction &I);
 /// Wrappers nest a few deep; the bound is for always-inline functions that recurse.
 constexpr unsigned MaxWrapperDepth = 8;
+/// Whether OpenMP made it of a part of another function.
+bool isOutlined(const llvm::Function &F);
 /// The function whose source holds this one's code: itself, unless OpenMP outlined it.
 const llvm::Function &sourceFunction(const llvm::Function &F);
 

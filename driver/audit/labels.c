@@ -1,8 +1,8 @@
 /* Derives each mechanism label again from the pairs, whose metrics have been checked. */
 #include "audit/audit.h"
-#include "compare/attribution.h"
 #include "matrix/label.h"
 #include "matrix/tables.h"
+#include "records/code.h"
 
 static const char *context_text(const json_t *record, const char *key) {
   return json_string_value(record_context(record, key));
@@ -14,23 +14,17 @@ static bool is_pair(const json_t *record) {
 
 static PairResults pair_results_of(const json_t *group) {
   PairResults pairs = {0};
-  bool across = false;
   bool control_differs = false;
   for (size_t i = 0; i < json_array_size(group); i++) {
     const json_t *record = json_array_get(group, i);
-    across |= record_is_about(record, "program") &&
-              g_strcmp0(json_get_text(record, "baseline"), "across-compiler") == 0;
     control_differs |= record_is_about(record, "control") && record_deviates(record);
-    if (!is_pair(record) || !record_deviates(record))
-      continue;
-    BmoaMechanisms tested = mechanism_named(context_text(record, "tested"));
-    *(g_strcmp0(context_text(record, "direction"), "added") ? &pairs.removed : &pairs.added) |=
-        tested;
-    if (!json_equal(json_object_get(record_evidence(record, "base"), "program"),
-                    json_object_get(record_evidence(record, "changed"), "program")))
-      pairs.code_differs |= tested;
+    CodeEvidence code = code_evidence_of_record(record);
+    FOR_EACH_MECHANISM (tested,
+                        is_pair(record) ? mechanism_named(context_text(record, "tested")) : 0)
+      attribution_add_pair(&pairs, tested,
+                           g_strcmp0(context_text(record, "direction"), "added") == 0,
+                           record_deviates(record), &code);
   }
-  pairs.removed = across ? pairs.added : pairs.removed;
   pairs.removed = control_differs ? 0 : pairs.removed;
   return pairs;
 }

@@ -12,7 +12,6 @@ typedef struct {
   char *depth, *reference, *fail_on;
   int jobs;
   gint64 ulps;
-  double budget;
 } Typed;
 
 static bool choose(const char *option, const char *word, const char *const *choices, int *index,
@@ -52,7 +51,7 @@ static bool check(ExplainRequest *request, const Typed *typed, GError **error) {
     double value;
   } amounts[] = {{"--jobs", typed->jobs},
                  {"--ulp-tolerance", (double)typed->ulps},
-                 {"--budget", typed->budget},
+                 {"--budget", options->budget},
                  {"--timeout", options->timeout},
                  {"--abs-tolerance", options->tolerance.absolute},
                  {"--rel-tolerance", options->tolerance.relative}};
@@ -71,10 +70,7 @@ static bool check(ExplainRequest *request, const Typed *typed, GError **error) {
   options->launched = request->launcher != NULL;
   if (options->timeout == 0)
     options->timeout = options->launched ? LAUNCHED_TIMEOUT : TIMEOUT;
-  if (typed->budget > 0)
-    options->deadline =
-        g_get_monotonic_time() + (gint64)(fmin(typed->budget, G_MAXINT) * G_USEC_PER_SEC);
-  options->bounds_lines = !typed->depth && !options->deadline;
+  options->budget = fmin(options->budget, G_MAXINT);
   /* git bisect needs only the exit status. */
   options->detect_only = request->bisect && !typed->depth;
   if (request->bisect && !typed->reference && !request->only_degradation)
@@ -94,6 +90,7 @@ bool explain_request_parse(ExplainRequest *request, int argc, char **argv, GErro
       OPTION_TEXT("out", &request->out, "DIR", "Where results go (default: bmoa-out)"),
       OPTION_FLAG("json", &request->json, "Print the answer as JSON"),
       OPTION_TEXT("depth", &typed.depth, "DEPTH", "mechanism, function or line (default)"),
+      OPTION_FLAG("all-pairs", &options->all_pairs, "Try every mechanism both ways, for its role"),
       OPTION_TEXT("reference", &typed.reference, "KIND",
                   "auto (default), mpfr[:BITS], wide, stable or none"),
       OPTION_TEXT("stable", &options->stable, "CALL",
@@ -118,7 +115,7 @@ bool explain_request_parse(ExplainRequest *request, int argc, char **argv, GErro
                   "Start runs through mpirun, srun or the like"),
       OPTION_NUMBER("timeout", DOUBLE, &options->timeout, "SECONDS",
                     "When a run counts as hung (default: 60)"),
-      OPTION_NUMBER("budget", DOUBLE, &typed.budget, "SECONDS",
+      OPTION_NUMBER("budget", DOUBLE, &options->budget, "SECONDS",
                     "End the search with a partial answer"),
       OPTION_NUMBER("jobs", INT, &typed.jobs, "N",
                     "Compiles and runs at once (default: the cores)"),

@@ -1,7 +1,26 @@
 #include "compare/attribution.h"
 
+bool attribution_code_agrees(BmoaMechanism mechanism, const CodeEvidence *code) {
+  const MechanismInfo *info = &mechanism_table[mechanism];
+  if (!code->differs || code->rewrites || info->stage == BMOA_STAGE_LINK ||
+      !(code->looked_at & (1U << info->mark)))
+    return code->differs;
+  /* A division that leaves a loop is still one instruction. */
+  if (info->mark == MARK_DIVISION)
+    return code->without[MARK_DIVISION] &&
+           code->without[MARK_ARITHMETIC] != code->with[MARK_ARITHMETIC];
+  return code->without[info->mark] != code->with[info->mark];
+}
+
+void attribution_add_pair(PairResults *pairs, BmoaMechanism mechanism, bool added,
+                          bool outputs_differ, const CodeEvidence *code) {
+  pairs->removal_tried |= added ? 0 : BMOA_ONLY(mechanism);
+  if (outputs_differ && attribution_code_agrees(mechanism, code))
+    *(added ? &pairs->added : &pairs->removed) |= BMOA_ONLY(mechanism);
+}
+
 BmoaMechanisms attribution_supported(PairResults pairs) {
-  return (pairs.removed | pairs.added) & pairs.code_differs;
+  return pairs.removed | pairs.added;
 }
 
 static bool may_be_mere_enabler(PairResults pairs, BmoaMechanism mechanism) {
@@ -13,7 +32,8 @@ Role attribution_role(PairResults pairs, BmoaMechanism mechanism) {
   if (!(supported & BMOA_ONLY(mechanism)))
     return ROLE_NONE;
   if (pairs.added & BMOA_ONLY(mechanism))
-    return pairs.removed & BMOA_ONLY(mechanism) ? ROLE_CAUSE : ROLE_REDUNDANT;
+    return pairs.removal_tried & ~pairs.removed & BMOA_ONLY(mechanism) ? ROLE_REDUNDANT
+                                                                       : ROLE_CAUSE;
   /* Permissions that only need each other are the causes themselves. */
   FOR_EACH_MECHANISM (other, supported)
     if (may_be_mere_enabler(pairs, mechanism) && !may_be_mere_enabler(pairs, other))

@@ -1,18 +1,33 @@
-/* Which mechanisms the controlled pairs support, and in what role. Pure functions. */
+/* Which mechanisms the controlled pairs support, and in what role. Pure functions, and the one
+ * rule for `explain`, `matrix` and `audit`. */
 #pragma once
 
 #include "support/mechanisms.h"
 
-/* Mechanisms whose pair differs in its outputs. */
+/* What the code of a pair shows of the mechanism that the pair tests. */
 typedef struct {
-  BmoaMechanisms removed;      /* the candidate, against the candidate without it */
-  BmoaMechanisms added;        /* strict, against strict with it */
-  BmoaMechanisms code_differs; /* the machine code of such a pair differs too */
+  bool differs;       /* the two runs executed other code */
+  unsigned rewrites;  /* by that mechanism, in the code that the pair switches */
+  unsigned looked_at; /* a bit for each Mark that was counted on both sides */
+  guint32 without[MARK_KINDS], with[MARK_KINDS];
+} CodeEvidence;
+
+/* Whether the mechanism's work is there on one side, and gone on the other. */
+bool attribution_code_agrees(BmoaMechanism mechanism, const CodeEvidence *code);
+
+/* Mechanisms with a pair that differs in its outputs, and whose code agrees. */
+typedef struct {
+  BmoaMechanisms removed;       /* taken out of code that has all mechanisms on */
+  BmoaMechanisms added;         /* put back into code that gives the baseline's outputs */
+  BmoaMechanisms removal_tried; /* whatever came of it */
 } PairResults;
+
+void attribution_add_pair(PairResults *pairs, BmoaMechanism mechanism, bool added,
+                          bool outputs_differ, const CodeEvidence *code);
 
 typedef enum {
   ROLE_NONE,
-  ROLE_CAUSE,     /* it acts alone, and the candidate changes without it */
+  ROLE_CAUSE,     /* it acts alone */
   ROLE_REDUNDANT, /* it acts alone, but another does the same in the candidate */
   ROLE_JOINT,     /* it acts only together with others */
   ROLE_ENABLER    /* it only permits another mechanism's rewrite */

@@ -1,64 +1,99 @@
-/* Builds both sides, and has them repeated to learn what is stable and whether it deviates. */
-#include "explain/sides.h"
-#include "repeats/repeats.h"
+#include "explain/baseline.h"
+
+#include "support/parallel.h"
 #include "support/progress.h"
 
-#include <math.h>
-
-static Repeats *repeat_sides(const Analysis *analysis, GError **error) {
-  unsigned count = analysis->subject_count;
-  g_autofree const Object **objects = g_new(const Object *, (size_t)SIDE_COUNT *count);
-  for (unsigned i = 0; i < SIDE_COUNT * count; i++)
-    objects[i] = analysis->subjects[i % count].objects[i / count];
-  const GPtrArray *units = analysis->baseline_units;
-  RepeatsRequest request = {.baseline = {objects + count, &analysis->baseline_link,
-                                         units ? (const Unit *const *)units->pdata : NULL,
-                                         !analysis_is_across(analysis)},
-                            .candidate = {.objects = objects},
-                            .timeout = analysis->options->timeout,
-                            .returns = analysis->options->returns,
-                            .least_runs = analysis->repeats > 3 ? analysis->repeats : 0,
-                            .varying_runs = analysis->varying};
-  return repeats_run(analysis->engine, analysis->comparator, &request, error);
-}
-
-bool establish_baseline(Analysis *analysis, bool *deviates, GError **error) {
-  progress_step("building the baseline");
-  if (!sides_build(analysis, error))
-    return false;
-  progress_step("repeating both builds");
-  g_autoptr(Repeats) repeats = repeat_sides(analysis, error);
-  if (!repeats)
-    return false;
-  analysis->trials[SIDE_BASELINE] = trial_ref(repeats->baseline);
-  analysis->trials[SIDE_CANDIDATE] = trial_ref(repeats->candidate);
-  analysis->target = trial_ref(repeats->baseline);
-  analysis->candidate_seconds = INFINITY;
-  for (guint i = 0; i < repeats->candidate_runs->len; i++)
-    analysis->candidate_seconds =
-        fmin(analysis->candidate_seconds,
-             analysis_work_seconds(analysis, repeats->candidate_runs->pdata[i]));
-  *deviates = repeats->deviates;
-  return ledger_use_comparator(analysis->ledger, analysis->comparator, error) &&
-         repeats_record(repeats, analysis->ledger, error);
-}
-
-static bool candidate_changes(const Analysis *analysis, const json_t *id) {
-  const json_t *records = analysis->ledger->records;
-  for (size_t i = 0; i < json_array_size(records); i++) {
-    const json_t *record = json_array_get(records, i);
-    if (record_is_about(record, "output") && json_equal(record_numerics(record, "id"), id))
-      return true;
+static bool describe_unit(unsigned unit, void *data, GError **error) {
+  const Contrast *contrast = data;
+  for (SideIndex index = SIDE_COUNT; index-- > 0 && !contrast->facts[unit];) {
+    const Side *side = contrast->sides[index];
+    if (!side->switches[unit]->describe(&side->pieces[unit], &contrast->facts[unit], error))
+      return false;
   }
-  return false;
+  return true;
 }
 
-/* A pair that differs in an output which the candidate does not change may do so by chance. */
-bool recheck_pair(Analysis *analysis, const json_t *record, Trial *base, Trial *changed,
-                  GError **error) {
-  const Engine *engine = analysis->engine;
-  return !record_deviates(record) || candidate_changes(analysis, record_numerics(record, "id")) ||
-         analysis_out_of_time(analysis) ||
-         (repeats_recheck(engine, analysis->comparator, base, analysis->varying, error) &&
-          repeats_recheck(engine, analysis->comparator, changed, analysis->varying, error));
+static bool build_sides(Baseline *baseline, const Engine *engine, const ExplainOptions *options,
+                        GError **error) {
+  Side **sides = baseline->sides;
+  sides[CANDIDATE] = side_as_built(engine, options->returns, error);
+  if (!sides[CANDIDATE])
+    return false;
+  sides[BASELINE] = options->baseline
+                        ? side_with(engine, options->returns, options->baseline, error)
+                        : side_strict(engine, options->returns, error);
+  unsigned units = side_unit_count(sides[CANDIDATE]);
+  baseline->contrast = (Contrast){.sides = {sides[0], sides[1]},
+                                  .goal = goal_same_bits(baseline->comparator),
+                                  .facts = g_new0(const Facts *, units)};
+  if (!sides[BASELINE] || !parallel_for(units, describe_unit, &baseline->contrast, error))
+    return false;
+  for (unsigned i = 0; i < units; i++)
+    if (baseline->contrast.facts[i])
+      comparator_add_sites(baseline->comparator, baseline->contrast.facts[i]->outputs);
+  return true;
+}
+
+static SideBuild build_of(const Side *side) {
+  return (SideBuild){side->objects, &side->link,
+                     side->units ? (const Unit *const *)side->units->pdata : NULL, side->strict};
+}
+
+Baseline *baseline_establish(Engine *engine, const ExplainOptions *options, const Caution *caution,
+                             GError **error) {
+  g_autoptr(Baseline) baseline = g_new0(Baseline, 1);
+  baseline->comparator = comparator_new(options->tolerance, options->only, options->ignore);
+  progress_step("building the baseline");
+  if (!build_sides(baseline, engine, options, error))
+    return NULL;
+  progress_step("repeating both builds");
+  RepeatsRequest request = {.baseline = build_of(baseline->sides[BASELINE]),
+                            .candidate = build_of(baseline->sides[CANDIDATE]),
+                            .timeout = options->timeout,
+                            .returns = options->returns,
+                            .least_runs = caution->least_runs,
+                            .varying_runs = caution->varying_runs};
+  baseline->repeats = repeats_run(engine, baseline->comparator, &request, error);
+  if (!baseline->repeats)
+    return NULL;
+  baseline->contrast.runs[BASELINE] = baseline->repeats->baseline;
+  baseline->contrast.runs[CANDIDATE] = baseline->repeats->candidate;
+  return g_steal_pointer(&baseline);
+}
+
+void baseline_free(Baseline *baseline) {
+  g_clear_pointer(&baseline->repeats, repeats_free);
+  for (SideIndex side = 0; side < SIDE_COUNT; side++)
+    g_clear_pointer(&baseline->sides[side], side_free);
+  g_free((gpointer)baseline->contrast.facts);
+  comparator_free(baseline->comparator);
+  g_free(baseline);
+}
+
+bool baseline_deviates(const Baseline *baseline) {
+  const Contrast *contrast = &baseline->contrast;
+  return contrast_effect(contrast, contrast->runs[BASELINE], contrast->runs[CANDIDATE]) > 0;
+}
+
+static LadderSide ladder_side_of(const Side *side) {
+  return (LadderSide){side->strict ? NULL : side->pieces, &side->link};
+}
+
+References *baseline_references(const Baseline *baseline, const ExplainOptions *options,
+                                GError **error) {
+  if (!baseline_deviates(baseline))
+    return references_new();
+  const Contrast *contrast = &baseline->contrast;
+  LadderRequest request = {.engine = contrast->sides[CANDIDATE]->engine,
+                           .launched = options->launched,
+                           .candidate = ladder_side_of(contrast->sides[CANDIDATE]),
+                           .baseline = ladder_side_of(contrast->sides[BASELINE]),
+                           .pairs =
+                               &(TrialPair){contrast->runs[BASELINE], contrast->runs[CANDIDATE]},
+                           .pair_count = 1,
+                           .comparator = baseline->comparator,
+                           .choice = options->reference,
+                           .bits = options->reference_bits,
+                           .stable = options->stable};
+  return ladder_climb(&request, error);
 }

@@ -1,9 +1,8 @@
-#include "explain/catalog.h"
-#include "explain/evidence.h"
-#include "explain/plan.h"
+#include "explain/claims.h"
+#include "support/progress.h"
 
 /* If the results do not add up, a rare instability may be why: more repeats can show it. */
-enum { REPEATS = 3, REPEATS_IN_DOUBT = 8, MAX_ROUNDS = 8 };
+enum { RUNS_IN_DOUBT = 8, MAX_ROUNDS = 8 };
 
 const char *const depth_names[] = {"mechanism", "function", "line", NULL};
 
@@ -18,151 +17,134 @@ bool explain_check_compilers(const Build *build, const ExplainOptions *options, 
   return true;
 }
 
-static json_t *compilers_of(const Analysis *analysis, Side side) {
-  g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-  json_t *compilers = json_array();
-  for (unsigned i = 0; i < analysis->subject_count; i++) {
-    const Compiler *compiler = analysis->subjects[i].pieces[side].unit->compiler;
-    if (g_hash_table_add(seen, (gpointer)compiler))
-      json_array_append_new(compilers, compiler_to_json(compiler));
-  }
-  return compilers;
+/* What one round of an analysis finds. */
+typedef struct {
+  Baseline *baseline;
+  References *references;
+  Attribution *attribution; /* NULL if there is nothing to attribute */
+  Ledger *ledger;
+} Round;
+
+static void round_clear(Round *round) {
+  ledger_free(round->ledger);
+  g_clear_pointer(&round->attribution, attribution_free);
+  g_clear_pointer(&round->references, references_free);
+  g_clear_pointer(&round->baseline, baseline_free);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Round, round_clear)
+
+static bool has_tolerance(Tolerance tolerance) {
+  return tolerance.absolute > 0 || tolerance.relative > 0 || tolerance.ulps > 0;
 }
 
-static json_t *commands_of(const Analysis *analysis) {
-  json_t *commands = json_array();
-  for (unsigned i = 0; i < analysis->subject_count; i++)
-    json_array_append_new(commands, object_to_json(analysis->subjects[i].objects[SIDE_CANDIDATE]));
-  return commands;
-}
-
-static bool record_program(Analysis *analysis, GError **error) {
-  const ExplainOptions *options = analysis->options;
-  Claim claim = {
-      analysis_baseline_name(analysis), "program", "unknown", analysis->trials[SIDE_BASELINE],
-      analysis->trials[SIDE_CANDIDATE], true};
-  json_t *record = analysis->program_record = ledger_add(analysis->ledger, &claim, error);
-  g_autoptr(json_t) commands = commands_of(analysis);
-  json_t *cited =
-      record ? results_cite_json(analysis->ledger->results, "candidate", commands, error) : NULL;
-  if (!cited)
+/* The references come last, so that the cure does not wait for them. But a tolerance applies to a
+ * binary file only once a reference has shown what it holds. */
+static bool analyse(Round *round, Engine *engine, const ExplainOptions *options,
+                    const Caution *caution, GError **error) {
+  round->baseline = baseline_establish(engine, options, caution, error);
+  if (!round->baseline)
     return false;
-  record_set_evidence(record, "candidate_commands", cited);
-  json_object_update_new(
-      json_object_get(record, "context"),
-      json_pack("{ss so ss ss so so so s{sf sf sI} si}", "version", BMOA_VERSION, "directory",
-                json_text(analysis->engine->build->root), "depth", depth_names[options->depth],
-                "input", analysis->engine->input_digest, "compilers",
-                compilers_of(analysis, SIDE_CANDIDATE), "baseline", json_text(options->baseline),
-                "baseline_compilers", compilers_of(analysis, SIDE_BASELINE), "tolerance",
-                "absolute", options->tolerance.absolute, "relative", options->tolerance.relative,
-                "ulps", (json_int_t)options->tolerance.ulps, "baseline_exit_status",
-                analysis->trials[SIDE_BASELINE]->status.code));
+  if (has_tolerance(options->tolerance)) {
+    round->references = baseline_references(round->baseline, options, error);
+    if (!round->references)
+      return false;
+  }
+  if (!options->detect_only && baseline_deviates(round->baseline)) {
+    round->attribution = attribute(&round->baseline->contrast, options, error);
+    if (!round->attribution)
+      return false;
+  }
+  if (!round->references)
+    round->references = baseline_references(round->baseline, options, error);
+  ledger_use_references(round->ledger, round->references);
+  return round->references &&
+         ledger_use_comparator(round->ledger, round->baseline->comparator, error);
+}
+
+typedef struct {
+  const Ledger *ledger;
+  const Engine *engine;
+  GHashTable *changed; /* the ids of outputs that the candidate changes */
+  GPtrArray *varying_runs;
+} Recheck;
+
+static const char *id_at(const json_t *description, size_t index) {
+  return json_get_text(json_array_get(json_object_get(description, "outputs"), index), "id");
+}
+
+static bool recheck(const Recheck *work, Trial *base, Trial *changed, GError **error) {
+  g_autoptr(json_t) description = ledger_describe(work->ledger, base, changed);
+  const char *first = id_at(description, 0);
+  const Comparator *comparator = work->ledger->comparator;
+  return !first || g_hash_table_contains(work->changed, first) ||
+         (repeats_recheck(work->engine, comparator, base, work->varying_runs, error) &&
+          repeats_recheck(work->engine, comparator, changed, work->varying_runs, error));
+}
+
+/* A pair that differs in an output which the candidate leaves alone may do so by chance. */
+static bool recheck_pairs(const Round *round, GPtrArray *varying_runs, GError **error) {
+  const Attribution *attribution = round->attribution;
+  const Contrast *contrast = &round->baseline->contrast;
+  if (!attribution || !attribution_is_complete(attribution))
+    return true;
+  g_autoptr(json_t) whole =
+      ledger_describe(round->ledger, contrast->runs[BASELINE], contrast->runs[CANDIDATE]);
+  g_autoptr(GHashTable) changed = g_hash_table_new(g_str_hash, g_str_equal);
+  for (size_t i = 0; id_at(whole, i); i++)
+    g_hash_table_add(changed, (gpointer)id_at(whole, i));
+  Recheck work = {round->ledger, contrast->sides[CANDIDATE]->engine, changed, varying_runs};
+  FOR_EACH (const MechanismPair, pair, attribution->pairs->list)
+    if (!recheck(&work, pair->without, pair->with, error))
+      return false;
+  FOR_EACH (const Culprit, culprit, attribution->culprits ? attribution->culprits->list : NULL)
+    if (culprit->pair &&
+        !recheck(&work, culprit->pair->runs[BASELINE], culprit->pair->runs[CANDIDATE], error))
+      return false;
   return true;
 }
 
-static json_t *undecided_in(const Analysis *analysis) {
-  const Plan *plan = analysis->culprit_plan ? analysis->culprit_plan : analysis->file_plan;
-  json_t *names = json_array();
-  for (guint i = 0; plan && i < plan->len; i++) {
-    const Toggle *toggle = plan_at(plan, i);
-    if (toggle->undecided && toggle->function)
-      json_array_append_new(names, json_text(toggle->function->name));
-    else if (toggle->undecided && toggle->subject)
-      json_array_append_new(names, json_text(analysis_short_path(analysis, toggle->subject->path)));
-  }
-  return names;
-}
-
-/* The program's record and those of its outputs were made before their mechanism was known. */
-static void conclude(Analysis *analysis, bool deviates) {
-  json_t *program = analysis->program_record;
-  json_t *files = json_array();
-  for (guint i = 0; analysis->file_plan && i < analysis->file_plan->len; i++) {
-    const Subject *subject = plan_at(analysis->file_plan, i)->subject;
-    if (subject)
-      json_array_append_new(files, json_text(analysis_short_path(analysis, subject->path)));
-  }
-  record_set_context(program, "files", files);
-  record_set_context(
-      program, "has_values",
-      json_boolean(observation_has_output(analysis->trials[SIDE_BASELINE]->observation, "*")));
-  record_set_context(program, "shadows_cross_messages", json_false());
-  if (analysis->references && analysis->references->failure)
-    record_set_context(program, "no_reference", json_text(analysis->references->failure));
-  record_set_context(program, "mechanisms",
-                     mechanisms_to_json(attribution_supported(analysis->pairs)));
-  record_set_context(program, "complete", json_boolean(!analysis->unfinished));
-  record_set_context(program, "undecided", undecided_in(analysis));
-  bool removable = analysis->needed && !analysis->unfinished;
-  record_set_context(program, "removable", json_boolean(removable));
-  if (deviates)
-    ledger_set_mechanism(analysis->ledger, program,
-                         attribution_label(attribution_causes(analysis->pairs), removable));
-}
-
-static bool goes_on(Analysis *analysis, Depth depth, const Plan *so_far) {
-  return so_far && analysis->options->depth >= depth && !analysis_out_of_time(analysis);
-}
-
-static bool narrow_down(Analysis *analysis, GError **error) {
-  return (!analysis->needed || !goes_on(analysis, DEPTH_FUNCTION, analysis->plan) ||
-          find_functions(analysis, error)) &&
-         (!goes_on(analysis, DEPTH_LINE, analysis->culprit_plan) || find_lines(analysis, error)) &&
-         (analysis->options->depth == DEPTH_MECHANISM || record_culprits(analysis, error)) &&
-         record_fix(analysis, error) &&
-         (!goes_on(analysis, DEPTH_LINE, analysis->plan) || record_alternatives(analysis, error)) &&
-         add_machine_evidence(analysis, analysis->program_record, analysis->trials[SIDE_BASELINE],
-                              analysis->trials[SIDE_CANDIDATE], error);
-}
-
-static bool attribute(Analysis *analysis, GError **error) {
-  return find_suspects(analysis, error) &&
-         (!analysis_can_toggle(analysis) || !analysis->file_plan->len ||
-          !goes_on(analysis, DEPTH_MECHANISM, analysis->file_plan) ||
-          find_mechanisms(analysis, error)) &&
-         (analysis->options->label_only || narrow_down(analysis, error));
-}
-
-static bool analyse(Analysis *analysis, GError **error) {
-  bool deviates = false;
-  if (!establish_baseline(analysis, &deviates, error))
-    return false;
-  if (deviates && !establish_references(analysis, error))
-    return false;
-  /* A tolerance applies to a binary file only once a reference has shown what it holds. */
-  deviates =
-      deviates && deviation_size(analysis, analysis->target, analysis->trials[SIDE_CANDIDATE]) != 0;
-  if (!record_program(analysis, error) ||
-      (deviates && !analysis->options->detect_only && !attribute(analysis, error)))
-    return false;
-  conclude(analysis, deviates);
-  return true;
+static Explanation *write_down(const Round *round, const ExplainOptions *options, GError **error) {
+  progress_step("writing the records");
+  const Baseline *baseline = round->baseline;
+  const Attribution *attribution = round->attribution;
+  Ledger *ledger = round->ledger;
+  if (!repeats_record(baseline->repeats, ledger, error))
+    return NULL;
+  g_autoptr(Explanation) explanation = g_new0(Explanation, 1);
+  explanation->records = json_incref(ledger->records);
+  explanation->program = claim_program(ledger, baseline, options, attribution, error);
+  bool written = explanation->program &&
+                 (!attribution || (claim_pairs(ledger, attribution, error) &&
+                                   claim_culprits(ledger, attribution, options->depth, error) &&
+                                   claim_remedies(ledger, baseline, options, attribution,
+                                                  &explanation->policy, error)));
+  return written ? g_steal_pointer(&explanation) : NULL;
 }
 
 Explanation *explain(Engine *engine, Results *results, const ExplainOptions *options,
                      GError **error) {
   g_autoptr(GPtrArray) varying = g_ptr_array_new_with_free_func((GDestroyNotify)trial_unref);
-  for (unsigned repeats = REPEATS, round = 1;; round++) {
+  Caution caution = {0, varying};
+  for (unsigned number = 0; number < MAX_ROUNDS; number++) {
     guint known = varying->len;
-    g_autoptr(Analysis) analysis = analysis_new(engine, results, options, repeats, varying);
-    if (!analyse(analysis, error))
+    g_auto(Round) round = {.ledger = ledger_new(results)};
+    if (!analyse(&round, engine, options, &caution, error) ||
+        !recheck_pairs(&round, varying, error))
       return NULL;
+    const char *contradiction =
+        round.attribution ? attribution_contradiction(round.attribution) : NULL;
     if (varying->len > known) {
-      if (round < MAX_ROUNDS)
-        continue;
-      fail(error,
-           "ever more outputs turn out to vary from run to run; leave them out with --ignore");
-      return NULL;
+      progress_note("starting again: an output varies from run to run in a variant");
+    } else if (contradiction && !caution.least_runs) {
+      progress_note("starting again with %d runs of each build, as an output may vary: %s",
+                    RUNS_IN_DOUBT, contradiction);
+      caution.least_runs = RUNS_IN_DOUBT;
+    } else {
+      return write_down(&round, options, error);
     }
-    if (analysis->inconsistent && !analysis->unfinished && repeats == REPEATS) {
-      repeats = REPEATS_IN_DOUBT;
-      continue;
-    }
-    Explanation explanation = {json_incref(analysis->ledger->records), analysis->program_record,
-                               g_steal_pointer(&analysis->policy)};
-    return g_memdup2(&explanation, sizeof explanation);
   }
+  fail(error, "ever more outputs turn out to vary from run to run; leave them out with --ignore");
+  return NULL;
 }
 
 void explanation_free(Explanation *explanation) {

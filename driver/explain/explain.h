@@ -14,12 +14,12 @@ typedef struct {
   char *baseline; /* a compiler, flags or both to compare with; NULL: the strict build */
   Tolerance tolerance;
   GStrv only, ignore, returns;
-  bool bounds_lines; /* with many culprits, the search for lines gets a time budget of its own */
-  bool detect_only;  /* attributes nothing */
-  bool label_only;   /* stops at the mechanisms' label, and looks for no fix */
-  bool launched;     /* runs go through a launcher */
-  double timeout;    /* seconds, for the baseline's first run */
-  gint64 deadline;   /* of the search, in g_get_monotonic_time's units; 0 for none */
+  bool detect_only; /* attributes nothing */
+  bool label_only;  /* stops at the mechanisms' label, and looks for no fix */
+  bool all_pairs;   /* tries each mechanism both ways, for its role */
+  bool launched;    /* runs go through a launcher */
+  double timeout;   /* seconds, for the baseline's first run */
+  double budget;    /* seconds, for the search; 0 for no limit */
 } ExplainOptions;
 
 typedef struct {

@@ -1,190 +1,204 @@
-/* Finds the mechanisms: each is taken out of the candidate and put into strict, in the suspects. */
-#include "explain/evidence.h"
-#include "explain/plan.h"
-#include "support/parallel.h"
+#include "explain/pairs.h"
+
+#include "explain/code.h"
 #include "support/progress.h"
 
-typedef struct {
-  BmoaMechanism mechanism;
-  bool added; /* to strict; otherwise removed from the candidate */
-  Trial *without, *with;
-} Pair;
-
 static void pair_clear(gpointer data) {
-  Pair *pair = data;
-  g_clear_pointer(&pair->without, trial_unref);
-  g_clear_pointer(&pair->with, trial_unref);
+  MechanismPair *pair = data;
+  trial_unref(pair->without);
+  trial_unref(pair->with);
 }
 
-static Trial *try_off(const Analysis *analysis, BmoaMechanisms off, GError **error) {
-  g_autoptr(Plan) plan = plan_everywhere(off);
-  return plan_try(analysis, plan, SIDE_CANDIDATE, error);
+void pairs_free(MechanismPairs *pairs) {
+  g_array_unref(pairs->list);
+  g_free(pairs);
 }
+
+static bool side_changes(const Broad *broad, SideIndex side, const Pair *without,
+                         const Pair *with) {
+  return contrast_effect(&broad->contrast, without->runs[side], with->runs[side]) > 0;
+}
+
+bool pairs_add(MechanismPairs *pairs, const Broad *broad, const Toggle *toggle, bool added,
+               const Pair *without, const Pair *with, GError **error) {
+  bool changes[SIDE_COUNT] = {side_changes(broad, 0, without, with),
+                              side_changes(broad, 1, without, with)};
+  /* What acts on both sides has no part in their difference, unless it is what parts them. */
+  bool parts_them = added && with->effect > 0 && without->effect == 0;
+  if (changes[BASELINE] && !parts_them)
+    return true;
+  SideIndex side = changes[BASELINE] && !changes[CANDIDATE] ? BASELINE : CANDIDATE;
+  MechanismPair pair = {(BmoaMechanism)__builtin_ctz(toggle->mechanisms),
+                        added,
+                        toggle->function,
+                        trial_ref(without->runs[side]),
+                        trial_ref(with->runs[side]),
+                        .screened = with->screened != NULL};
+  bool looked = !changes[side] ||
+                code_evidence_of(broad->catalog, broad->contrast.sides[side], toggle,
+                                 &(CodeSample){pair.without, without->screened},
+                                 &(CodeSample){pair.with, with->screened}, &pair.code, error);
+  attribution_add_pair(&pairs->results, pair.mechanism, added, changes[side], &pair.code);
+  g_array_append_val(pairs->list, pair);
+  return looked;
+}
+
+MechanismPairs *pairs_new(const Broad *broad, GError **error) {
+  g_autoptr(MechanismPairs) pairs = g_new0(MechanismPairs, 1);
+  pairs->list = g_array_new(FALSE, FALSE, sizeof(MechanismPair));
+  g_array_set_clear_func(pairs->list, pair_clear);
+  FOR_EACH (const Need, need, broad->by_flag ? broad->by_flag->list : NULL)
+    if (need->pair &&
+        !pairs_add(pairs, broad, &need->toggle, true, broad->by_flag_off, need->pair, error))
+      return NULL;
+  return g_steal_pointer(&pairs);
+}
+
+/* Pairs that one prober can try together. */
+typedef struct {
+  Toggle toggle;
+  bool added;
+} Wish;
 
 typedef struct {
-  Analysis *analysis;
-  GArray *pairs;
-} Pairing;
+  Prober *prober;
+  GArray *wishes;
+  GArray *probes; /* for each wish: without its mechanism, then with it */
+} Batch;
 
-static bool run_pair(unsigned index, void *data, GError **error) {
-  const Pairing *pairing = data;
-  Pair *pair = &g_array_index(pairing->pairs, Pair, index);
-  if (analysis_out_of_time(pairing->analysis))
-    return true;
-  BmoaMechanisms others = pair->added ? pairing->analysis->present : 0;
-  pair->with = try_off(pairing->analysis, others & ~BMOA_ONLY(pair->mechanism), error);
-  pair->without =
-      pair->with ? try_off(pairing->analysis, others | BMOA_ONLY(pair->mechanism), error) : NULL;
-  return pair->without != NULL;
+static Batch batch_new(Prober *prober) {
+  return (Batch){prober, g_array_new(FALSE, FALSE, sizeof(Wish)), probes_new()};
 }
 
-static void note_result(Analysis *analysis, const Pair *pair) {
-  if (comparator_same(analysis->comparator, pair->without->observation, pair->with->observation))
-    return;
-  BmoaMechanisms mechanism = BMOA_ONLY(pair->mechanism);
-  *(pair->added ? &analysis->pairs.added : &analysis->pairs.removed) |= mechanism;
-  if (strcmp(pair->without->linked->digest, pair->with->linked->digest) != 0)
-    analysis->pairs.code_differs |= mechanism;
+/* Takes `with`. */
+static void wish(Batch *batch, Toggle toggle, bool added, Plan *with, GPtrArray *parts) {
+  Plan *without = plan_join(with, NULL);
+  plan_add(without, toggle);
+  g_array_append_vals(batch->wishes, &(Wish){toggle, added}, 1);
+  probes_add(batch->probes, without, parts);
+  probes_add(batch->probes, with, parts);
 }
 
-static bool record_pair(Analysis *analysis, const Pair *pair, GError **error) {
-  const char *name = mechanism_table[pair->mechanism].name;
-  Role role = attribution_role(analysis->pairs, pair->mechanism);
-  Claim claim = {"mechanism-local", "mechanism", role == ROLE_NONE ? "unknown" : name,
-                 pair->without,     pair->with,  false};
-  json_t *record = ledger_add(analysis->ledger, &claim, error);
-  if (!record)
-    return false;
-  record_set_context(record, "tested", json_string(name));
-  record_set_context(record, "direction", json_string(pair->added ? "added" : "removed"));
-  record_set_context(record, "role", json_string(role_name(role)));
-  return role == ROLE_NONE ||
-         (recheck_pair(analysis, record, pair->without, pair->with, error) &&
-          add_machine_evidence(analysis, record, pair->without, pair->with, error));
-}
-
-static bool choose_unswitched(const Subject *subject, const void *data G_GNUC_UNUSED,
-                              const Object **object, GError **error) {
-  if (subject->suspect)
-    *object = edit_unit(&subject->pieces[SIDE_CANDIDATE], &(Edit){.policy = "\n"}, error);
-  return *object != NULL;
-}
-
-/* If no removal left the candidate alone, the way that we rebuild it might be what changes it. */
-static bool check_control(Analysis *analysis, GError **error) {
-  if (analysis->present & ~analysis->pairs.removed & mechanisms_of_stage(BMOA_STAGE_PLUGIN))
-    return true;
-  g_autoptr(Trial) control =
-      try_objects(analysis, choose_unswitched, NULL, (TrialRequest){0}, error);
-  if (!control)
-    return false;
-  if (!comparator_same(analysis->comparator, analysis->trials[SIDE_CANDIDATE]->observation,
-                       control->observation)) {
-    analysis->pairs.removed = 0;
-    analysis->inconsistent = true;
-  }
-  Claim claim = {"mechanism-local", "control", "unknown", analysis->trials[SIDE_CANDIDATE],
-                 control,           false};
-  return ledger_add(analysis->ledger, &claim, error) != NULL;
-}
-
-static bool pair_both_ways(Analysis *analysis, GArray *pairs, GError **error) {
-  FOR_EACH_MECHANISM (mechanism, analysis->present)
-    g_array_append_vals(pairs, (Pair[]){{.mechanism = mechanism}, {mechanism, true, NULL, NULL}},
-                        2);
-  if (!parallel_for(pairs->len, run_pair, &(Pairing){analysis, pairs}, error))
-    return false;
-  for (guint i = 0; i < pairs->len; i++)
-    if (g_array_index(pairs, Pair, i).without)
-      note_result(analysis, &g_array_index(pairs, Pair, i));
-  return check_control(analysis, error);
-}
-
-/* A mechanism may have a stand-in in the candidate and lack an enabler in strict. It still shows
- * when it is put back into the candidate that has just the needed ones off. Between two compilers
- * it is put back on both sides, which then differ again. */
-static bool pair_among_needed(Analysis *analysis, GArray *pairs, GError **error) {
-  bool across = analysis_is_across(analysis);
-  FOR_EACH_MECHANISM (mechanism, analysis->needed & ~attribution_supported(analysis->pairs)) {
-    if (analysis_out_of_time(analysis))
-      break;
-    g_autoptr(Plan) plan = plan_everywhere(analysis->needed & ~BMOA_ONLY(mechanism));
-    Pair pair = {mechanism, true, NULL, plan_try(analysis, plan, SIDE_CANDIDATE, error)};
-    if (pair.with)
-      pair.without =
-          across ? plan_target(analysis, plan, error) : try_off(analysis, analysis->needed, error);
-    g_array_append_val(pairs, pair);
-    if (!pair.without)
-      return false;
-    note_result(analysis, &pair);
-  }
-  if (across)
-    analysis->pairs.removed = analysis->pairs.added;
-  return true;
-}
-
-/* What remains with every mechanism off is recorded as unknown. The search goes on for the rest. */
-static bool set_aside_leftover(Analysis *analysis, const Plan *all_off, GError **error) {
-  g_autoptr(Trial) rest = plan_try(analysis, all_off, SIDE_CANDIDATE, error);
-  g_autoptr(Trial) target = rest ? plan_target(analysis, all_off, error) : NULL;
-  if (!target)
-    return false;
-  analysis->inconsistent = true;
-  if (analysis->target) {
-    trial_unref(analysis->target);
-    analysis->target = trial_ref(rest);
-  }
-  Claim claim = {analysis_baseline_name(analysis), "leftover", "unknown", target, rest, false};
-  return ledger_add(analysis->ledger, &claim, error) != NULL;
-}
-
-static bool check_all_off(Analysis *analysis, GError **error) {
-  for (bool widened = false;; widened = true) {
-    g_autoptr(Plan) all_off = plan_everywhere(analysis->present);
-    bool restores = false;
-    if (!plan_restores(analysis, all_off, &restores, error))
-      return false;
-    if (restores)
-      return true;
-    if (widened || analysis_is_across(analysis))
-      return set_aside_leftover(analysis, all_off, error);
-    /* An inline function may have come from another file's object. */
-    if (!widen_suspects(analysis, error))
+/* Frees the batch. */
+static bool batch_finish(Batch *batch, MechanismPairs *pairs, const Broad *broad, GError **error) {
+  g_autoptr(GArray) wishes = batch->wishes;
+  g_autoptr(GArray) probes = batch->probes;
+  g_autoptr(GPtrArray) tried = prober_try_all(batch->prober, probes, true, error);
+  for (guint i = 0; tried && i < wishes->len; i++) {
+    const Wish *wanted = &g_array_index(wishes, Wish, i);
+    const Pair *without = tried->pdata[(size_t)2 * i];
+    const Pair *with = tried->pdata[(size_t)2 * i + 1];
+    if (without && with &&
+        !pairs_add(pairs, broad, &wanted->toggle, wanted->added, without, with, error))
       return false;
   }
+  return tried != NULL;
 }
 
-static bool find_needed(Analysis *analysis, GError **error) {
-  if (analysis->options->label_only && attribution_causes(analysis->pairs))
-    return true;
-  const BmoaMechanisms attempts[] = {attribution_supported(analysis->pairs), analysis->present};
-  for (size_t i = 0; i < G_N_ELEMENTS(attempts) && !analysis->plan; i++) {
-    g_autoptr(Plan) plan = plan_everywhere(attempts[i]);
-    bool restores = false;
-    if (!plan_narrow(analysis, NULL, plan, &restores, error))
-      return false;
-    if (restores) {
-      analysis->needed = plan_mechanisms(plan, SCOPE_EVERYWHERE);
-      analysis->plan = g_steal_pointer(&plan);
+static void wish_in(Batch *batch, const Culprits *culprits, const Culprit *culprit,
+                    BmoaMechanism mechanism, bool added) {
+  Plan *with = culprits_plan(culprits, culprit);
+  BmoaMechanisms others =
+      plan_mechanisms_in(culprit->toggles, culprit->function) & ~BMOA_ONLY(mechanism);
+  if (added && others)
+    plan_add(with, (Toggle){culprit->function, .mechanisms = others});
+  wish(batch, (Toggle){culprit->function, .mechanisms = BMOA_ONLY(mechanism)}, added, with,
+       culprit->parts);
+}
+
+/* Taking a mechanism out shows one that the fix does not need. Putting it back is left to do where
+ * the fix switches it off without its having been tried alone. An enabler beside other mechanisms
+ * is worth neither. */
+static bool can_show(const Culprit *culprit, BmoaMechanism mechanism, bool added) {
+  BmoaMechanisms rewrote = culprit_rewrote(culprit);
+  BmoaMechanisms untried =
+      culprit->separated ? 0 : plan_mechanisms_in(culprit->toggles, culprit->function);
+  return (rewrote & BMOA_ONLY(mechanism)) && culprit->toggles->len &&
+         (!added || (untried & BMOA_ONLY(mechanism))) &&
+         (!mechanism_table[mechanism].enabler || rewrote == BMOA_ONLY(mechanism));
+}
+
+/* The fewer mechanisms act in a culprit, the likelier each is to show. */
+static int by_promise(gconstpointer a, gconstpointer b) {
+  const Culprit *x = *(Culprit *const *)a;
+  const Culprit *y = *(Culprit *const *)b;
+  int order = __builtin_popcount(culprit_rewrote(x)) - __builtin_popcount(culprit_rewrote(y));
+  return order ? order : (int)culprit_size(x) - (int)culprit_size(y);
+}
+
+/* A mechanism that shows in none of this many culprits is left without a label. */
+enum { MAX_TRIES = 3 };
+
+static bool support(MechanismPairs *pairs, const Broad *broad, const Culprits *culprits,
+                    Prober *prober, bool added, GError **error) {
+  g_autoptr(GPtrArray) ordered = g_ptr_array_new();
+  FOR_EACH (Culprit, culprit, culprits->list)
+    if (culprit->prober == prober)
+      g_ptr_array_add(ordered, culprit);
+  g_ptr_array_sort(ordered, by_promise);
+  for (unsigned attempt = 0; attempt < MAX_TRIES; attempt++) {
+    Batch batch = batch_new(prober);
+    FOR_EACH_MECHANISM (mechanism, mechanisms_of_stage(BMOA_STAGE_PLUGIN) &
+                                       ~attribution_supported(pairs->results)) {
+      for (guint i = 0, seen = 0; i < ordered->len && seen <= attempt; i++)
+        if (can_show(ordered->pdata[i], mechanism, added) && seen++ == attempt)
+          wish_in(&batch, culprits, ordered->pdata[i], mechanism, added);
     }
+    if (!batch_finish(&batch, pairs, broad, error))
+      return false;
   }
   return true;
 }
 
-bool find_mechanisms(Analysis *analysis, GError **error) {
-  progress_step("finding the mechanisms");
-  if (analysis_is_across(analysis))
-    g_clear_pointer(&analysis->target, trial_unref);
-  g_autoptr(GArray) pairs = g_array_new(FALSE, FALSE, sizeof(Pair));
-  g_array_set_clear_func(pairs, pair_clear);
-  if (!check_all_off(analysis, error) ||
-      (!analysis_is_across(analysis) && !pair_both_ways(analysis, pairs, error)) ||
-      !find_needed(analysis, error) || !pair_among_needed(analysis, pairs, error))
-    return false;
-  for (guint i = 0; i < pairs->len; i++) {
-    const Pair *pair = &g_array_index(pairs, Pair, i);
-    if (pair->without && !record_pair(analysis, pair, error))
-      return false;
+/* Needed mechanisms to which the trail puts down one rewrite may each suffice for it. */
+static BmoaMechanisms sharing_a_rewrite(const Culprit *culprit) {
+  BmoaMechanisms needed = plan_mechanisms_in(culprit->toggles, culprit->function);
+  BmoaMechanisms sharing = 0;
+  const GPtrArray *functions = culprit->prober->catalog->functions;
+  for (guint i = 0; i < functions->len; i++) {
+    const Function *function = functions->pdata[i];
+    FOR_EACH (const Rewrite, rewrite, function->rewrites)
+      if ((!culprit->function || culprit->function == function) &&
+          __builtin_popcount(rewrite->mechanisms & needed) > 1)
+        sharing |= rewrite->mechanisms & needed;
   }
-  return true;
+  return sharing;
+}
+
+static bool tell_redundant(MechanismPairs *pairs, const Broad *broad, const Culprits *culprits,
+                           GError **error) {
+  const Culprit *sole = culprits->list->len == 1 ? array_start(culprits->list) : NULL;
+  if (!sole || !sole->separated)
+    return true;
+  Batch batch = batch_new(sole->prober);
+  FOR_EACH_MECHANISM (mechanism, sharing_a_rewrite(sole))
+    wish_in(&batch, culprits, sole, mechanism, false);
+  return batch_finish(&batch, pairs, broad, error);
+}
+
+bool pairs_complete(MechanismPairs *pairs, const Broad *broad, const Culprits *culprits,
+                    GError **error) {
+  progress_step("pairing the mechanisms");
+  Prober *const probers[] = {broad->screen, broad->builds};
+  for (size_t i = 0; i < 2 * G_N_ELEMENTS(probers); i++)
+    if (probers[i % 2] && !support(pairs, broad, culprits, probers[i % 2], i < 2, error))
+      return false;
+  Batch batch = batch_new(broad->builds);
+  FOR_EACH_MECHANISM (mechanism, broad->catalog->rewrote & ~mechanisms_of_stage(BMOA_STAGE_PLUGIN) &
+                                     ~attribution_supported(pairs->results))
+    wish(&batch, (Toggle){.mechanisms = BMOA_ONLY(mechanism)}, false, plan_new(),
+         broad->builds->parts);
+  return batch_finish(&batch, pairs, broad, error) && tell_redundant(pairs, broad, culprits, error);
+}
+
+bool pairs_add_all(MechanismPairs *pairs, const Broad *broad, GError **error) {
+  progress_step("pairing every mechanism");
+  Batch batch = batch_new(broad->builds);
+  FOR_EACH_MECHANISM (mechanism, broad->present) {
+    Toggle toggle = {.mechanisms = BMOA_ONLY(mechanism)};
+    wish(&batch, toggle, false, plan_new(), broad->builds->parts);
+    wish(&batch, toggle, true, plan_everywhere(broad->present & ~toggle.mechanisms),
+         broad->builds->parts);
+  }
+  return batch_finish(&batch, pairs, broad, error);
 }

@@ -1,132 +1,103 @@
-/* Finds the files that matter by mixing objects, which costs links and no compiles, and then which
- * mechanisms could be at work in them. */
-#include "explain/catalog.h"
-#include "explain/plan.h"
-#include "explain/sides.h"
-#include "support/parallel.h"
+#include "explain/suspects.h"
+
 #include "support/progress.h"
 
-static bool calls_math(const json_t *facts) {
-  const json_t *functions = json_object_get(facts, "functions");
-  for (size_t i = 0; i < json_array_size(functions); i++)
-    if (json_is_true(json_object_get(json_array_get(functions, i), "math_calls")))
+bool *units_that_differ(const Contrast *contrast) {
+  const Side *baseline = contrast->sides[BASELINE];
+  const Side *candidate = contrast->sides[CANDIDATE];
+  bool *differ = g_new0(bool, side_unit_count(candidate) + 1);
+  for (unsigned i = 0; i < side_unit_count(candidate); i++)
+    differ[i] = strcmp(baseline->objects[i]->digest, candidate->objects[i]->digest) != 0;
+  return differ;
+}
+
+/* `from_baseline` is as Suspects.needed. */
+static Trial *try_mix(const Contrast *contrast, const bool *from_baseline, GError **error) {
+  unsigned units = side_unit_count(contrast->sides[CANDIDATE]);
+  g_autofree const Object **objects = g_new(const Object *, units);
+  for (unsigned i = 0; i < units; i++)
+    objects[i] = contrast->sides[from_baseline[i] ? BASELINE : CANDIDATE]->objects[i];
+  const Side *linker = contrast->sides[from_baseline[units] ? BASELINE : CANDIDATE];
+  return engine_try(linker->engine, &(TrialRequest){.objects = objects, .link = &linker->link},
+                    error);
+}
+
+typedef struct {
+  const Contrast *contrast;
+  GArray *places; /* for each switch of the search, its index in Suspects.needed */
+} Mixing;
+
+static bool probe(const bool *chosen, double *effect, void *data, GError **error) {
+  const Mixing *mixing = data;
+  const Contrast *contrast = mixing->contrast;
+  g_autofree bool *from_baseline = g_new0(bool, side_unit_count(contrast->sides[CANDIDATE]) + 1);
+  for (guint i = 0; i < mixing->places->len; i++)
+    from_baseline[g_array_index(mixing->places, unsigned, i)] = chosen[i];
+  g_autoptr(Trial) trial = try_mix(contrast, from_baseline, error);
+  *effect = trial ? contrast_effect(contrast, contrast->runs[BASELINE], trial) : 0;
+  return trial != NULL;
+}
+
+static bool computes(const Facts *facts) {
+  FOR_EACH (const FunctionFacts, function, facts ? facts->functions : NULL)
+    if (function->operations)
       return true;
-  return false;
+  return !facts;
 }
 
-static bool macros_select_source(const Workpiece *piece, bool *selects, GError **error) {
-  const Object *texts[2] = {NULL};
-  for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
-    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    flags_add_off(piece->unit->compiler, i ? BMOA_ONLY(BMOA_SOURCE_MACRO) : 0, builder);
-    g_strv_builder_add_many(builder, "-E", "-P", NULL);
-    g_auto(GStrv) flags = g_strv_builder_end(builder);
-    texts[i] = compile_source(piece->store, piece->unit, flags, error);
-    if (!texts[i])
-      return false;
-  }
-  *selects = strcmp(texts[0]->digest, texts[1]->digest) != 0;
-  return true;
+/* Units without floating-point operations come first and together, to be cleared in one step. */
+static GArray *places_that_differ(const Contrast *contrast) {
+  unsigned units = side_unit_count(contrast->sides[CANDIDATE]);
+  const LinkEdit *link = &contrast->sides[BASELINE]->link;
+  g_autofree bool *differ = units_that_differ(contrast);
+  GArray *places = g_array_new(FALSE, FALSE, sizeof(unsigned));
+  if (link->off || link->linkers)
+    g_array_append_val(places, units);
+  for (int with_operations = 0; with_operations <= 1; with_operations++)
+    for (unsigned i = 0; i < units; i++)
+      if (differ[i] && computes(contrast->facts[i]) == with_operations)
+        g_array_append_val(places, i);
+  return places;
 }
 
-/* The mechanisms of the front and back end that are on and have something to act on. */
-static bool add_flag_mechanisms(Subject *subject, const Workpiece *piece, const json_t *facts,
-                                GError **error) {
-  BmoaMechanisms enabled = 0;
-  bool selects = false;
-  if (!flags_enabled(piece->store, piece->unit, &enabled, error) ||
-      ((enabled & BMOA_ONLY(BMOA_SOURCE_MACRO)) && !macros_select_source(piece, &selects, error)))
-    return false;
-  if (!selects && !calls_math(facts))
-    enabled &= ~(BMOA_ONLY(BMOA_MATH_ERRNO) | BMOA_ONLY(BMOA_VECTOR_LIBRARY));
-  if (!selects && !json_is_true(json_object_get(subject->strict_facts, "complex_calls")))
-    enabled &= ~BMOA_ONLY(BMOA_COMPLEX_RANGE);
-  if (!selects)
-    enabled &= ~BMOA_ONLY(BMOA_SOURCE_MACRO);
-  subject->present |= enabled;
-  return true;
-}
-
-static unsigned side_count_of(const Analysis *analysis) {
-  return analysis_is_across(analysis) ? SIDE_COUNT : 1;
-}
-
-static bool examine(unsigned index, void *data, GError **error) {
-  const Analysis *analysis = data;
-  Subject *subject = &analysis->subjects[index];
-  for (Side side = 0; side < side_count_of(analysis) && subject->suspect; side++) {
-    const json_t *facts = edit_facts(&subject->pieces[side], 0, error);
-    if (!facts || !add_flag_mechanisms(subject, &subject->pieces[side], facts, error))
-      return false;
-  }
-  return true;
-}
-
-static bool examine_suspects(Analysis *analysis, GError **error) {
-  if (!parallel_for(analysis->subject_count, examine, analysis, error))
-    return false;
-  for (unsigned i = 0; i < analysis->subject_count; i++) {
-    Subject *subject = &analysis->subjects[i];
-    for (Side side = 0; side < side_count_of(analysis) && subject->suspect; side++)
-      catalog_add_suspect(analysis->catalog, subject, edit_facts(&subject->pieces[side], 0, NULL));
-    analysis->present |= subject->present;
-  }
-  return true;
-}
-
-static bool objects_differ(const Subject *subject) {
-  return strcmp(subject->objects[SIDE_CANDIDATE]->digest,
-                subject->objects[SIDE_BASELINE]->digest) != 0;
-}
-
-bool widen_suspects(Analysis *analysis, GError **error) {
-  for (unsigned i = 0; i < analysis->subject_count; i++)
-    analysis->subjects[i].suspect |= objects_differ(&analysis->subjects[i]);
-  return examine_suspects(analysis, error);
-}
-
-/* Units without floating-point code come first and together, to be cleared in one step. */
-static Plan *differing_parts(Analysis *analysis) {
-  Plan *parts = plan_new();
-  if (analysis_is_across(analysis) || analysis->baseline_link.off)
-    plan_add(parts, (Toggle){.scope = SCOPE_LINK});
-  for (int computes = 0; computes <= 1; computes++) {
-    for (unsigned i = 0; i < analysis->subject_count; i++) {
-      Subject *subject = &analysis->subjects[i];
-      if (objects_differ(subject) &&
-          computes == (json_array_size(json_object_get(subject->strict_facts, "functions")) > 0))
-        plan_add(parts, (Toggle){.scope = SCOPE_UNIT, .subject = subject});
-    }
-  }
-  return parts;
-}
-
-bool find_suspects(Analysis *analysis, GError **error) {
+Suspects *suspects_find(const Contrast *contrast, gint64 deadline, GError **error) {
   progress_step("finding the files");
-  Plan *parts = analysis->file_plan = differing_parts(analysis);
-  bool restores = false;
+  unsigned units = side_unit_count(contrast->sides[CANDIDATE]);
+  g_autoptr(Suspects) suspects = g_new(Suspects, 1);
+  *suspects = (Suspects){units, g_new0(bool, units + 1), g_new0(bool, units + 1), NULL};
+  g_autoptr(GArray) places = places_that_differ(contrast);
+  g_autoptr(Search) search = search_new(places->len, NULL, SEARCH_QUICK);
   g_autoptr(GError) problem = NULL;
-  if (!plan_narrow(analysis, NULL, parts, &restores, &problem)) {
+  if (!search_run(search, probe, &(Mixing){contrast, places}, deadline, &problem)) {
     /* Two compilers' objects may not link together, with LTO or OpenMP for instance. */
-    if (!analysis_is_across(analysis)) {
+    if (!error_is(problem, ERROR_TOOL)) {
       g_propagate_error(error, g_steal_pointer(&problem));
-      return false;
+      return NULL;
     }
-    record_set_context(analysis->program_record, "not_localized", json_text(problem->message));
-    g_array_set_size(parts, 0);
+    suspects->unmixable = g_strdup(problem->message);
+    return g_steal_pointer(&suspects);
   }
-  for (guint i = 0; i < parts->len; i++) {
-    if (plan_at(parts, i)->subject)
-      plan_at(parts, i)->subject->suspect = true;
-    else
-      analysis->link_suspect = true;
+  for (guint i = 0; i < places->len; i++) {
+    unsigned place = g_array_index(places, unsigned, i);
+    suspects->needed[place] = search_state(search, i) != SWITCH_DROPPED;
+    suspects->undecided[place] = search_state(search, i) == SWITCH_UNDECIDED;
+    if (place < units && search_state(search, i) == SWITCH_NEEDED)
+      progress_finding("file %s", contrast_short_path(contrast, contrast_source(contrast, place)));
   }
+  return g_steal_pointer(&suspects);
+}
 
-  for (Side side = 0; side < side_count_of(analysis); side++) {
-    BmoaMechanisms in_links = 0;
-    if (!side_link_mechanisms(analysis, side, &in_links, error))
-      return false;
-    analysis->present |= in_links;
-  }
-  return !analysis_can_toggle(analysis) || examine_suspects(analysis, error);
+void suspects_free(Suspects *suspects) {
+  g_free(suspects->needed);
+  g_free(suspects->undecided);
+  g_free(suspects->unmixable);
+  g_free(suspects);
+}
+
+Pair *suspects_pair(const Contrast *contrast, const Suspects *suspects, unsigned unit,
+                    GError **error) {
+  g_autofree bool *others = g_memdup2(suspects->needed, suspects->unit_count + 1);
+  others[unit] = false;
+  Trial *base = try_mix(contrast, suspects->needed, error);
+  return pair_new(contrast, base, base ? try_mix(contrast, others, error) : NULL);
 }

@@ -1,22 +1,11 @@
 #include "matrix/label.h"
 
+#include "records/code.h"
 #include "records/record.h"
-#include "support/mechanisms.h"
-
-/* Instructions that a mechanism leaves. The others show only as another program. */
-static const char *const traces[BMOA_MECHANISM_COUNT] = {[BMOA_CONTRACTION] = "fma",
-                                                         [BMOA_VECTORIZATION] = "vector"};
-
-static bool programs_differ(const json_t *record) {
-  return g_strcmp0(json_get_text(record_evidence(record, "base"), "program"),
-                   json_get_text(record_evidence(record, "changed"), "program")) != 0;
-}
 
 static bool code_agrees(const json_t *record, BmoaMechanism mechanism) {
-  const char *trace = traces[mechanism];
-  return programs_differ(record) &&
-         (!trace || json_get_int(record_evidence(record, "assembly"), trace) !=
-                        json_get_int(record_evidence(record, "base_assembly"), trace));
+  CodeEvidence code = code_evidence_of_record(record);
+  return attribution_code_agrees(mechanism, &code);
 }
 
 /* The mechanism that `isolating` tests, if its pair differs and the code of both agrees with it. */
@@ -52,7 +41,7 @@ const char *label_of_ablation(const json_t *record, const json_t *siblings) {
   /* One part that acts alone does not rule the others out, so it never becomes the label. */
   if (__builtin_popcount(supported) > 1)
     return "mixed";
-  return programs_differ(record) ? "ambiguous" : "unknown";
+  return code_evidence_of_record(record).differs ? "ambiguous" : "unknown";
 }
 
 /* An ablation explains the step from strict only if its pair has strict's bits. */

@@ -64,6 +64,7 @@ static bool analyse_row(const Experiment *experiment, Engine *engine, const char
   ExplainOptions options = {.depth = DEPTH_MECHANISM,
                             .reference = USE_NONE,
                             .label_only = true,
+                            .all_pairs = true,
                             .only = (char *[]){output, NULL},
                             .timeout = experiment->engine->timeout};
   g_autoptr(Explanation) explanation = explain(engine, experiment->results, &options, error);

@@ -127,16 +127,6 @@ json_t *ledger_add(Ledger *ledger, const Claim *claim, GError **error) {
   return record;
 }
 
-void ledger_set_mechanism(Ledger *ledger, json_t *record, const char *mechanism) {
-  for (size_t i = 0; i < json_array_size(ledger->records); i++) {
-    json_t *other = json_array_get(ledger->records, i);
-    if (other == record ||
-        (json_equal(record_context(other, "part_of"), json_object_get(record, "id")) &&
-         !json_is_true(record_context(other, "tolerated"))))
-      json_object_set_new(other, "mechanism", json_string(mechanism));
-  }
-}
-
 json_t *ledger_add_repeats(Ledger *ledger, Trial *const *repeats, size_t count, json_t *unstable,
                            GError **error) {
   g_autoptr(json_t) cited = json_array();

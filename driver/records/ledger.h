@@ -39,9 +39,6 @@ typedef struct {
 /* Returns the new record, borrowed, for the caller to add its context and evidence to. */
 json_t *ledger_add(Ledger *ledger, const Claim *claim, GError **error);
 
-/* Labels a record that deviates, and those on its outputs. */
-void ledger_set_mechanism(Ledger *ledger, json_t *record, const char *mechanism);
-
 /* A reproducibility record on repeats of one program, and on the outputs that varied in them. */
 json_t *ledger_add_repeats(Ledger *ledger, Trial *const *repeats, size_t count, json_t *unstable,
                            GError **error);

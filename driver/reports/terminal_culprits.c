@@ -20,7 +20,7 @@ static char *mechanisms_in_words(const json_t *context, const json_t *roles) {
 static void print_heading(FILE *stream, const json_t *record, const json_t *roles) {
   const json_t *context = json_object_get(record, "context");
   const json_t *first = json_array_get(json_object_get(context, "lines"), 0);
-  int line = first ? (int)json_integer_value(first) : json_get_int(context, "line");
+  int line = (int)json_integer_value(first);
   const char *outcome = shown_text(record, "outcome");
   const char *label = shown_text(record, "mechanism");
   g_autofree char *mechanisms = mechanisms_in_words(context, roles);
@@ -31,9 +31,11 @@ static void print_heading(FILE *stream, const json_t *record, const json_t *role
   styled(stream, STYLE_BOLD, "%s%s in ", strcmp(label, "ambiguous") == 0 ? "some of " : "",
          strcmp(label, "mixed") == 0 || strcmp(label, "ambiguous") == 0 ? mechanisms : label);
   if (json_get_text(context, "function"))
-    styled(stream, STYLE_BOLD, "'%.100s'\n", json_get_text(context, "function"));
+    styled(stream, STYLE_BOLD, "'%.100s'", json_get_text(context, "function"));
   else
-    styled(stream, STYLE_BOLD, "this file\n");
+    styled(stream, STYLE_BOLD, "this file");
+  bool only_rewritten = line && json_is_false(json_object_get(context, "lines_searched"));
+  styled(stream, STYLE_FAINT, "%s\n", only_rewritten ? " (rewritten lines, not searched)" : "");
 }
 
 static void print_source_line(FILE *stream, const json_t *source, int number) {

@@ -1,291 +1,299 @@
-/* Three phases. Bisection releases one range at a time from the full set, so its probes are
- * independent of each other and run in parallel. It misses switches that act only together, so
- * its answer is checked and, if need be, completed. Last, every survivor is tried again. */
+/* The search is a pure function of the answers so far, and starts over whenever there are more.
+ * Each phase returns false if it lacks an answer, having asked for all that it can foresee.
+ *
+ * Bisection releases one range at a time from the full set, so its questions are independent of
+ * each other. It misses switches that act only together, so its result is checked and, if need be,
+ * completed. Last, the survivors are tried again. */
 #include "search/minimize.h"
 
 #include "support/parallel.h"
 
-/* Up to this many survivors are also dropped in pairs, as their effects may cancel. */
+/* Up to this many survivors are also dropped in pairs, as effects of one size may cancel. */
 enum { MAX_FOR_PAIRS = 5 };
 /* Where most splits leave an effect in both halves, short ranges are cheaper one by one. */
-enum { MIN_SPLITS_TO_JUDGE = 3, MAX_SHORT_RANGE = 16 };
+enum { MIN_SPLITS_TO_JUDGE = 3, MAX_SHORT_RANGE = 32 };
 
+static const double not_known = -1;
+
+struct Search {
+  unsigned count;
+  SearchMethod method;
+  bool *likely;
+  GHashTable *answers; /* GBytes of a choice -> its effect, which may be not_known */
+  GPtrArray *questions;
+  bool restores;
+  bool *chosen;   /* once it `restores`, this never lets a deviation through */
+  bool *isolated; /* bisection blames these */
+};
+
+/* Places among the switches that bisection started with. */
 typedef struct {
   unsigned begin, end;
-  double effect; /* of releasing the range; negative if not measured */
+  double effect; /* of releasing them */
 } Range;
 
 typedef struct {
-  const Search *search;
-  bool *chosen;    /* never lets a deviation through */
-  bool *isolated;  /* bisection blames these */
-  GArray *guilty;  /* of Range: known to have an effect, and still to be split */
-  GArray *put_off; /* of Range: not measured, since their sibling had all of the parent's effect */
+  Search *search;
+  GArray *switches; /* of unsigned */
+  GArray *guilty;   /* of Range: known to have an effect, and still to be split */
+  GArray *put_off;  /* of Range: not measured, since their sibling had all of the parent's effect */
   unsigned splits, splits_with_two_effects;
-} State;
+} Bisection;
 
-static bool out_of_time(const State *state) {
-  return state->search->deadline && g_get_monotonic_time() > state->search->deadline;
+static double ask(Search *search, const bool *chosen) {
+  g_autoptr(GBytes) key = g_bytes_new_static(chosen, search->count);
+  const double *known = g_hash_table_lookup(search->answers, key);
+  if (known)
+    return *known;
+  search_answer(search, chosen, not_known);
+  g_ptr_array_add(search->questions, g_memdup2(chosen, MAX(search->count, 1)));
+  return not_known;
 }
 
-static bool probe(const State *state, const bool *chosen, double *effect, GError **error) {
-  return state->search->probe(chosen, effect, state->search->data, error);
-}
-
-static bool *copy_without(const State *state, unsigned begin, unsigned end) {
-  bool *chosen = g_memdup2(state->chosen, state->search->count);
-  memset(chosen + begin, false, end - begin);
-  return chosen;
-}
-
-static bool measure(const State *state, Range *range, GError **error) {
-  g_autofree bool *chosen = copy_without(state, range->begin, range->end);
-  return probe(state, chosen, &range->effect, error);
-}
-
-typedef struct {
-  const State *state;
-  Range *ranges; /* for `split`, each parent is followed by its two halves */
-} Batch;
-
-static bool split(unsigned index, void *data, GError **error) {
-  const Batch *batch = data;
-  Range *parent = &batch->ranges[(size_t)3 * index];
-  Range *left = parent + 1;
-  Range *right = parent + 2;
-  unsigned middle = (parent->begin + parent->end) / 2;
-  *left = (Range){parent->begin, middle, -1};
-  *right = (Range){middle, parent->end, -1};
-  if (!measure(batch->state, left, error))
-    return false;
-  if (left->effect == 0)
-    right->effect = parent->effect;
-  return left->effect == 0 || left->effect == parent->effect || measure(batch->state, right, error);
-}
-
-static bool measure_one(unsigned index, void *data, GError **error) {
-  const Batch *batch = data;
-  return out_of_time(batch->state) || measure(batch->state, &batch->ranges[index], error);
-}
-
-static void file_range(State *state, Range range) {
-  if (range.effect != 0)
-    g_array_append_val(range.effect < 0 ? state->put_off : state->guilty, range);
-}
-
-/* The largest effect last, and among equals the narrowest range, to reach a finding soon. */
-static int by_urgency(gconstpointer a, gconstpointer b) {
-  const Range *x = a;
-  const Range *y = b;
-  if (x->effect != y->effect)
-    return x->effect < y->effect ? -1 : 1;
-  return (int)(y->end - y->begin) - (int)(x->end - x->begin);
-}
-
-static void isolate(State *state, unsigned index) {
-  state->isolated[index] = true;
-  if (state->search->found)
-    state->search->found(index, state->search->data);
-}
-
-static bool is_dense(const State *state) {
-  return state->splits >= MIN_SPLITS_TO_JUDGE && 2 * state->splits_with_two_effects > state->splits;
-}
-
-static bool take_apart(State *state, Range range, GError **error) {
-  Range singles[MAX_SHORT_RANGE];
-  unsigned count = range.end - range.begin;
-  for (unsigned i = 0; i < count; i++)
-    singles[i] = (Range){range.begin + i, range.begin + i + 1, -1};
-  if (!parallel_for(count, measure_one, &(Batch){state, singles}, error))
-    return false;
-  for (unsigned i = 0; i < count; i++)
-    file_range(state, singles[i]);
-  return true;
-}
-
-static bool bisect(State *state, GError **error) {
-  g_autofree Range *ranges = g_new(Range, (size_t)3 * parallel_jobs());
-  while (state->guilty->len) {
-    size_t taken = 0;
-    while (state->guilty->len && taken < parallel_jobs()) {
-      g_array_sort(state->guilty, by_urgency);
-      Range range = g_array_index(state->guilty, Range, state->guilty->len - 1);
-      g_array_set_size(state->guilty, state->guilty->len - 1);
-      if (range.end - range.begin == 1)
-        isolate(state, range.begin);
-      else if (out_of_time(state))
-        continue;
-      else if (!is_dense(state) || range.end - range.begin > MAX_SHORT_RANGE)
-        ranges[3 * taken++] = range;
-      else if (!take_apart(state, range, error))
-        return false;
-    }
-    if (!parallel_for((unsigned)taken, split, &(Batch){state, ranges}, error))
-      return false;
-    for (const Range *parent = ranges; parent < ranges + 3 * taken; parent += 3) {
-      file_range(state, parent[1]);
-      file_range(state, parent[2]);
-      state->splits++;
-      state->splits_with_two_effects += parent[1].effect > 0 && parent[2].effect > 0;
-    }
-  }
-  return true;
+static bool has_all_answers(const Search *search) {
+  return search->questions->len == 0;
 }
 
 /* Takes `chosen` as the new choice if it lets no deviation through. */
-static bool try_choice(State *state, const bool *chosen, bool *taken, GError **error) {
-  double effect = 0;
-  if (!probe(state, chosen, &effect, error))
-    return false;
-  *taken = effect == 0;
-  if (*taken)
-    memcpy(state->chosen, chosen, state->search->count);
-  return true;
+static bool try_choice(Search *search, const bool *chosen) {
+  bool taken = ask(search, chosen) == 0;
+  if (taken)
+    memmove(search->chosen, chosen, search->count);
+  return taken;
 }
 
-static bool resume_put_off(State *state, GError **error) {
-  g_autoptr(GArray) ranges = state->put_off;
-  state->put_off = g_array_new(FALSE, FALSE, sizeof(Range));
-  if (!parallel_for(ranges->len, measure_one, &(Batch){state, (Range *)ranges->data}, error))
-    return false;
-  for (guint i = 0; i < ranges->len; i++)
-    file_range(state, g_array_index(ranges, Range, i));
-  return true;
+static bool *copy_without(const Search *search, const GArray *switches, unsigned begin,
+                          unsigned end) {
+  bool *chosen = g_memdup2(search->chosen, search->count);
+  for (unsigned i = begin; i < end; i++)
+    chosen[g_array_index(switches, unsigned, i)] = false;
+  return chosen;
 }
 
-/* Drops what it can of the switches that bisection cleared, one range after another. */
-static bool drop_in_turn(State *state, GError **error) {
-  unsigned count = state->search->count;
-  unsigned width = (count + 1) / 2;
-  for (unsigned begin = 0; begin < count && !out_of_time(state);) {
-    unsigned end = MIN(count, begin + width);
-    g_autofree bool *chosen = copy_without(state, begin, end);
-    for (unsigned i = begin; i < end; i++)
-      chosen[i] = state->isolated[i];
-    bool taken = false;
-    if (!try_choice(state, chosen, &taken, error))
-      return false;
-    if (taken || end - begin == 1)
-      begin = end;
-    width = taken ? 2 * width : (width + 1) / 2;
-    width = MIN(width, count);
-  }
-  return true;
+static GArray *switches_in(const Search *search, const bool *set, const bool *except) {
+  GArray *switches = g_array_new(FALSE, FALSE, sizeof(unsigned));
+  for (unsigned i = 0; i < search->count; i++)
+    if (set[i] && !(except && except[i]))
+      g_array_append_val(switches, i);
+  return switches;
 }
 
-static bool narrow(State *state, GError **error) {
-  bool taken = false;
-  do {
-    if (!bisect(state, error))
-      return false;
-    if (out_of_time(state))
-      return true;
-    if (!try_choice(state, state->isolated, &taken, error) ||
-        (!taken && !resume_put_off(state, error)))
-      return false;
-  } while (!taken && state->guilty->len);
-  return taken || drop_in_turn(state, error);
+static double measure(Bisection *state, unsigned begin, unsigned end) {
+  g_autofree bool *chosen = copy_without(state->search, state->switches, begin, end);
+  Range range = {begin, end, ask(state->search, chosen)};
+  if (range.effect > 0)
+    g_array_append_val(state->guilty, range);
+  return range.effect;
 }
 
-static GArray *survivors_of(const State *state) {
-  GArray *survivors = g_array_new(FALSE, FALSE, sizeof(Range));
-  for (unsigned i = 0; i < state->search->count; i++)
-    if (state->chosen[i])
-      g_array_append_vals(survivors, &(Range){i, i + 1, -1}, 1);
-  return survivors;
+static void split(Bisection *state, Range parent) {
+  unsigned middle = (parent.begin + parent.end) / 2;
+  Range right = {middle, parent.end, parent.effect};
+  double left = measure(state, parent.begin, middle);
+  state->splits++;
+  if (left == 0)
+    g_array_append_val(state->guilty, right);
+  else if (left == parent.effect && state->search->method == SEARCH_MINIMAL)
+    g_array_append_val(state->put_off, right);
+  else if (left > 0)
+    state->splits_with_two_effects += measure(state, middle, parent.end) > 0;
 }
 
-static bool drop_a_pair(State *state, const Range *survivors, guint count, bool *dropped,
-                        GError **error) {
-  for (guint i = 0; i < count && !*dropped; i++) {
-    for (guint j = i + 1; j < count && !*dropped && !out_of_time(state); j++) {
-      g_autofree bool *chosen = copy_without(state, survivors[i].begin, survivors[i].end);
-      chosen[survivors[j].begin] = false;
-      if (!try_choice(state, chosen, dropped, error))
-        return false;
+static int by_falling_effect(gconstpointer a, gconstpointer b) {
+  const Range *x = a;
+  const Range *y = b;
+  return (x->effect < y->effect) - (x->effect > y->effect);
+}
+
+static bool bisect(Bisection *state) {
+  while (state->guilty->len && has_all_answers(state->search)) {
+    g_autoptr(GArray) level = state->guilty;
+    state->guilty = g_array_new(FALSE, FALSE, sizeof(Range));
+    g_array_sort(level, by_falling_effect);
+    bool is_dense =
+        state->splits >= MIN_SPLITS_TO_JUDGE && 2 * state->splits_with_two_effects > state->splits;
+    for (guint i = 0; i < level->len; i++) {
+      Range range = g_array_index(level, Range, i);
+      if (range.end - range.begin == 1)
+        state->search->isolated[g_array_index(state->switches, unsigned, range.begin)] = true;
+      else if (!is_dense || range.end - range.begin > MAX_SHORT_RANGE)
+        split(state, range);
+      else
+        for (unsigned at = range.begin; at < range.end; at++)
+          measure(state, at, at + 1);
     }
   }
-  return true;
+  return has_all_answers(state->search);
 }
 
-/* Drops at least one survivor if any can go. Those that can are tried in turn, as they may be
- * standing in for each other. */
-static bool drop_survivors(State *state, bool *dropped, GError **error) {
-  g_autoptr(GArray) array = survivors_of(state);
-  Range *survivors = (Range *)array->data;
-  if (!parallel_for(array->len, measure_one, &(Batch){state, survivors}, error))
-    return false;
-  *dropped = false;
-  for (guint i = 0; i < array->len; i++) {
-    if (survivors[i].effect != 0)
-      continue;
-    g_autofree bool *chosen = copy_without(state, survivors[i].begin, survivors[i].end);
-    bool taken = false;
-    if (!try_choice(state, chosen, &taken, error))
-      return false;
-    *dropped |= taken;
-  }
-  return array->len > MAX_FOR_PAIRS || drop_a_pair(state, survivors, array->len, dropped, error);
-}
-
-static bool minimize(State *state, GError **error) {
-  if (!narrow(state, error))
-    return false;
-  for (bool dropped = true; dropped && !out_of_time(state);)
-    if (!drop_survivors(state, &dropped, error))
-      return false;
-  return true;
-}
-
-/* Bisection infers some effects from those of other ranges, so each finding is measured. */
-static bool isolate_all(State *state, GError **error) {
-  while (state->guilty->len)
-    if (!bisect(state, error) || !resume_put_off(state, error))
-      return false;
-  bool *isolated = state->isolated;
-  for (unsigned i = 0; i < state->search->count; i++) {
-    Range single = {i, i + 1, 0};
-    if (isolated[i] && !measure(state, &single, error))
-      return false;
-    isolated[i] = single.effect > 0;
-  }
-  memcpy(state->chosen, isolated, state->search->count);
-  return true;
-}
-
-static bool run_search(const Search *search, bool (*method)(State *, GError **),
-                       SwitchState *states, GError **error) {
-  if (search->count == 0)
-    return true;
-  g_autofree bool *chosen = g_new(bool, search->count);
-  g_autofree bool *isolated = g_new0(bool, search->count);
-  memset(chosen, true, search->count);
-  State state = {search,
-                 chosen,
-                 isolated,
-                 g_array_new(FALSE, FALSE, sizeof(Range)),
-                 g_array_new(FALSE, FALSE, sizeof(Range)),
-                 0,
-                 0};
-  Range all = {0, search->count, -1};
-  bool ok = measure_one(0, &(Batch){&state, &all}, error);
-  file_range(&state, all);
-  ok = ok && method(&state, error);
-  bool finished = !out_of_time(&state);
-  for (unsigned i = 0; i < search->count; i++) {
-    SwitchState kept = finished || isolated[i] ? SWITCH_NEEDED : SWITCH_UNDECIDED;
-    states[i] = chosen[i] ? kept : SWITCH_DROPPED;
+/* Goes on until the switches that it blames suffice, or it has no range left. */
+static bool isolate(Search *search) {
+  g_autoptr(GArray) switches = switches_in(search, search->chosen, NULL);
+  Bisection state = {search,
+                     switches,
+                     g_array_new(FALSE, FALSE, sizeof(Range)),
+                     g_array_new(FALSE, FALSE, sizeof(Range)),
+                     0,
+                     0};
+  if (switches->len)
+    measure(&state, 0, switches->len);
+  while (bisect(&state) && state.put_off->len && ask(search, search->isolated) > 0) {
+    for (guint i = 0; i < state.put_off->len; i++)
+      measure(&state, g_array_index(state.put_off, Range, i).begin,
+              g_array_index(state.put_off, Range, i).end);
+    g_array_set_size(state.put_off, 0);
   }
   g_array_unref(state.guilty);
   g_array_unref(state.put_off);
-  return ok;
+  return has_all_answers(search);
 }
 
-bool search_minimize(const Search *search, SwitchState *states, GError **error) {
-  return run_search(search, minimize, states, error);
+/* Bisection infers some effects from those of other ranges. */
+static bool confirm_singles(Search *search) {
+  g_autoptr(GArray) switches = switches_in(search, search->isolated, NULL);
+  for (guint i = 0; i < switches->len; i++) {
+    g_autofree bool *chosen = copy_without(search, switches, i, i + 1);
+    search->isolated[g_array_index(switches, unsigned, i)] = ask(search, chosen) > 0;
+  }
+  return has_all_answers(search);
 }
 
-bool search_isolate(const Search *search, SwitchState *states, GError **error) {
-  return run_search(search, isolate_all, states, error);
+/* Drops what it can of the switches that bisection cleared, one range after another. */
+static bool drop_in_turn(Search *search) {
+  g_autoptr(GArray) switches = switches_in(search, search->chosen, search->isolated);
+  unsigned width = switches->len;
+  for (unsigned begin = 0; begin < switches->len && has_all_answers(search);) {
+    unsigned end = MIN(switches->len, begin + width);
+    g_autofree bool *chosen = copy_without(search, switches, begin, end);
+    bool taken = try_choice(search, chosen);
+    width = taken ? 2 * (end - begin) : (end - begin + 1) / 2;
+    if (taken || end - begin == 1)
+      begin = end;
+  }
+  return has_all_answers(search);
+}
+
+static bool drop_a_pair(Search *search, const GArray *survivors, const double *effects) {
+  for (guint i = 0; i < survivors->len; i++) {
+    for (guint j = i + 1; j < survivors->len; j++) {
+      if (effects[i] != effects[j])
+        continue;
+      g_autofree bool *chosen = copy_without(search, survivors, i, i + 1);
+      chosen[g_array_index(survivors, unsigned, j)] = false;
+      if (try_choice(search, chosen))
+        return true;
+    }
+  }
+  return false;
+}
+
+/* Returns whether it dropped one. They are dropped in turn, as they may stand in for each other. */
+static bool drop_a_survivor(Search *search) {
+  g_autoptr(GArray) survivors = switches_in(search, search->chosen, NULL);
+  g_autofree double *effects = g_new(double, survivors->len);
+  for (guint i = 0; i < survivors->len; i++) {
+    g_autofree bool *chosen = copy_without(search, survivors, i, i + 1);
+    effects[i] = ask(search, chosen);
+    if (effects[i] == 0 && has_all_answers(search))
+      return try_choice(search, chosen);
+  }
+  return has_all_answers(search) && survivors->len <= MAX_FOR_PAIRS &&
+         drop_a_pair(search, survivors, effects);
+}
+
+static void replay(Search *search) {
+  memset(search->chosen, true, search->count);
+  memset(search->isolated, false, search->count);
+  search->restores = (search->likely && try_choice(search, search->likely)) ||
+                     (has_all_answers(search) && try_choice(search, search->chosen));
+  if (!search->restores || !isolate(search))
+    return;
+  if (search->method == SEARCH_SINGLES) {
+    if (confirm_singles(search))
+      memcpy(search->chosen, search->isolated, search->count);
+    return;
+  }
+  for (bool goes_on = drop_in_turn(search); goes_on && search->method == SEARCH_MINIMAL;)
+    goes_on = drop_a_survivor(search) && has_all_answers(search);
+}
+
+Search *search_new(unsigned count, const bool *likely, SearchMethod method) {
+  /* One more, so that no array is NULL. */
+  Search search = {
+      count,
+      method,
+      likely ? g_memdup2(likely, count) : NULL,
+      g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, g_free),
+      g_ptr_array_new_with_free_func(g_free),
+      false,
+      g_new0(bool, count + 1),
+      g_new0(bool, count + 1)};
+  return g_memdup2(&search, sizeof search);
+}
+
+void search_free(Search *search) {
+  g_free(search->likely);
+  g_hash_table_unref(search->answers);
+  g_ptr_array_unref(search->questions);
+  g_free(search->chosen);
+  g_free(search->isolated);
+  g_free(search);
+}
+
+static gboolean is_open(gpointer key G_GNUC_UNUSED, gpointer effect, gpointer data G_GNUC_UNUSED) {
+  return *(double *)effect == not_known;
+}
+
+const GPtrArray *search_questions(Search *search) {
+  g_hash_table_foreach_remove(search->answers, is_open, NULL);
+  g_ptr_array_set_size(search->questions, 0);
+  replay(search);
+  return search->questions;
+}
+
+void search_answer(Search *search, const bool *chosen, double effect) {
+  g_hash_table_insert(search->answers, g_bytes_new(chosen, search->count),
+                      g_memdup2(&effect, sizeof effect));
+}
+
+SwitchState search_state(const Search *search, unsigned index) {
+  if (!search->chosen[index])
+    return SWITCH_DROPPED;
+  return has_all_answers(search) || search->isolated[index] ? SWITCH_NEEDED : SWITCH_UNDECIDED;
+}
+
+bool search_restores(const Search *search) {
+  return search->restores;
+}
+
+bool deadline_has_passed(gint64 deadline) {
+  return deadline && g_get_monotonic_time() > deadline;
+}
+
+typedef struct {
+  const GPtrArray *questions;
+  double *effects;
+  SearchProbe probe;
+  void *data;
+  gint64 deadline;
+} Round;
+
+static bool answer_one(unsigned index, void *data, GError **error) {
+  const Round *round = data;
+  round->effects[index] = not_known;
+  return deadline_has_passed(round->deadline) ||
+         round->probe(round->questions->pdata[index], &round->effects[index], round->data, error);
+}
+
+bool search_run(Search *search, SearchProbe probe, void *data, gint64 deadline, GError **error) {
+  for (const GPtrArray *questions;
+       (questions = search_questions(search))->len && !deadline_has_passed(deadline);) {
+    g_autofree double *effects = g_new(double, questions->len);
+    if (!parallel_for(questions->len, answer_one,
+                      &(Round){questions, effects, probe, data, deadline}, error))
+      return false;
+    for (guint i = 0; i < questions->len; i++)
+      search_answer(search, questions->pdata[i], effects[i]);
+  }
+  return true;
 }

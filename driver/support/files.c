@@ -101,6 +101,10 @@ json_t *read_json(const char *path, GError **error) {
   return value;
 }
 
+bool path_is_near(const char *path, const char *folder) {
+  return strcmp(folder, "/") != 0 && path_is_within(path, folder);
+}
+
 char *path_relative_to(const char *path, const char *folder) {
   g_autoptr(GString) relative = g_string_new(NULL);
   g_autofree char *top = g_strdup(folder);

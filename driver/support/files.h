@@ -14,6 +14,8 @@ char *file_stamp(const char *path);
 
 /* Whether `path` is `folder` or below it. Both are absolute and normalized. */
 bool path_is_within(const char *path, const char *folder);
+/* The same, but being in the root folder, which holds everything, does not count. */
+bool path_is_near(const char *path, const char *folder);
 /* The way from `folder` to `path`, both absolute and normalized. Empty if they are the same. */
 char *path_relative_to(const char *path, const char *folder);
 

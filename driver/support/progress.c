@@ -10,6 +10,7 @@ static GTimer *timer;
 static char *step;
 static bool step_shown, held;
 static unsigned variants;
+static double expected_end; /* on the timer */
 
 static bool is_due(void) {
   return timer && g_timer_elapsed(timer, NULL) >= QUIET_SECONDS;
@@ -25,10 +26,14 @@ static void show_step(void) {
   if (!step || !is_due())
     return;
   clear_status_line();
+  double elapsed = g_timer_elapsed(timer, NULL);
+  g_autofree char *left = expected_end > elapsed + 1
+                              ? g_strdup_printf(", about %.0f s left", expected_end - elapsed)
+                              : g_strdup("");
   if (isatty(STDERR_FILENO))
-    fprintf(stderr, "bmoa: %.50s (%u runs, %.0f s)", step, variants, g_timer_elapsed(timer, NULL));
+    fprintf(stderr, "bmoa: %.36s (%u runs, %.0f s%s)", step, variants, elapsed, left);
   else if (!step_shown)
-    fprintf(stderr, "bmoa: %s\n", step);
+    fprintf(stderr, "bmoa: %s%s\n", step, left);
   step_shown = true;
 }
 
@@ -54,17 +59,35 @@ void progress_hold(void) {
   held = true;
 }
 
+static G_GNUC_PRINTF(2, 0) void print_line(const char *prefix, const char *format,
+                                           va_list arguments) {
+  clear_status_line();
+  g_autofree char *text = g_strdup_vprintf(format, arguments);
+  fprintf(stderr, "bmoa: %s%s\n", prefix, text);
+  show_step();
+}
+
 void progress_finding(const char *format, ...) {
   g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&mutex);
-  if (held || !is_due())
-    return;
-  clear_status_line();
   va_list arguments;
   va_start(arguments, format);
-  g_autofree char *finding = g_strdup_vprintf(format, arguments);
+  if (!held && is_due())
+    print_line("found ", format, arguments);
   va_end(arguments);
-  fprintf(stderr, "bmoa: found %s\n", finding);
-  show_step();
+}
+
+void progress_note(const char *format, ...) {
+  g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&mutex);
+  va_list arguments;
+  va_start(arguments, format);
+  if (!held && timer)
+    print_line("", format, arguments);
+  va_end(arguments);
+}
+
+void progress_expect(double seconds) {
+  g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&mutex);
+  expected_end = timer ? g_timer_elapsed(timer, NULL) + seconds : 0;
 }
 
 void progress_tick(void) {

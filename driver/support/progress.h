@@ -11,6 +11,10 @@ void progress_step(const char *format, ...) G_GNUC_PRINTF(1, 2);
 void progress_hold(void);
 /* Something that has been confirmed. */
 void progress_finding(const char *format, ...) G_GNUC_PRINTF(1, 2);
+/* Something that is shown however quick the analysis is. */
+void progress_note(const char *format, ...) G_GNUC_PRINTF(1, 2);
+/* The analysis will take about this much longer. */
+void progress_expect(double seconds);
 /* One more variant has run. */
 void progress_tick(void);
 /* Clears the terminal's status line. */

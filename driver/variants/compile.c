@@ -149,14 +149,15 @@ static bool built_object_is_current(Store *store, const Unit *unit) {
   return *inputs && inputs_unchanged(store, inputs);
 }
 
-static Object *object_new(const Compile *compile, const char *folder, const char *path,
+/* Takes `command`. */
+static Object *object_new(const Unit *unit, GStrv command, const char *folder, const char *path,
                           GError **error) {
-  char *digest = digest_of_file(path, error);
-  if (!digest)
-    return NULL;
-  Object object = {g_strdup(path), g_strdup(folder), digest, g_strdup(compile->unit->directory),
-                   command_of(compile, folder)};
-  return g_memdup2(&object, sizeof object);
+  Object object = {g_strdup(path), g_strdup(folder), digest_of_file(path, error),
+                   g_strdup(unit->directory), command};
+  Object *made = g_memdup2(&object, sizeof object);
+  if (!made->digest)
+    g_clear_pointer(&made, object_free);
+  return made;
 }
 
 static void *load_object(void *data, GError **error) {
@@ -167,7 +168,7 @@ static void *load_object(void *data, GError **error) {
   if (!made)
     return NULL;
   g_autofree char *path = object_path(compile->unit, folder);
-  return object_new(compile, folder, path, error);
+  return object_new(compile->unit, command_of(compile, folder), folder, path, error);
 }
 
 const Object *compile_bitcode(Store *store, const Unit *unit, const char *bitcode,
@@ -182,10 +183,49 @@ const Object *compile_source(Store *store, const Unit *unit, char *const *flags,
   return compile_bitcode(store, unit, NULL, flags, error);
 }
 
+typedef struct {
+  Store *store;
+  const Unit *unit;
+  const Object *first, *second;
+} Join;
+
+static GStrv join_command(const Join *join, const char *folder) {
+  g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+  g_autofree char *object = object_path(join->unit, folder);
+  g_strv_builder_add(words, join->unit->compiler->path);
+  g_strv_builder_addv(words, (const char **)join->unit->flags);
+  g_strv_builder_add_many(words, "-w", "-r", "-nostdlib", "-fno-lto", "-x", "none",
+                          join->first->path, join->second->path, "-o", object, NULL);
+  return g_strv_builder_end(words);
+}
+
+static bool run_join(const char *folder, void *data, GError **error) {
+  const Join *join = data;
+  g_auto(GStrv) command = join_command(join, folder);
+  store_count(join->store, COST_LINKS);
+  return run_tool(command, join->unit->directory, NULL, NULL, error);
+}
+
+static void *load_joined(void *data, GError **error) {
+  const Join *join = data;
+  char *key[] = {join->first->path, join->second->path, NULL};
+  g_autofree char *folder = store_folder(join->store, "objects", key, run_join, data, error);
+  g_autofree char *path = folder ? object_path(join->unit, folder) : NULL;
+  return path ? object_new(join->unit, join_command(join, folder), folder, path, error) : NULL;
+}
+
+const Object *compile_join(Store *store, const Unit *unit, const Object *first,
+                           const Object *second, GError **error) {
+  g_autofree char *key = g_strjoin(" ", "join", first->path, second->path, NULL);
+  return store_remember(store, key, load_joined, &(Join){store, unit, first, second}, object_free,
+                        error);
+}
+
 static void *load_built_object(void *data, GError **error) {
   const Compile *compile = data;
   g_autofree char *folder = g_path_get_dirname(compile->unit->object);
-  return object_new(compile, folder, compile->unit->object, error);
+  return object_new(compile->unit, command_of(compile, folder), folder, compile->unit->object,
+                    error);
 }
 
 const Object *compile_as_built(Store *store, const Unit *unit, GError **error) {

@@ -27,6 +27,10 @@ const Object *compile_source(Store *store, const Unit *unit, char *const *flags,
 const Object *compile_bitcode(Store *store, const Unit *unit, const char *bitcode,
                               char *const *flags, GError **error);
 
+/* One object with the code of two of the unit's. */
+const Object *compile_join(Store *store, const Unit *unit, const Object *first,
+                           const Object *second, GError **error);
+
 /* The object that the user's build left, or a plain compile if it left none. */
 const Object *compile_as_built(Store *store, const Unit *unit, GError **error);
 

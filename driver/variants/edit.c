@@ -43,16 +43,16 @@ static const Object *compile_and_save(const Workpiece *piece, GStrvBuilder *flag
   return compile_with(piece, NULL, flags, policy, error);
 }
 
-/* The run of a front end goes on to an object, so it makes one that is needed in any case. */
-static const char *policy_of_front_end(BmoaMechanisms off) {
-  return off ? NULL : POLICY_ALL_OFF;
-}
-
+/* It goes on through the passes, which leave their trail. */
 static const Object *front_end_without(const Workpiece *piece, BmoaMechanisms off, GError **error) {
   g_autoptr(GStrvBuilder) flags = g_strv_builder_new();
   if (!flags_add_off_alone(piece->store, piece->unit, off, flags, error))
     return NULL;
-  return compile_and_save(piece, flags, policy_of_front_end(off), error);
+  bool is_clang = piece->unit->compiler->family == COMPILER_CLANG;
+  g_strv_builder_add(flags, is_clang ? "-fno-discard-value-names" : "-g");
+  add_option(piece, "trail", OBJECT_FOLDER "/" TRAIL, flags);
+  add_option(piece, "trail-debug-info", "true", flags);
+  return compile_and_save(piece, flags, NULL, error);
 }
 
 const Object *edit_nothing(const Workpiece *piece, GError **error) {
@@ -64,13 +64,19 @@ const Object *edit_unit(const Workpiece *piece, const Edit *edit, GError **error
   BmoaMechanisms front_end_off = edit->flags_off & mechanisms_of_stage(BMOA_STAGE_FRONT_END);
   const Object *front_end = front_end_without(piece, front_end_off, error);
   bool splices = edit->spliced && *edit->spliced;
-  if (!front_end || (edit->flags_off == front_end_off && !splices &&
-                     g_strcmp0(edit->policy, policy_of_front_end(front_end_off)) == 0))
+  if (!front_end ||
+      (edit->flags_off == front_end_off && !splices && !edit->policy && !edit->screen))
     return front_end;
 
   g_autoptr(GStrvBuilder) flags = g_strv_builder_new();
   flags_add_off(piece->unit->compiler, edit->flags_off, flags);
-  add_options(piece, "screen", edit->screened, flags);
+  if (edit->screen) {
+    g_autofree char *order = store_text(piece->store, "screen.json", edit->screen, error);
+    if (!order)
+      return NULL;
+    add_option(piece, "screen", order, flags);
+    g_strv_builder_add(flags, "-fno-lto"); /* or its objects could not be joined */
+  }
   if (splices) {
     const Object *donor = front_end_without(piece, edit->donor_off, error);
     if (!donor)
@@ -92,6 +98,15 @@ const Object *edit_from_source(const Workpiece *piece, char *const *flags, const
   return compile_with(piece, NULL, builder, policy, error);
 }
 
+const Object *edit_as_user(const Workpiece *piece, char *const *flags, const char *policy,
+                           GError **error) {
+  g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+  g_strv_builder_addv(builder, (const char **)flags);
+  g_strv_builder_add(builder, WITH_WARNINGS);
+  g_auto(GStrv) words = g_strv_builder_end(builder);
+  return edit_from_source(piece, words, policy, error);
+}
+
 const Object *edit_strict(const Workpiece *piece, GError **error) {
   g_autoptr(GStrvBuilder) flags = g_strv_builder_new();
   flags_add_strict(piece->unit->compiler, flags);
@@ -111,36 +126,39 @@ const Object *edit_shadow(const Workpiece *piece, const char *kind, bool runs_he
   return compile_with(piece, strict, flags, NULL, error);
 }
 
-static json_t *file_beside(const Workpiece *piece, const Object *object, const char *name,
-                           GError **error) {
-  return object ? object_json(piece->store, object, name, error) : NULL;
+static void *load_facts(void *path, GError **error) {
+  return facts_read(path, error);
 }
 
-json_t *edit_strict_facts(const Workpiece *piece, GError **error) {
-  return file_beside(piece, edit_strict(piece, error), FACTS, error);
+static const Facts *facts_beside(const Workpiece *piece, const Object *object, GError **error) {
+  g_autofree char *path = object ? g_build_filename(object->folder, FACTS, NULL) : NULL;
+  return path ? store_remember(piece->store, path, load_facts, path, (GDestroyNotify)facts_free,
+                               error)
+              : NULL;
 }
 
-json_t *edit_facts(const Workpiece *piece, BmoaMechanisms off, GError **error) {
-  return file_beside(piece, front_end_without(piece, off, error), FACTS, error);
+const Facts *edit_strict_facts(const Workpiece *piece, GError **error) {
+  return facts_beside(piece, edit_strict(piece, error), error);
+}
+
+const Facts *edit_facts(const Workpiece *piece, BmoaMechanisms off, GError **error) {
+  return facts_beside(piece, front_end_without(piece, off, error), error);
 }
 
 static void *load_trail(void *data, GError **error) {
   const Object *object = data;
   g_autofree char *path = g_build_filename(object->folder, TRAIL, NULL);
   g_autoptr(json_t) trail = read_json(path, error);
-  return trail && machine_confirm_trail(trail, object->path, error) ? g_steal_pointer(&trail)
-                                                                    : NULL;
+  return trail && machine_confirm_trail(trail, object_is_for_lto(object) ? NULL : object->path,
+                                        error)
+             ? rewrites_from_json(trail, error)
+             : NULL;
 }
 
-json_t *edit_trail(const Workpiece *piece, char *const *symbols, GError **error) {
-  g_autoptr(GStrvBuilder) flags = g_strv_builder_new();
-  g_strv_builder_add(flags, "-g");
-  if (piece->unit->compiler->family == COMPILER_CLANG)
-    g_strv_builder_add(flags, "-fno-discard-value-names");
-  add_option(piece, "trail", OBJECT_FOLDER "/" TRAIL, flags);
-  add_options(piece, "trail-function", symbols, flags);
-  const Object *object = compile_with(piece, NULL, flags, NULL, error);
-  return object ? store_remember(piece->store, object->folder, load_trail, (Object *)object,
-                                 json_release, error)
-                : NULL;
+const GArray *edit_trail(const Workpiece *piece, BmoaMechanisms off, GError **error) {
+  const Object *object = front_end_without(piece, off, error);
+  g_autofree char *key = object ? g_strconcat("trail ", object->folder, NULL) : NULL;
+  return key ? store_remember(piece->store, key, load_trail, (Object *)object,
+                              (GDestroyNotify)g_array_unref, error)
+             : NULL;
 }

@@ -1,6 +1,7 @@
 /* The ways in which a unit is rebuilt. All need a compiler that takes the plugin. */
 #pragma once
 
+#include "variants/facts.h"
 #include "variants/flags.h"
 
 /* A policy that switches every mechanism of the plugin off everywhere. */
@@ -19,7 +20,7 @@ typedef struct {
   const char *policy;       /* its text, or NULL */
   char *const *spliced;     /* symbols taken from a front end without `donor_off`, or NULL */
   BmoaMechanisms donor_off;
-  char *const *screened; /* ID:SYMBOL of each function that gets a relaxed copy, or NULL */
+  const char *screen; /* the text of an order for pass/variants/Screen.cpp, or NULL */
 } Edit;
 
 /* The candidate itself. It loads the plugin only to observe returns. */
@@ -31,6 +32,9 @@ const Object *edit_unit(const Workpiece *piece, const Edit *edit, GError **error
 /* From source, as the user's build would with these flags and this policy (either may be NULL). */
 const Object *edit_from_source(const Workpiece *piece, char *const *flags, const char *policy,
                                GError **error);
+/* The same with the build's own warnings on, so that its -Werror counts. */
+const Object *edit_as_user(const Workpiece *piece, char *const *flags, const char *policy,
+                           GError **error);
 
 /* Built with strict flags, and with a policy against what the source's pragmas switch on. */
 const Object *edit_strict(const Workpiece *piece, GError **error);
@@ -40,8 +44,7 @@ const Object *edit_shadow(const Workpiece *piece, const char *kind, bool runs_he
 
 /* What the plugin saw in the strict unit, or in the candidate without the front end's `off`. The
  * store owns the results. */
-json_t *edit_strict_facts(const Workpiece *piece, GError **error);
-json_t *edit_facts(const Workpiece *piece, BmoaMechanisms off, GError **error);
-
-/* The rewrites that passes make in the candidate's `symbols`. The store owns the result. */
-json_t *edit_trail(const Workpiece *piece, char *const *symbols, GError **error);
+const Facts *edit_strict_facts(const Workpiece *piece, GError **error);
+const Facts *edit_facts(const Workpiece *piece, BmoaMechanisms off, GError **error);
+/* Of Rewrite: what the passes then did. */
+const GArray *edit_trail(const Workpiece *piece, BmoaMechanisms off, GError **error);

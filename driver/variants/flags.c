@@ -103,7 +103,7 @@ static BmoaMechanisms mechanisms_in(const char *job, bool is_link) {
 
 bool flags_enabled(Store *store, const Unit *unit, BmoaMechanisms *enabled, GError **error) {
   const char *job = compile_job_of(store, unit, error);
-  *enabled = mechanisms_in(job, false) & ~mechanisms_of_stage(BMOA_STAGE_PLUGIN);
+  *enabled = mechanisms_in(job, false);
   return job != NULL;
 }
 

@@ -34,7 +34,7 @@ void flags_add_silencers(Store *store, const Unit *unit, GStrvBuilder *flags);
 bool flags_add_off_alone(Store *store, const Unit *unit, BmoaMechanisms mechanisms,
                          GStrvBuilder *flags, GError **error);
 
-/* The front-end and back-end mechanisms that the unit's flags switch on. */
+/* The mechanisms that the unit's flags switch on, but for contraction and vectorization. */
 bool flags_enabled(Store *store, const Unit *unit, BmoaMechanisms *enabled, GError **error);
 
 /* Whether the back end fuses in this unit whatever a pragma says. */

@@ -176,7 +176,7 @@ bool machine_confirm_trail(json_t *trail, const char *object, GError **error) {
     if (!mark)
       continue;
     if (!sites)
-      sites = sites_in(object, error);
+      sites = object ? sites_in(object, error) : g_hash_table_new(NULL, NULL);
     if (!sites)
       return false;
     g_autofree char *key = site_key(mark, json_get_text(step, "file"), json_get_int(step, "line"));

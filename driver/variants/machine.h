@@ -30,5 +30,5 @@ json_t *machine_totals_of_listing(const char *listing);
 json_t *machine_counts(const char *object, GError **error);
 
 /* Removes the back end's predicted steps from a trail unless `object`, which was compiled with
- * line tables, has the predicted kind of instruction on their line. */
+ * line tables, has the predicted kind of instruction on their line. NULL has none. */
 bool machine_confirm_trail(json_t *trail, const char *object, GError **error);

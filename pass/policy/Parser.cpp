@@ -205,7 +205,10 @@ Error readPolicy(StringRef Path, std::vector<Entry> &Entries) {
   std::string Converted;
   if (hasUTF16ByteOrderMark(Bytes) && convertUTF16ToUTF8String(Bytes, Converted))
     Text = Converted;
+  return parsePolicy(Text, Path, Entries);
+}
 
+Error parsePolicy(StringRef Text, StringRef Path, std::vector<Entry> &Entries) {
   BmoaMechanisms Section = Switchable; // as in LLVM's lists, a file begins in [*]
   for (unsigned Number = 1; !Text.empty(); ++Number) {
     StringRef Line = Text.take_until([](char C) { return C == '\n' || C == '\r'; });

@@ -39,6 +39,16 @@ Policy::Policy(std::vector<Entry> Entries, const Module &M) : M(M), Entries(std:
   }
 }
 
+void Policy::addCopy(unsigned Copy, std::vector<Entry> Own) {
+  Copies[Copy] = std::make_unique<Policy>(std::move(Own), M);
+  Mentioned |= Copies[Copy]->Mentioned;
+}
+
+Policy &Policy::policyAt(const Site &Where) {
+  auto Found = Copies.find(Where.Copy);
+  return Found == Copies.end() ? *this : *Found->second;
+}
+
 /// A file goes by its spelling, its absolute path, and every tail of that path.
 std::vector<std::string> Policy::namesOf(const DIFile *File) const {
   if (!File)
@@ -109,11 +119,13 @@ Setting Policy::settingOf(const Matches &Found, bool LinesOnly) {
 }
 
 Setting Policy::at(const Site &Where) {
-  return settingOf(match(Where), false);
+  Policy &Own = policyAt(Where);
+  return Own.settingOf(Own.match(Where), false);
 }
 
 Setting Policy::byLineAt(const Site &Where) {
-  return settingOf(match(Where), true);
+  Policy &Own = policyAt(Where);
+  return Own.settingOf(Own.match(Where), true);
 }
 
 void Policy::remarkOnEntries() const {

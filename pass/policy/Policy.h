@@ -45,6 +45,7 @@ struct Entry {
 
 /// Appends a policy file's entries. An error names the file and the line.
 llvm::Error readPolicy(llvm::StringRef Path, std::vector<Entry> &Entries);
+llvm::Error parsePolicy(llvm::StringRef Text, llvm::StringRef Path, std::vector<Entry> &Entries);
 
 /// What a policy asks for at one place. Mechanisms in neither set stay as the flags made them.
 struct Setting {
@@ -57,6 +58,8 @@ struct Setting {
 class Policy {
 public:
   Policy(std::vector<Entry> Entries, const llvm::Module &M);
+  /// In a copy of a screening build, only these entries count.
+  void addCopy(unsigned Copy, std::vector<Entry> Own);
 
   Setting at(const Site &Where);
   Setting at(const llvm::Instruction &I) { return at(siteOf(I)); }
@@ -86,6 +89,7 @@ private:
     llvm::DenseMap<unsigned, Matches> Lines;
   };
 
+  Policy &policyAt(const Site &Where);
   const Matches &matchFunction(const Site &Where);
   const FileMatches &matchFile(const llvm::DIFile *File);
   Matches match(const Site &Where);
@@ -100,6 +104,7 @@ private:
   Index ByFunction, ByFile;
   llvm::DenseMap<const llvm::DIFile *, llvm::StringMap<Matches>> FunctionCache;
   llvm::DenseMap<const llvm::DIFile *, FileMatches> FileCache;
+  llvm::DenseMap<unsigned, std::unique_ptr<Policy>> Copies;
 };
 
 } // namespace bmoa

@@ -1,6 +1,7 @@
 #include "summary/Backend.h"
 
 #include "llvm/Analysis/TargetLibraryInfo.h"
+#include "llvm/CodeGen/TargetLowering.h"
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Target/TargetMachine.h"
@@ -58,6 +59,20 @@ bool Backend::mayEstimate(const Instruction &I) const {
   if (!Machine || !Machine->getTargetTriple().isX86() || !I.getType()->getScalarType()->isFloatTy())
     return false;
   return I.getType()->isVectorTy() || !Divides || isSquareRoot(I.getOperand(1));
+}
+
+bool Backend::sharesReciprocal(const Instruction &I) const {
+  auto DividesAlike = [&](const User *U) {
+    const auto *Other = dyn_cast<BinaryOperator>(U);
+    return Other && Other->getOpcode() == Instruction::FDiv && Other->hasAllowReciprocal() &&
+           Other->getOperand(1) == I.getOperand(1) && Other->getParent() == I.getParent();
+  };
+  if (!Machine || !DividesAlike(&I) || isa<Constant>(I.getOperand(1)) ||
+      I.getFunction()->hasMinSize() || I.getFunction()->hasOptNone())
+    return false;
+  unsigned Least =
+      Machine->getSubtargetImpl(*I.getFunction())->getTargetLowering()->combineRepeatedFPDivisors();
+  return Least && count_if(I.getOperand(1)->users(), DividesAlike) >= Least;
 }
 
 StringRef vectorRoutineOf(const Instruction &I, const TargetLibraryInfo &Library) {

@@ -23,6 +23,8 @@ public:
   const llvm::Instruction *fusibleProduct(const llvm::Instruction &Sum) const;
   /// Whether this division or square root may become a refined hardware estimate.
   bool mayEstimate(const llvm::Instruction &I) const;
+  /// Whether enough divisions by one number stand together to become products with its reciprocal.
+  bool sharesReciprocal(const llvm::Instruction &I) const;
 
 private:
   bool mayFuse(const llvm::Instruction &I) const;

@@ -2,6 +2,7 @@
 
 #include "Pipeline.h"
 
+#include "llvm/IR/Constants.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/CommandLine.h"
@@ -23,7 +24,29 @@ bool isMarkedForLinkTime(const Module &M) {
   return M.getModuleFlag("EnableSplitLTOUnit") && !M.getNamedMetadata("llvm.embedded.objects");
 }
 
+constexpr StringLiteral CopyPolicies = "bmoa.copy-policies";
+
+Error addCopies(const Module &M, Policy &Rules) {
+  const NamedMDNode *Copies = M.getNamedMetadata(CopyPolicies);
+  for (unsigned I = 0; Copies && I < Copies->getNumOperands(); ++I) {
+    const MDNode *Copy = Copies->getOperand(I);
+    std::vector<Entry> Entries;
+    if (Error Bad = parsePolicy(cast<MDString>(Copy->getOperand(1))->getString(), "copy", Entries))
+      return Bad;
+    Rules.addCopy(mdconst::extract<ConstantInt>(Copy->getOperand(0))->getZExtValue(),
+                  std::move(Entries));
+  }
+  return Error::success();
+}
+
 } // namespace
+
+void setPolicyOfCopy(Module &M, unsigned Copy, StringRef Text) {
+  LLVMContext &Context = M.getContext();
+  Metadata *Fields[] = {ConstantAsMetadata::get(ConstantInt::get(Type::getInt32Ty(Context), Copy)),
+                        MDString::get(Context, Text)};
+  M.getOrInsertNamedMetadata(CopyPolicies)->addOperand(MDNode::get(Context, Fields));
+}
 
 bool Toggles::startPipeline(Module &M) {
   Vectorization.reset();
@@ -37,10 +60,12 @@ bool Toggles::startPipeline(Module &M) {
       reportError(M, toString(std::move(Bad)));
       return false;
     }
-  if (Entries.empty())
+  if (Entries.empty() && !M.getNamedMetadata(CopyPolicies))
     return false;
 
   Rules = std::make_unique<Policy>(std::move(Entries), M);
+  if (Error Bad = addCopies(M, *Rules))
+    reportError(M, toString(std::move(Bad)));
   if (!hasSourceLocations(M) && any_of(M, usesFloatingPoint) && !Rules->checkWithoutLocations()) {
     Rules.reset();
     return false;

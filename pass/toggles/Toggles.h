@@ -32,6 +32,8 @@ Site writtenAt(const llvm::Instruction &I);
 /// -bmoa-permit=MECHANISM. Flang picks its formulas for intrinsics by the flags that also permit
 /// later rewrites, so a build without the formulas alone needs those permissions back.
 bool restorePermissions(llvm::Module &M);
+/// Leaves in the module the policy of one copy of a screening build, for Toggles to find.
+void setPolicyOfCopy(llvm::Module &M, unsigned Copy, llvm::StringRef Text);
 
 /// Rewrites the fast-math flags and attributes of every function.
 void setPermissions(llvm::Module &M, Policy &Rules);

@@ -42,8 +42,12 @@ Rewrite fusion(const Node &Sum, const Node &Product) {
     Inputs[0] = format(Negation, Inputs[0]);
   if (Subtracts && Side == 0)
     Inputs[2] = format(Negation, Inputs[2]);
-  return {Sum.Where, BMOA_ONLY(BMOA_CONTRACTION), Speller(Sum, IsPart).operation(Sum).Text,
-          format(Fused, Inputs).Text, "fma"};
+  return {Sum.Where,
+          BMOA_ONLY(BMOA_CONTRACTION),
+          Speller(Sum, IsPart).operation(Sum).Text,
+          format(Fused, Inputs).Text,
+          "fma",
+          {Product.Where.Symbol}};
 }
 
 Rewrite estimate(const Node &N) {
@@ -59,6 +63,13 @@ Rewrite estimate(const Node &N) {
   Formula After = format({Operation::Multiply, "*"}, {Spell.value(*N.Inputs[0]), Estimate});
   return {N.Where, BMOA_ONLY(Divides ? BMOA_RECIPROCAL : BMOA_APPROX_FUNC),
           Speller(N).operation(N).Text, After.Text + ", refined", "reciprocal_estimate"};
+}
+
+Rewrite sharedReciprocal(const Node &N) {
+  Speller Spell(N);
+  Formula Reciprocal = format({Operation::Divide, "/"}, {Formula{"1"}, Spell.value(*N.Inputs[1])});
+  return {N.Where, BMOA_ONLY(BMOA_RECIPROCAL), Speller(N).operation(N).Text,
+          format({Operation::Multiply, "*"}, {Spell.value(*N.Inputs[0]), Reciprocal}).Text};
 }
 
 } // namespace
@@ -84,11 +95,13 @@ void findBackEndRewrites(Graph &Final, const Backend &Target, const TargetLibrar
       Report(fusion(N, Final[Product]));
     if (Target.mayEstimate(I))
       Report(estimate(N));
+    else if (Target.sharesReciprocal(I))
+      Report(sharedReciprocal(N));
     if (StringRef Routine = vectorRoutineOf(I, Library); !Routine.empty()) {
       Node Renamed = N;
       Renamed.Op = Operation{Operation::Call, Routine.str()};
-      Report({N.Where, BMOA_ONLY(BMOA_VECTOR_LIBRARY), Speller(N).operation(N).Text,
-              Speller(N).operation(Renamed).Text});
+      Report({N.Where, BMOA_ONLY(BMOA_VECTORIZATION) | BMOA_ONLY(BMOA_VECTOR_LIBRARY),
+              Speller(N).operation(N).Text, Speller(N).operation(Renamed).Text});
     }
   }
 }

@@ -20,6 +20,7 @@ struct Census {
   FastMathFlags Flags;
   unsigned Operations = 0, Divisions = 0, Reciprocals = 0, Fused = 0;
   std::vector<std::pair<std::string, Type *>> Calls;
+  SmallVector<StringRef, 2> Authors;
 
   Census(const Node &Root, const Speller::Predicate &IsPart) {
     SmallVector<const Node *> Pending{&Root};
@@ -37,6 +38,8 @@ struct Census {
 
 private:
   void count(const Node &N, const Operation &Op) {
+    if (!is_contained(Authors, N.Where.Symbol))
+      Authors.push_back(N.Where.Symbol);
     Operations += Op.Kind != Operation::Negate && Op.Kind != Operation::Convert;
     if (Op.Kind == Operation::Divide)
       ++(N.Inputs[0]->Constant && N.Inputs[0]->Constant->isOneValue() ? Reciprocals : Divisions);
@@ -123,8 +126,12 @@ private:
                   onlyIf(Found.NonFinite && Before.assumesFinite(), BMOA_FINITE_MATH);
     if (Mechanisms) {
       Mechanisms |= absorbInputs(Old);
-      Steps[&Old] = {Old.Where, Mechanisms, Speller(Old, IsGone).operation(Old).Text,
-                     Speller(Old, IsFresh).value(New).Text};
+      Steps[&Old] = {Old.Where,
+                     Mechanisms,
+                     Speller(Old, IsGone).operation(Old).Text,
+                     Speller(Old, IsFresh).value(New).Text,
+                     "",
+                     OldPart.Authors};
     }
     return true;
   }

@@ -19,6 +19,8 @@ struct Rewrite {
   std::string Before, After;
   /// For a prediction, the kind of machine instruction that would confirm it.
   llvm::StringRef Confirmation = "";
+  /// The functions that wrote the operations in it, if inlining has brought several together.
+  llvm::SmallVector<llvm::StringRef, 2> Authors = {};
 };
 
 using RewriteSink = llvm::function_ref<void(const Rewrite &)>;

@@ -17,6 +17,8 @@
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/JSON.h"
 
+#include <set>
+
 using namespace llvm;
 
 namespace bmoa {
@@ -27,6 +29,8 @@ cl::opt<std::string> TrailFile("bmoa-trail", cl::value_desc("file"),
 cl::list<std::string>
     TrailFunctions("bmoa-trail-function", cl::value_desc("symbol"),
                    cl::desc("Follow only the operations written in this function"));
+cl::opt<bool> WithDebugInfo("bmoa-trail-debug-info",
+                            cl::desc("Name variables and emit a line table, without -g"));
 
 struct Entry {
   std::string Symbol, File;
@@ -35,6 +39,7 @@ struct Entry {
   BmoaMechanisms Mechanisms;
   std::string Before, After, Remark;
   StringRef Confirmation;
+  std::set<std::string> Partners;
 };
 
 SmallVector<StringRef> namesOf(BmoaMechanisms Set) {
@@ -51,6 +56,8 @@ json::Value toJSON(const Entry &Step) {
                       {"line", Step.Line},
                       {"pass", Step.Pass},
                       {"mechanisms", json::Array(namesOf(Step.Mechanisms))}};
+  if (!Step.Partners.empty())
+    Object["partners"] = json::Array(Step.Partners);
   const std::pair<StringRef, StringRef> Texts[] = {{"before", Step.Before},
                                                    {"after", Step.After},
                                                    {"remark", Step.Remark},
@@ -202,16 +209,21 @@ private:
               Step.Before,
               Step.After,
               Remark.str(),
-              Step.Confirmation};
+              Step.Confirmation,
+              {}};
     std::string Key =
         join_items("\n", New.File, New.Symbol, Pass, utostr(New.Line), utostr(Step.Where.Column),
                    utostr(New.Mechanisms), New.Remark, New.Line ? "" : New.Before + New.After);
     auto [Known, IsNew] = Seen.try_emplace(Key, Entries.size());
     if (IsNew)
-      Entries.push_back(std::move(New));
+      Entries.push_back(New);
+    Entry &Kept = Entries[Known->second];
     // Of the copies in the final IR, the plainest is closest to the source.
-    else if (!Step.Confirmation.empty() && New.Before.size() < Entries[Known->second].Before.size())
-      Entries[Known->second] = std::move(New);
+    if (!Step.Confirmation.empty() && New.Before.size() < Kept.Before.size())
+      std::tie(Kept.Before, Kept.After) = std::tie(New.Before, New.After);
+    for (StringRef Author : Step.Authors)
+      if (Author != Step.Where.Symbol)
+        Kept.Partners.insert(validUTF8(Author));
   }
 
   StringSet<> Wanted;
@@ -249,6 +261,7 @@ TrailRecorder &Trail::recorder() {
 bool Trail::start(Module &M) {
   if (!Recorder && TrailFile.empty())
     return false;
+  AddedVariables = WithDebugInfo && addTrailDebugInfo(M);
   recorder().begin(M);
   return true;
 }
@@ -260,6 +273,8 @@ void Trail::write(Module &M, ModuleAnalysisManager &Analyses) {
   for (const Entry &Step : recorder().conclude(M, Analyses, Target))
     Steps.push_back(toJSON(Step));
   writeFile(M, TrailFile, [&](raw_ostream &Out) { Out << json::Value(std::move(Steps)) << "\n"; });
+  if (AddedVariables)
+    dropTrailVariables(M);
 }
 
 void Trail::expectPrinter() {

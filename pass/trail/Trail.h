@@ -16,6 +16,11 @@ namespace bmoa {
 
 class TrailRecorder;
 
+/// For -bmoa-trail-debug-info. Leaves a module that has debug information as it is.
+bool addTrailDebugInfo(llvm::Module &M);
+/// The back end takes no variables with a mere line table.
+void dropTrailVariables(llvm::Module &M);
+
 /// The trail of one pipeline. It costs nothing unless -bmoa-trail or the printer asks for it.
 class Trail {
 public:
@@ -35,6 +40,7 @@ private:
   Backend Target;
   llvm::PassInstrumentationCallbacks *Callbacks;
   std::shared_ptr<TrailRecorder> Recorder;
+  bool AddedVariables = false;
 };
 
 } // namespace bmoa

@@ -7,6 +7,7 @@
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Analysis/CFG.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
@@ -25,6 +26,8 @@ cl::opt<std::string> FactsFile("bmoa-facts", cl::value_desc("file"),
                                cl::desc("Describe the floating-point functions and lines as JSON"));
 
 constexpr int FactsSchema = 1;
+/// Up to this many operations, a function without loops mostly acts together with its callers.
+constexpr unsigned MaxHelperOperations = 24;
 
 using Place = std::pair<std::string, unsigned>; // file and line
 
@@ -38,6 +41,7 @@ struct FunctionFacts {
   BmoaMechanisms Mechanisms = 0;
   bool FloatingPoint = false;
   bool MathCalls = false;
+  unsigned Instructions = 0, Operations = 0;
   std::map<Place, LineFacts> Lines;
   MapVector<const Function *, std::set<Place>> Calls;
 };
@@ -56,6 +60,14 @@ json::Array namesOf(BmoaMechanisms Set) {
   return Names;
 }
 
+bool isHelper(const Function &F, const FunctionFacts &Facts) {
+  SmallVector<std::pair<const BasicBlock *, const BasicBlock *>> Loops;
+  FindFunctionBackedges(F, Loops);
+  return F.hasFnAttribute(Attribute::AlwaysInline) || F.isVarArg() ||
+         (Loops.empty() && Facts.Operations <= MaxHelperOperations &&
+          !F.hasFnAttribute(Attribute::NoInline));
+}
+
 bool callsComplexHelpers(const Module &M) {
   return any_of(M, [](const Function &F) {
     StringRef Name = F.getName();
@@ -66,7 +78,7 @@ bool callsComplexHelpers(const Module &M) {
 
 class Survey {
 public:
-  explicit Survey(const Module &M) : M(M) {
+  explicit Survey(Module &M) : M(M) {
     for (const Function &F : M)
       if (!F.isDeclaration() && !isIntrinsicWrapper(F))
         addFunction(F);
@@ -80,6 +92,7 @@ public:
         Described.push_back(describe(*F, Facts));
     return json::Object{{"schema", FactsSchema},
                         {"functions", std::move(Described)},
+                        {"instructions", M.getInstructionCount()},
                         {"complex_calls", callsComplexHelpers(M)},
                         {"outputs", std::move(Outputs)}};
   }
@@ -114,6 +127,8 @@ private:
     if (touchesFloatingPoint(I))
       note(Facts, Line, mechanismsAt(I));
     Facts.MathCalls |= isMathCall(I);
+    ++Facts.Instructions;
+    Facts.Operations += isFloatingPointOperation(I);
     if (const Function *Wrapper = calledWrapper(I); Wrapper && Depth < MaxWrapperDepth)
       for (const Instruction &Wrapped : instructions(*Wrapper))
         addInstruction(Wrapped, Facts, Line, Depth + 1);
@@ -158,6 +173,10 @@ private:
                         {"file", Where.first},
                         {"line", Where.second},
                         {"local", F.hasLocalLinkage()},
+                        {"escapes", !F.isDiscardableIfUnused() || F.hasAddressTaken()},
+                        {"helper", isHelper(F, Facts)},
+                        {"instructions", Facts.Instructions},
+                        {"operations", Facts.Operations},
                         {"mechanisms", namesOf(Facts.Mechanisms)},
                         {"math_calls", Facts.MathCalls},
                         {"digest", utohexstr(Hashes.of(F), true)},
@@ -165,7 +184,7 @@ private:
                         {"calls", std::move(Calls)}};
   }
 
-  const Module &M;
+  Module &M;
   MapVector<const Function *, FunctionFacts> Functions;
   SetVector<const Function *> Listed;
   DenseMap<const DIFile *, std::string> Paths;

@@ -29,7 +29,7 @@ bool writeFacts(llvm::Module &M);
 bool spliceFunctions(llvm::Module &M);
 /// -bmoa-observe-return=NAME
 bool observeReturns(llvm::Module &M);
-/// -bmoa-screen=ID:SYMBOL
+/// -bmoa-screen=FILE
 bool screenFunctions(llvm::Module &M);
 
 /// Appends a fact for each number that this instruction hands to the printf family.

@@ -8,8 +8,10 @@
 #define BMOA_ENV_OUTPUT_DIR "BMOA_OUTPUT_DIR"
 /* Counts the repeats of one program from 0. */
 #define BMOA_ENV_REPEAT "BMOA_REPEAT"
-/* The ids of the functions that run relaxed in a screening build, as in ",3,7,". */
-#define BMOA_ENV_RELAXED "BMOA_RELAXED"
+/* For each copy in a screening build, whether it runs, as in "00101". */
+#define BMOA_ENV_SCREEN "BMOA_SCREEN"
+/* The symbol of such a copy is the original's, then this, then its number. */
+#define BMOA_SCREEN_MARK ".bmoa."
 /* The bits of precision of an MPFR shadow. */
 #define BMOA_ENV_PRECISION "BMOA_PRECISION"
 /* A thread that needs more MPFR operations than this, unless it is 0, ends with BMOA_TOO_LONG. */

@@ -54,10 +54,32 @@ static void no_pair_gives_ambiguous_or_unknown(void **state G_GNUC_UNUSED) {
   assert_string_equal(label_of(pairs_of(0, 0), false), "unknown");
 }
 
-static void a_pair_needs_code_that_differs(void **state G_GNUC_UNUSED) {
-  PairResults pairs = {REASSOCIATION, REASSOCIATION, VECTORIZATION};
-  assert_int_equal(attribution_supported(pairs), 0);
-  assert_string_equal(label_of(pairs, false), "unknown");
+static void a_cause_is_redundant_only_if_its_removal_was_tried(void **state G_GNUC_UNUSED) {
+  PairResults pairs = {0};
+  const CodeEvidence code = {.differs = true, .rewrites = 1};
+  attribution_add_pair(&pairs, BMOA_APPROX_FUNC, true, true, &code);
+  assert_int_equal(attribution_role(pairs, BMOA_APPROX_FUNC), ROLE_CAUSE);
+  attribution_add_pair(&pairs, BMOA_APPROX_FUNC, false, false, &code);
+  assert_int_equal(attribution_role(pairs, BMOA_APPROX_FUNC), ROLE_REDUNDANT);
+}
+
+static void a_pair_needs_code_that_agrees(void **state G_GNUC_UNUSED) {
+  const CodeEvidence regrouped = {.differs = true,
+                                  .looked_at = (1U << MARK_KINDS) - 1,
+                                  .without = {[MARK_ARITHMETIC] = 1, [MARK_FMA] = 2},
+                                  .with = {[MARK_ARITHMETIC] = 7, [MARK_FMA] = 2}};
+  PairResults pairs = {0};
+  FOR_EACH_MECHANISM (mechanism, REASSOCIATION | VECTORIZATION | BMOA_ONLY(BMOA_CONTRACTION) |
+                                     BMOA_ONLY(BMOA_RECIPROCAL))
+    attribution_add_pair(&pairs, mechanism, true, true, &regrouped);
+  assert_int_equal(attribution_supported(pairs), REASSOCIATION);
+
+  CodeEvidence folded = {.differs = true, .looked_at = regrouped.looked_at};
+  assert_false(attribution_code_agrees(BMOA_REASSOCIATION, &folded));
+  folded.rewrites = 1;
+  assert_true(attribution_code_agrees(BMOA_CONTRACTION, &folded));
+  folded.differs = false;
+  assert_false(attribution_code_agrees(BMOA_CONTRACTION, &folded));
 }
 
 int main(void) {
@@ -68,7 +90,8 @@ int main(void) {
       cmocka_unit_test(an_enabler_is_listed_but_not_blamed),
       cmocka_unit_test(a_permission_can_be_a_cause),
       cmocka_unit_test(no_pair_gives_ambiguous_or_unknown),
-      cmocka_unit_test(a_pair_needs_code_that_differs),
+      cmocka_unit_test(a_cause_is_redundant_only_if_its_removal_was_tried),
+      cmocka_unit_test(a_pair_needs_code_that_agrees),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -18,7 +18,8 @@ typedef struct {
   Cause causes[MAX_CAUSES];
   GMutex mutex;
   GHashTable *probed; /* distinct choices */
-  GArray *announced;
+  SearchMethod method;
+  const bool *likely;
   SwitchState states[MAX_SWITCHES];
 } World;
 
@@ -38,22 +39,17 @@ static bool probe(const bool *chosen, double *effect, void *data, GError **error
   return true;
 }
 
-static void found(unsigned index, void *data) {
-  g_array_append_val(((World *)data)->announced, index);
-}
-
-/* Returns the number of distinct probes, and gives the first announcement. */
-static unsigned solve(World *world, gint64 deadline, unsigned *first) {
+/* Returns the number of distinct probes. */
+static unsigned solve(World *world, gint64 deadline) {
   world->probed =
       g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
-  world->announced = g_array_new(TRUE, TRUE, sizeof(unsigned));
-  assert_true(
-      search_minimize(&(Search){world->count, probe, found, world, deadline}, world->states, NULL));
+  g_autoptr(Search) search = search_new(world->count, world->likely, world->method);
+  assert_true(search_run(search, probe, world, deadline, NULL));
+  assert_true(search_restores(search) == !deadline);
+  for (unsigned i = 0; i < world->count; i++)
+    world->states[i] = search_state(search, i);
   unsigned probes = g_hash_table_size(world->probed);
-  if (first)
-    *first = g_array_index(world->announced, unsigned, 0);
   g_hash_table_unref(world->probed);
-  g_array_unref(world->announced);
   return probes;
 }
 
@@ -67,37 +63,47 @@ static unsigned count_of(const World *world, SwitchState state) {
 static void one_culprit_costs_a_logarithm(void **state G_GNUC_UNUSED) {
   for (unsigned culprit = 0; culprit < MAX_SWITCHES; culprit += 133) {
     World world = {.count = MAX_SWITCHES, .causes = {{culprit, culprit, 1}}};
-    assert_in_range(solve(&world, 0, NULL), 1, 13);
+    assert_in_range(solve(&world, 0), 1, 14);
     assert_int_equal(world.states[culprit], SWITCH_NEEDED);
     assert_int_equal(count_of(&world, SWITCH_NEEDED), 1);
   }
 }
 
-static void the_largest_effect_is_announced_first(void **state G_GNUC_UNUSED) {
-  World world = {.count = 64, .causes = {{3, 3, 1}, {40, 40, 100}, {60, 60, 10}}};
-  unsigned first = 0;
-  solve(&world, 0, &first);
-  assert_int_equal(first, 40);
-  assert_int_equal(count_of(&world, SWITCH_NEEDED), 3);
+static void
+a_right_guess_costs_two_probes_and_a_wrong_one_misleads_nothing(void **state G_GNUC_UNUSED) {
+  bool likely[64] = {[40] = true};
+  World right = {.count = 64, .causes = {{40, 40, 1}}, .likely = likely};
+  assert_int_equal(solve(&right, 0), 2);
+  World wrong = {.count = 64, .causes = {{3, 3, 1}}, .likely = likely};
+  solve(&wrong, 0);
+  assert_int_equal(wrong.states[3], SWITCH_NEEDED);
+  assert_int_equal(count_of(&wrong, SWITCH_NEEDED), 1);
+}
+
+static void singles_leave_out_what_acts_only_together(void **state G_GNUC_UNUSED) {
+  World world = {.count = 16, .causes = {{2, 3, 1}, {9, 9, 2}}, .method = SEARCH_SINGLES};
+  solve(&world, 0);
+  assert_int_equal(world.states[9], SWITCH_NEEDED);
+  assert_int_equal(count_of(&world, SWITCH_NEEDED), 1);
 }
 
 static void of_two_that_act_together_one_is_kept(void **state G_GNUC_UNUSED) {
   World world = {.count = 16, .causes = {{2, 11, 1}}};
-  solve(&world, 0, NULL);
+  solve(&world, 0);
   assert_int_equal(count_of(&world, SWITCH_NEEDED), 1);
   assert_true(world.states[2] == SWITCH_NEEDED || world.states[11] == SWITCH_NEEDED);
 }
 
 static void effects_that_cancel_are_not_blamed(void **state G_GNUC_UNUSED) {
   World world = {.count = 16, .causes = {{1, 1, 5}, {14, 14, -5}, {8, 8, 1}}};
-  solve(&world, 0, NULL);
+  solve(&world, 0);
   assert_int_equal(count_of(&world, SWITCH_NEEDED), 1);
   assert_int_equal(world.states[8], SWITCH_NEEDED);
 }
 
 static void without_time_nothing_is_claimed(void **state G_GNUC_UNUSED) {
   World world = {.count = 16, .causes = {{1, 1, 5}}};
-  assert_int_equal(solve(&world, 1, NULL), 0);
+  assert_int_equal(solve(&world, 1), 0);
   assert_int_equal(count_of(&world, SWITCH_UNDECIDED), 16);
 }
 
@@ -111,7 +117,7 @@ static void every_answer_suffices_and_is_minimal(void **state G_GNUC_UNUSED) {
       unsigned second = g_rand_boolean(random) ? first : g_rand_int(random) % world.count;
       world.causes[i] = (Cause){first, second, g_rand_int_range(random, -2, 4)};
     }
-    solve(&world, 0, NULL);
+    solve(&world, 0);
     bool chosen[MAX_SWITCHES] = {false};
     for (unsigned i = 0; i < world.count; i++)
       chosen[i] = world.states[i] == SWITCH_NEEDED;
@@ -128,7 +134,8 @@ static void every_answer_suffices_and_is_minimal(void **state G_GNUC_UNUSED) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(one_culprit_costs_a_logarithm),
-      cmocka_unit_test(the_largest_effect_is_announced_first),
+      cmocka_unit_test(a_right_guess_costs_two_probes_and_a_wrong_one_misleads_nothing),
+      cmocka_unit_test(singles_leave_out_what_acts_only_together),
       cmocka_unit_test(of_two_that_act_together_one_is_kept),
       cmocka_unit_test(effects_that_cancel_are_not_blamed),
       cmocka_unit_test(without_time_nothing_is_claimed),

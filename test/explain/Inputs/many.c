@@ -1,4 +1,5 @@
 /* Every function is fused. Every EVERY-th gets inputs on which that shows. */
+#include <math.h>
 #include <stdio.h>
 
 /* clang-format off */
@@ -10,13 +11,22 @@
 #define PRINT(n) printf(#n " %g\n", f##n(n % EVERY ? half : tenth, ten));
 EACH(DEFINE)
 
-/* These two are fused only once they are inlined, which a screen cannot see. */
+/* These two are fused only once they are inlined. */
 static double f99(double a, double b) { return a * b; }
 static double less_one(double p) { return p - 1; }
+
+/* It is rewritten only where its caller's constant reaches it, which a screen cannot see. */
+static void powers(volatile double *x, int count, double exponent) {
+  for (int i = 0; i < count; i++)
+    printf("power %a\n", pow(*x + i, exponent));
+}
 
 int main(void) {
   volatile double half = 0.5, tenth = 0.1, ten = 10;
   EACH(PRINT)
   printf("joint %g\n", less_one(f99(tenth, ten)));
+#ifdef POWERS
+  powers(&tenth, 4, 13);
+#endif
   return 0;
 }

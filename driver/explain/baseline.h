@@ -1,0 +1,30 @@
+/* The first step: builds both sides and runs them, to learn what is stable and whether it deviates.
+ */
+#pragma once
+
+#include "explain/explain.h"
+#include "repeats/repeats.h"
+#include "switches/contrast.h"
+
+typedef struct {
+  Contrast contrast;
+  Side *sides[SIDE_COUNT];
+  Comparator *comparator;
+  Repeats *repeats;
+} Baseline;
+
+/* What earlier rounds of an analysis have learned. */
+typedef struct {
+  unsigned least_runs;     /* of each side; 0 for as few as the program needs */
+  GPtrArray *varying_runs; /* as repeats_recheck leaves them */
+} Caution;
+
+Baseline *baseline_establish(Engine *engine, const ExplainOptions *options, const Caution *caution,
+                             GError **error);
+void baseline_free(Baseline *baseline);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Baseline, baseline_free)
+
+bool baseline_deviates(const Baseline *baseline);
+/* The references that the outputs are judged against; none if the sides agree. */
+References *baseline_references(const Baseline *baseline, const ExplainOptions *options,
+                                GError **error);

@@ -1,0 +1,164 @@
+/* The records on culprits. */
+#include "explain/claims.h"
+#include "explain/source.h"
+
+static int by_place(gconstpointer a, gconstpointer b) {
+  const Place *x = a;
+  const Place *y = b;
+  return x->file == y->file ? (x->line > y->line) - (x->line < y->line) : strcmp(x->file, y->file);
+}
+
+static void add_other_lines(GArray *places, const FunctionFacts *facts,
+                            const FunctionFacts *other) {
+  FOR_EACH (const LineFacts, line, facts->lines) {
+    const LineFacts *same = facts_line_at(other, line->place);
+    if (!same || same->digest != line->digest)
+      g_array_append_val(places, line->place);
+  }
+}
+
+/* What its fix switches off. A template's lines may stand with another of its instances. */
+static Plan *toggles_in(const Culprits *culprits, const Culprit *culprit) {
+  Plan *toggles = plan_join(culprit->toggles, NULL);
+  FOR_EACH (const Culprit, other, culprit->lines_searched ? culprits->list : NULL)
+    FOR_EACH (const Toggle, toggle, other == culprit ? NULL : other->toggles)
+      if (toggle->line.line && facts_line_at(culprit->function->facts, toggle->line))
+        plan_add(toggles, *toggle);
+  return toggles;
+}
+
+/* Without pairs of its own, a culprit gets only mechanisms that rewrote something in it. */
+static BmoaMechanisms mechanisms_of(const Attribution *attribution, const Culprit *culprit,
+                                    const Plan *toggles) {
+  BmoaMechanisms off = 0;
+  FOR_EACH (const Toggle, toggle, toggles)
+    off |= toggle->mechanisms;
+  return (culprit->spliced | (culprit->separated ? off : off & culprit_rewrote(culprit))) &
+         attribution_supported(attribution->pairs->results);
+}
+
+/* Of Place, sorted. Where they were not searched, those that `mechanisms` rewrote. */
+static GArray *places_of(const Culprit *culprit, const Plan *toggles, BmoaMechanisms mechanisms) {
+  const Function *function = culprit->function;
+  GArray *places = g_array_new(FALSE, FALSE, sizeof(Place));
+  FOR_EACH (const Toggle, toggle, toggles)
+    if (toggle->line.line)
+      g_array_append_val(places, toggle->line);
+  FOR_EACH (const Rewrite, rewrite, culprit->lines_searched ? NULL : function->rewrites)
+    if (rewrite->after && rewrite->place.line && (rewrite->mechanisms & mechanisms))
+      g_array_append_val(places, rewrite->place);
+  if (culprit->spliced) {
+    add_other_lines(places, function->facts, function->relaxed_facts);
+    add_other_lines(places, function->relaxed_facts, function->facts);
+  }
+  g_array_sort(places, by_place);
+  return places;
+}
+
+/* The function's own, unless #line or #include puts all of the lines in another. */
+static const char *file_of(const Function *function, const GArray *places) {
+  FOR_EACH (const Place, place, places)
+    if (place->file == function->facts->place.file)
+      return place->file;
+  return places->len ? g_array_index(places, Place, 0).file : function->facts->place.file;
+}
+
+static json_t *lines_to_json(const Contrast *contrast, const GArray *places, const char *file) {
+  json_t *own = json_array();
+  json_t *elsewhere = json_array();
+  FOR_EACH (const Place, place, places) {
+    if (place != array_start(places) && place_equal(place[-1], *place))
+      continue;
+    if (place->file == file)
+      json_array_append_new(own, json_integer(place->line));
+    else
+      json_array_append_new(elsewhere,
+                            json_pack("{ss si}", "file", contrast_short_path(contrast, place->file),
+                                      "line", place->line));
+  }
+  return json_pack("{so so}", "lines", own, "lines_elsewhere", elsewhere);
+}
+
+static json_t *corroboration_of(const Culprit *culprit) {
+  json_t *passes = json_array();
+  json_t *rewrites = json_array();
+  g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+  if (culprit->spliced && g_hash_table_add(seen, "front end"))
+    json_array_append_new(passes, json_string("front end"));
+  FOR_EACH (const Rewrite, rewrite, culprit->function->rewrites) {
+    if (rewrite->of_baseline)
+      continue;
+    json_array_append_new(rewrites, rewrite_to_json(rewrite));
+    if (rewrite->after && g_hash_table_add(seen, (gpointer)rewrite->pass))
+      json_array_append_new(passes, json_string(rewrite->pass));
+  }
+  return json_pack("{so so}", "passes", passes, "rewrites", rewrites);
+}
+
+static json_t *claim_any(Ledger *ledger, const Attribution *attribution, const Pair *pair,
+                         BmoaMechanisms mechanisms, bool separated, const char *path,
+                         GError **error) {
+  const Contrast *contrast = &attribution->broad->contrast;
+  Claim claim = {contrast->sides[BASELINE]->local_name,
+                 "culprit",
+                 attribution_culprit_label(attribution->pairs->results, mechanisms, separated),
+                 pair->runs[BASELINE],
+                 pair->runs[CANDIDATE],
+                 false};
+  json_t *record = ledger_add(ledger, &claim, error);
+  if (!record)
+    return NULL;
+  json_object_update_new(json_object_get(record, "context"),
+                         json_pack("{sn sn so so si s[] so sb s[] s[]}", "function", "symbol",
+                                   "file", json_text(contrast_short_path(contrast, path)), "path",
+                                   json_text(path), "line", 0, "lines", "mechanisms",
+                                   mechanisms_to_json(mechanisms), "separated", separated,
+                                   "instantiated_from", "source"));
+  record_set_evidence(record, "pair", json_string(pair->screened ? "screen" : "builds"));
+  record_set_evidence(record, "corroborating", json_pack("{s[] s[]}", "passes", "rewrites"));
+  return record;
+}
+
+static bool claim_function(Ledger *ledger, const Attribution *attribution, const Culprit *culprit,
+                           Depth depth, GError **error) {
+  const Broad *broad = attribution->broad;
+  const Function *function = culprit->function;
+  g_autoptr(Plan) toggles = toggles_in(attribution->culprits, culprit);
+  BmoaMechanisms mechanisms = mechanisms_of(attribution, culprit, toggles);
+  g_autoptr(GArray) places = places_of(culprit, toggles, mechanisms);
+  g_array_set_size(places, depth == DEPTH_LINE ? places->len : 0);
+  const char *file = file_of(function, places);
+  bool only_spliced = culprit->spliced && !toggles->len;
+  json_t *record = claim_any(ledger, attribution, culprit->pair, mechanisms,
+                             culprit->separated || only_spliced, file, error);
+  if (!record)
+    return false;
+  json_t *context = json_object_get(record, "context");
+  json_object_update_new(context, lines_to_json(&broad->contrast, places, file));
+  json_object_update_new(
+      context,
+      json_pack("{ss ss si sb so so}", "function", function->facts->name, "symbol",
+                function->facts->symbol, "line",
+                file == function->facts->place.file ? function->facts->place.line : 0,
+                "lines_searched", depth == DEPTH_LINE && (culprit->lines_searched || only_spliced),
+                "instantiated_from",
+                source_instantiations(&broad->contrast, broad->catalog, function), "source",
+                source_text(function, file)));
+  record_set_evidence(record, "corroborating", corroboration_of(culprit));
+  return true;
+}
+
+bool claim_culprits(Ledger *ledger, const Attribution *attribution, Depth depth, GError **error) {
+  const Broad *broad = attribution->broad;
+  FOR_EACH (const Culprit, culprit, attribution->culprits ? attribution->culprits->list : NULL)
+    if (culprit->function && !claim_function(ledger, attribution, culprit, depth, error))
+      return false;
+  FOR_EACH (const FileCulprit, file, attribution->files) {
+    BmoaMechanisms mechanisms = attribution_supported(attribution->pairs->results) &
+                                broad->catalog->units[file->unit].present;
+    if (!claim_any(ledger, attribution, file->pair, mechanisms, attribution->files->len == 1,
+                   contrast_source(&broad->contrast, file->unit), error))
+      return false;
+  }
+  return true;
+}

@@ -1,0 +1,132 @@
+/* The records on remedies that hold. */
+#include "explain/claims.h"
+#include "records/restore.h"
+#include "switches/policy.h"
+
+#include <math.h>
+
+/* Shorter runs are mostly the cost of starting a process. */
+static const double long_enough_to_time = 0.1;
+
+/* Compilers that take the same flags share an entry. */
+static json_t *compile_flags_of(const Contrast *contrast, const Remedy *remedy,
+                                const char *policy_path) {
+  json_t *entries = json_array();
+  g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  for (SideIndex index = SIDE_COUNT; index-- > 0;) {
+    const Side *side = contrast->sides[index];
+    for (unsigned i = 0; i < side_unit_count(side) && !side->strict; i++) {
+      g_autofree char *line = remedy_compile_flags(remedy, side, i, policy_path);
+      if (*line && g_hash_table_add(seen, g_strdup(line)))
+        json_array_append_new(entries, json_pack("{so so}", "compiler",
+                                                 json_text(side->pieces[i].unit->compiler->path),
+                                                 "flags", json_text(line)));
+    }
+  }
+  return entries;
+}
+
+/* Empty if it is for all. */
+static json_t *files_of(const Contrast *contrast, const Remedy *remedy) {
+  json_t *files = json_array();
+  unsigned units = side_unit_count(contrast->sides[CANDIDATE]);
+  for (unsigned i = 0; remedy->only_units && i < units; i++)
+    if (remedy->only_units[i])
+      json_array_append_new(files,
+                            json_text(contrast_short_path(contrast, contrast_source(contrast, i))));
+  if (json_array_size(files) == units)
+    json_array_clear(files);
+  return files;
+}
+
+static json_t *edits_of(const Contrast *contrast, const Remedy *remedy) {
+  json_t *edits = json_array();
+  FOR_EACH (const SourceEdit, edit, remedy->edits) {
+    const FunctionFacts *function = edit->function->facts;
+    json_array_append_new(edits,
+                          json_pack("{ss ss si so}", "function", function->name, "file",
+                                    contrast_short_path(contrast, function->place.file), "line",
+                                    function->place.line, "pragmas", json_texts(edit->pragmas)));
+  }
+  return edits;
+}
+
+static json_t *claim_remedy(Ledger *ledger, const Contrast *contrast, const Remedy *remedy,
+                            const char *subject, GError **error) {
+  Claim claim = {contrast->sides[BASELINE]->name, subject, "none", remedy->pair->runs[BASELINE],
+                 remedy->pair->runs[CANDIDATE],   false};
+  json_t *record = ledger_add(ledger, &claim, error);
+  if (!record)
+    return NULL;
+  g_autofree char *policy_path = restore_policy_path(ledger->results);
+  g_autofree char *link = remedy_link_flags(contrast, remedy);
+  record_set_context(record, "compile_flags", compile_flags_of(contrast, remedy, policy_path));
+  record_set_context(record, "only_files", files_of(contrast, remedy));
+  record_set_context(record, "link_flags", json_text(*link ? link : NULL));
+  if (remedy->edits)
+    record_set_context(record, "edits", edits_of(contrast, remedy));
+  return record;
+}
+
+static const char *reach_of(const Remedy *remedy) {
+  const char *reach = "build";
+  FOR_EACH (const Toggle, toggle, remedy->plan) {
+    if (toggle->line.line)
+      return "lines";
+    reach = toggle->function ? "functions" : reach;
+  }
+  return reach;
+}
+
+/* Behind a launcher, processor time cannot be counted. */
+static double seconds_of(const Trial *trial, const ExplainOptions *options) {
+  const RunStatus *status = observation_status(trial->observation);
+  return options->launched ? status->seconds : status->cpu_seconds;
+}
+
+/* Compares the fastest of as many runs of each. */
+static bool add_speed(json_t *record, const Baseline *baseline, const ExplainOptions *options,
+                      const Remedy *fix, GError **error) {
+  const GPtrArray *runs = baseline->repeats->candidate_runs;
+  double candidate = INFINITY;
+  for (guint i = 0; i < runs->len; i++)
+    candidate = fmin(candidate, seconds_of(runs->pdata[i], options));
+  if (candidate < long_enough_to_time ||
+      observation_status(baseline->repeats->candidate->observation)->end != RUN_EXITED)
+    return true;
+  double fixed = INFINITY;
+  for (unsigned repeat = 0; repeat < runs->len; repeat++) {
+    g_autoptr(Trial) trial = remedy_repeat(&baseline->contrast, fix, repeat, error);
+    if (!trial)
+      return false;
+    fixed = fmin(fixed, seconds_of(trial, options));
+  }
+  if (fixed > 0)
+    record_set_context(record, "speed",
+                       json_pack("{sf sf sf}", "candidate_seconds", candidate, "fixed_seconds",
+                                 fixed, "kept", candidate / fixed));
+  return true;
+}
+
+bool claim_remedies(Ledger *ledger, const Baseline *baseline, const ExplainOptions *options,
+                    const Attribution *attribution, char **policy, GError **error) {
+  const Contrast *contrast = &baseline->contrast;
+  const Remedy *fix = attribution_best_remedy(attribution);
+  if (!fix)
+    return true;
+  json_t *record = claim_remedy(ledger, contrast, fix, "fix", error);
+  if (!record ||
+      (attribution_is_complete(attribution) && !add_speed(record, baseline, options, fix, error)))
+    return false;
+  g_autofree char *text = fix->plan ? policy_of_plan(fix->catalog, fix->plan) : NULL;
+  *policy = g_strdup(text ? text : "");
+  record_set_context(record, "policy", json_text(text));
+  record_set_context(record, "reach", json_string(reach_of(fix)));
+  /* A fix without a policy is plain flags itself. */
+  const Remedy *const alternatives[] = {text ? attribution->flags : NULL, attribution->pragmas};
+  for (size_t i = 0; i < G_N_ELEMENTS(alternatives); i++)
+    if (remedy_holds(alternatives[i]) &&
+        !claim_remedy(ledger, contrast, alternatives[i], "alternative", error))
+      return false;
+  return true;
+}

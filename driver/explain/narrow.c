@@ -1,0 +1,195 @@
+#include "explain/narrow.h"
+
+/* The search within one part. */
+typedef struct {
+  GPtrArray *parts; /* just that one */
+  Plan *fixed;
+  GArray *choices; /* of unsigned: those that touch the part */
+  Search *search;
+  const GPtrArray *questions;
+} Local;
+
+static void local_clear(gpointer data) {
+  Local *local = data;
+  g_ptr_array_unref(local->parts);
+  g_array_unref(local->fixed);
+  g_array_unref(local->choices);
+  search_free(local->search);
+}
+
+static GArray *start_searches(const Prober *prober, const Plan *fixed, const Plan *choices,
+                              SearchMethod method) {
+  GArray *locals = g_array_new(FALSE, FALSE, sizeof(Local));
+  g_array_set_clear_func(locals, local_clear);
+  g_autofree bool *likely = g_new(bool, choices->len + 1);
+  for (guint p = 0; p < prober->parts->len; p++) {
+    Part *part = prober->parts->pdata[p];
+    g_autoptr(GArray) own = g_array_new(FALSE, FALSE, sizeof(unsigned));
+    bool has_guess = false;
+    for (unsigned i = 0; i < choices->len; i++) {
+      const Toggle *toggle = &g_array_index(choices, Toggle, i);
+      if (!scope_is_touched_by(part->scope, toggle))
+        continue;
+      likely[own->len] = toggle->likely;
+      has_guess |= toggle->likely;
+      g_array_append_val(own, i);
+    }
+    if (own->len == 0 && part->scope)
+      continue;
+    Local local = {g_ptr_array_new(), plan_within(fixed, part->scope), g_array_ref(own),
+                   search_new(own->len, has_guess ? likely : NULL, method), NULL};
+    g_ptr_array_add(local.parts, part);
+    g_array_append_val(locals, local);
+  }
+  return locals;
+}
+
+static GArray *next_probes(GArray *locals, const Plan *choices) {
+  GArray *probes = probes_new();
+  FOR_EACH (Local, local, locals) {
+    local->questions = search_questions(local->search);
+    for (guint q = 0; q < local->questions->len; q++) {
+      const bool *chosen = local->questions->pdata[q];
+      Plan *plan = plan_join(local->fixed, NULL);
+      for (guint i = 0; i < local->choices->len; i++)
+        if (chosen[i])
+          plan_add(plan,
+                   g_array_index(choices, Toggle, g_array_index(local->choices, unsigned, i)));
+      probes_add(probes, plan, local->parts);
+    }
+  }
+  return probes;
+}
+
+static bool run_searches(Prober *prober, GArray *locals, const Plan *choices, bool *complete,
+                         GError **error) {
+  for (;;) {
+    g_autoptr(GArray) probes = next_probes(locals, choices);
+    *complete = probes->len == 0;
+    if (*complete || deadline_has_passed(prober->deadline))
+      return true;
+    g_autoptr(GPtrArray) pairs = prober_try_all(prober, probes, true, error);
+    if (!pairs)
+      return false;
+    Pair **pair = (Pair **)pairs->pdata;
+    FOR_EACH (Local, local, locals)
+      for (guint q = 0; q < local->questions->len; q++, pair++)
+        if (*pair)
+          search_answer(local->search, local->questions->pdata[q], (*pair)->effect);
+  }
+}
+
+static void need_clear(gpointer data) {
+  Need *need = data;
+  g_clear_pointer(&need->parts, g_ptr_array_unref);
+  pair_unref(need->pair);
+}
+
+static void gather(Needs *needs, const GArray *locals, const Plan *choices) {
+  g_autofree Need *all = g_new0(Need, choices->len);
+  FOR_EACH (const Local, local, locals) {
+    needs->restores &= search_restores(local->search);
+    for (guint i = 0; i < local->choices->len; i++) {
+      SwitchState state = search_state(local->search, i);
+      Need *need = &all[g_array_index(local->choices, unsigned, i)];
+      if (state == SWITCH_DROPPED)
+        continue;
+      need->undecided = (!need->parts || need->undecided) && state == SWITCH_UNDECIDED;
+      need->parts = need->parts ? need->parts : g_ptr_array_new();
+      g_ptr_array_add(need->parts, local->parts->pdata[0]);
+    }
+  }
+  for (guint i = 0; i < choices->len; i++) {
+    all[i].toggle = g_array_index(choices, Toggle, i);
+    if (all[i].parts)
+      g_array_append_val(needs->list, all[i]);
+  }
+}
+
+static int by_size(gconstpointer a, gconstpointer b) {
+  return (int)(*(Part *const *)a)->instructions - (int)(*(Part *const *)b)->instructions;
+}
+
+static GPtrArray *parts_touched_by(const Prober *prober, const Toggle *toggle) {
+  GPtrArray *parts = g_ptr_array_new();
+  for (guint i = 0; i < prober->parts->len; i++)
+    if (scope_is_touched_by(((const Part *)prober->parts->pdata[i])->scope, toggle))
+      g_ptr_array_add(parts, prober->parts->pdata[i]);
+  return parts;
+}
+
+/* A helper that one part needs may do the work of what another part chose. Each need is tried in
+ * its smallest part first, and failing that in all that it touches. */
+static bool find_pairs(Prober *prober, Needs *needs, const Plan *fixed, GError **error) {
+  g_autoptr(GArray) probes = probes_new();
+  g_autoptr(Plan) whole = needs_plan(needs, fixed, NULL);
+  guint first_need = fixed ? fixed->len : 0;
+  FOR_EACH (Need, need, needs->list) {
+    g_ptr_array_sort(need->parts, by_size);
+    g_ptr_array_set_size(need->parts, 1);
+    g_autoptr(Plan) others = plan_join(whole, NULL);
+    g_array_remove_index(others, first_need + probes->len);
+    probes_add(probes, plan_within(others, ((const Part *)need->parts->pdata[0])->scope),
+               need->parts);
+  }
+  g_autoptr(GPtrArray) pairs = prober_try_all(prober, probes, true, error);
+  for (guint i = 0, p = 0; pairs && p < pairs->len; p++) {
+    Need *need = &g_array_index(needs->list, Need, i++);
+    need->pair = g_steal_pointer(&pairs->pdata[p]);
+    if (!need->pair || need->pair->effect > 0)
+      continue;
+    g_autoptr(Plan) others = needs_plan(needs, fixed, need);
+    need_clear(need);
+    need->parts = parts_touched_by(prober, &need->toggle);
+    need->pair = prober_try(prober, others, need->parts, error);
+    if (!need->pair)
+      return false;
+    if (need->pair->effect == 0)
+      g_array_remove_index(needs->list, --i);
+  }
+  return pairs != NULL;
+}
+
+/* What a search has decided keeps its claim past the deadline: those probes have been made. */
+static bool pair_decided(Prober *prober, Needs *needs, const Plan *fixed, GError **error) {
+  FOR_EACH (Need, need, needs->list) {
+    if (need->undecided || need->pair)
+      continue;
+    g_autoptr(Plan) others = needs_plan(needs, fixed, need);
+    need->pair = prober_try(prober, others, need->parts, error);
+    if (!need->pair)
+      return false;
+    need->undecided = need->pair->effect == 0;
+  }
+  return true;
+}
+
+Needs *narrow(Prober *prober, const Plan *fixed, const Plan *choices, SearchMethod method,
+              GError **error) {
+  g_autoptr(Needs) needs = g_new(Needs, 1);
+  *needs = (Needs){true, true, g_array_new(FALSE, FALSE, sizeof(Need))};
+  g_array_set_clear_func(needs->list, need_clear);
+  g_autoptr(GArray) locals = start_searches(prober, fixed, choices, method);
+  if (!run_searches(prober, locals, choices, &needs->complete, error))
+    return NULL;
+  gather(needs, locals, choices);
+  bool wants_pairs = method == SEARCH_MINIMAL && (needs->restores || !needs->complete);
+  if (wants_pairs && ((needs->complete && !find_pairs(prober, needs, fixed, error)) ||
+                      !pair_decided(prober, needs, fixed, error)))
+    return NULL;
+  return g_steal_pointer(&needs);
+}
+
+void needs_free(Needs *needs) {
+  if (needs)
+    g_array_unref(needs->list);
+  g_free(needs);
+}
+
+Plan *needs_plan(const Needs *needs, const Plan *fixed, const Need *except) {
+  Plan *plan = plan_join(fixed, NULL);
+  FOR_EACH (const Need, need, needs->list)
+    if (need != except)
+      plan_add(plan, need->toggle);
+  return plan;
+}

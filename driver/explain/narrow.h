@@ -1,0 +1,29 @@
+/* Finds which of some toggles are needed. The prober's parts are searched side by side, so that
+ * each batch of probes serves all of them. */
+#pragma once
+
+#include "search/minimize.h"
+#include "switches/prober.h"
+
+typedef struct {
+  Toggle toggle;
+  bool undecided;   /* time ran out before it was tried alone */
+  GPtrArray *parts; /* in which it is needed */
+  Pair *pair;       /* there, with all needed toggles but this; only from SEARCH_MINIMAL */
+} Need;
+
+typedef struct {
+  bool restores; /* the sides are known to agree with `fixed` and the needs */
+  bool complete; /* the deadline did not end the search */
+  GArray *list;  /* of Need, in the order of the choices */
+} Needs;
+
+/* `fixed` may be NULL. Earlier choices are dropped first. */
+Needs *narrow(Prober *prober, const Plan *fixed, const Plan *choices, SearchMethod method,
+              GError **error);
+/* `needs` may be NULL. */
+void needs_free(Needs *needs);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Needs, needs_free)
+
+/* `fixed` and the needs, but for `except`, which may be NULL. */
+Plan *needs_plan(const Needs *needs, const Plan *fixed, const Need *except);

@@ -1,0 +1,136 @@
+#include "switches/contrast.h"
+
+#include "support/files.h"
+#include "support/parallel.h"
+
+static double largest_difference(const Goal *goal, const Trial *base, const Trial *changed) {
+  return comparator_distance(goal->comparator, base->observation, changed->observation)
+      .largest_relative;
+}
+
+Goal goal_same_bits(const Comparator *comparator) {
+  return (Goal){largest_difference, comparator};
+}
+
+double contrast_effect(const Contrast *contrast, const Trial *base, const Trial *changed) {
+  return strcmp(base->folder, changed->folder) == 0
+             ? 0
+             : contrast->goal.effect(&contrast->goal, base, changed);
+}
+
+static void pair_clear(gpointer data) {
+  Pair *pair = data;
+  for (SideIndex side = 0; side < SIDE_COUNT; side++)
+    g_clear_pointer(&pair->runs[side], trial_unref);
+  g_clear_pointer(&pair->screened, g_ptr_array_unref);
+}
+
+Pair *pair_new(const Contrast *contrast, Trial *base, Trial *changed) {
+  g_autoptr(Pair) pair = g_atomic_rc_box_new0(Pair);
+  *pair = (Pair){.runs = {[BASELINE] = base, [CANDIDATE] = changed}};
+  if (!base || !changed)
+    return NULL;
+  pair->effect = contrast_effect(contrast, base, changed);
+  return g_steal_pointer(&pair);
+}
+
+Pair *pair_about(const Pair *pair, GPtrArray *symbols) {
+  Pair copy = {
+      {trial_ref(pair->runs[0]), trial_ref(pair->runs[1])}, pair->effect, g_ptr_array_ref(symbols)};
+  return g_atomic_rc_box_dup(sizeof copy, &copy);
+}
+
+Pair *pair_ref(Pair *pair) {
+  return g_atomic_rc_box_acquire(pair);
+}
+
+void pair_unref(Pair *pair) {
+  if (pair)
+    g_atomic_rc_box_release_full(pair, pair_clear);
+}
+
+Pair *contrast_try(const Contrast *contrast, const Variant *variant, GError **error) {
+  const Side *baseline = contrast->sides[BASELINE];
+  Trial *base =
+      baseline->strict ? trial_ref(contrast->runs[BASELINE]) : side_try(baseline, variant, error);
+  return pair_new(contrast, base,
+                  base ? side_try(contrast->sides[CANDIDATE], variant, error) : NULL);
+}
+
+typedef struct {
+  Survey relaxed, reduced;
+  bool is_reduced;
+} UnitSurvey;
+
+typedef struct {
+  const Contrast *contrast;
+  const bool *suspects;
+  BmoaMechanisms off;
+  UnitSurvey *surveys; /* for each unit, one for each side */
+} Surveying;
+
+static bool is_surveyed(const Surveying *work, unsigned index) {
+  return work->suspects[index / SIDE_COUNT] && !work->contrast->sides[index % SIDE_COUNT]->strict;
+}
+
+static bool survey_unit(unsigned index, void *data, GError **error) {
+  const Surveying *work = data;
+  const Side *side = work->contrast->sides[index % SIDE_COUNT];
+  const Switches *switches = side->switches[index / SIDE_COUNT];
+  const Workpiece *piece = &side->pieces[index / SIDE_COUNT];
+  UnitSurvey *survey = &work->surveys[index];
+  if (!is_surveyed(work, index))
+    return true;
+  if (!switches->survey(piece, 0, &survey->relaxed, error))
+    return false;
+  BmoaMechanisms off = work->off & survey->relaxed.by_flag;
+  survey->is_reduced = off != 0;
+  if (off && !switches->survey(piece, off, &survey->reduced, error))
+    return false;
+  survey->relaxed.of_baseline = survey->reduced.of_baseline = index % SIDE_COUNT == BASELINE;
+  return true;
+}
+
+Catalog *contrast_survey(const Contrast *contrast, const bool *suspects, BmoaMechanisms off,
+                         GError **error) {
+  unsigned units = side_unit_count(contrast->sides[CANDIDATE]);
+  g_autofree UnitSurvey *surveys = g_new0(UnitSurvey, (size_t)units * SIDE_COUNT);
+  Surveying work = {contrast, suspects, off & mechanisms_of_stage(BMOA_STAGE_FRONT_END), surveys};
+  if (!parallel_for(units * SIDE_COUNT, survey_unit, &work, error))
+    return NULL;
+  Catalog *catalog = catalog_new(units);
+  catalog->front_end_off = work.off;
+  for (unsigned i = 0; i < units; i++)
+    catalog_add_names(catalog, i, contrast->facts[i]);
+  /* The candidate's rewrites are listed first. */
+  for (unsigned unit = 0; unit < units; unit++) {
+    for (unsigned i = (unit + 1) * SIDE_COUNT; i-- > unit * SIDE_COUNT;)
+      if (is_surveyed(&work, i))
+        catalog_add_suspect(catalog, unit, &surveys[i].relaxed,
+                            surveys[i].is_reduced ? &surveys[i].reduced : NULL);
+  }
+  return catalog;
+}
+
+bool contrast_link_mechanisms(const Contrast *contrast, BmoaMechanisms *enabled, GError **error) {
+  *enabled = 0;
+  for (SideIndex index = 0; index < SIDE_COUNT; index++) {
+    const Side *side = contrast->sides[index];
+    BmoaMechanisms own = 0;
+    if (!flags_enabled_in_links(side->engine->store, side->engine->build, &side->link, &own, error))
+      return false;
+    *enabled |= own;
+  }
+  return true;
+}
+
+const char *contrast_source(const Contrast *contrast, unsigned unit) {
+  const Unit *own = contrast->sides[CANDIDATE]->pieces[unit].unit;
+  g_autofree char *path = g_canonicalize_filename(own->source, own->directory);
+  return g_intern_string(path);
+}
+
+const char *contrast_short_path(const Contrast *contrast, const char *path) {
+  const char *root = contrast->sides[CANDIDATE]->engine->build->root;
+  return path_is_near(path, root) ? path + strlen(root) + 1 : path;
+}

@@ -1,0 +1,57 @@
+/* Two sides, their runs, and what counts as a difference between runs. */
+#pragma once
+
+#include "compare/comparison.h"
+#include "switches/side.h"
+
+/* A pure function of two runs: how large their difference is, or 0 if it does not count. */
+typedef struct Goal Goal;
+struct Goal {
+  double (*effect)(const Goal *goal, const Trial *base, const Trial *changed);
+  const Comparator *comparator;
+};
+
+/* Any difference beyond the comparator's tolerance counts. */
+Goal goal_same_bits(const Comparator *comparator);
+
+/* It owns nothing. */
+typedef struct {
+  const Side *sides[SIDE_COUNT];
+  Trial *runs[SIDE_COUNT];
+  Goal goal;
+  const Facts **facts; /* for each unit, from whichever side can tell; or NULL */
+} Contrast;
+
+double contrast_effect(const Contrast *contrast, const Trial *base, const Trial *changed);
+
+/* Both sides' runs of one variant. */
+typedef struct {
+  Trial *runs[SIDE_COUNT];
+  double effect;
+  /* For runs of a screening build, globs of the symbols that they are about; or NULL. */
+  GPtrArray *screened;
+} Pair;
+
+/* Takes the two trials, or returns NULL if one is missing. */
+Pair *pair_new(const Contrast *contrast, Trial *base, Trial *changed);
+/* The same runs, of a screening build, as a pair on the code of `symbols`. */
+Pair *pair_about(const Pair *pair, GPtrArray *symbols);
+Pair *pair_ref(Pair *pair);
+/* `pair` may be NULL. */
+void pair_unref(Pair *pair);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Pair, pair_unref)
+
+/* Builds and runs the variant on each side that it can change. */
+Pair *contrast_try(const Contrast *contrast, const Variant *variant, GError **error);
+
+/* Of the units for which `suspects` is true. With the front end's mechanisms in `off`, it also
+ * tells which functions they give another body. */
+Catalog *contrast_survey(const Contrast *contrast, const bool *suspects, BmoaMechanisms off,
+                         GError **error);
+/* The mechanisms that the links of either side switch on. */
+bool contrast_link_mechanisms(const Contrast *contrast, BmoaMechanisms *enabled, GError **error);
+
+/* A unit's source, and any other path, as users would write it: relative if it is below the
+ * build's folder. The results last as long as the process. */
+const char *contrast_source(const Contrast *contrast, unsigned unit);
+const char *contrast_short_path(const Contrast *contrast, const char *path);

@@ -1,0 +1,90 @@
+#include "switches/prober.h"
+
+#include "search/minimize.h"
+#include "support/parallel.h"
+
+static void probe_clear(gpointer data) {
+  Probe *probe = data;
+  g_array_unref(probe->plan);
+  g_ptr_array_unref(probe->parts);
+}
+
+GArray *probes_new(void) {
+  GArray *probes = g_array_new(FALSE, FALSE, sizeof(Probe));
+  g_array_set_clear_func(probes, probe_clear);
+  return probes;
+}
+
+void probes_add(GArray *probes, Plan *plan, GPtrArray *parts) {
+  g_array_append_vals(probes, &(Probe){plan, g_ptr_array_ref(parts)}, 1);
+}
+
+typedef struct {
+  Prober *prober;
+  const GArray *probes;
+  gint64 deadline;
+  GPtrArray *pairs;
+} Batch;
+
+static bool try_at(unsigned index, void *data, GError **error) {
+  const Batch *batch = data;
+  if (deadline_has_passed(batch->deadline))
+    return true;
+  const Probe *probe = &g_array_index(batch->probes, Probe, index);
+  batch->pairs->pdata[index] = batch->prober->try_one(batch->prober, probe, error);
+  return batch->pairs->pdata[index] != NULL;
+}
+
+GPtrArray *prober_try_all(Prober *prober, const GArray *probes, bool may_stop, GError **error) {
+  g_autoptr(GPtrArray) pairs = g_ptr_array_new_with_free_func((GDestroyNotify)pair_unref);
+  g_ptr_array_set_size(pairs, (gint)probes->len);
+  Batch batch = {prober, probes, may_stop ? prober->deadline : 0, pairs};
+  bool tried = deadline_has_passed(batch.deadline) ||
+               ((!prober->prepare || prober->prepare(prober, probes, error)) &&
+                parallel_for(probes->len, try_at, &batch, error));
+  return tried ? g_steal_pointer(&pairs) : NULL;
+}
+
+Pair *prober_try(Prober *prober, const Plan *plan, GPtrArray *parts, GError **error) {
+  g_autoptr(GArray) probes = probes_new();
+  probes_add(probes, plan_join(plan, NULL), parts ? parts : prober->parts);
+  g_autoptr(GPtrArray) pairs = prober_try_all(prober, probes, false, error);
+  return pairs ? pair_ref(pairs->pdata[0]) : NULL;
+}
+
+void prober_free(Prober *prober) {
+  if (prober)
+    prober->free(prober);
+}
+
+typedef struct {
+  const Catalog *catalog;
+  const Plan *plan;
+} RealBuild;
+
+static bool choose_by_plan(const Side *side, unsigned unit, const void *data, const Object **object,
+                           GError **error) {
+  const RealBuild *build = data;
+  Workplace place = {&side->pieces[unit], build->catalog, unit};
+  return !build->catalog->units[unit].suspect ||
+         side->switches[unit]->probe(&place, build->plan, object, error);
+}
+
+static Pair *try_build(Prober *prober, const Probe *probe, GError **error) {
+  Variant variant = {choose_by_plan, &(RealBuild){prober->catalog, probe->plan},
+                     .link_off = plan_mechanisms_in(probe->plan, NULL)};
+  return contrast_try(prober->contrast, &variant, error);
+}
+
+static void free_builds(Prober *prober) {
+  g_ptr_array_unref(prober->parts);
+  g_free(prober);
+}
+
+Prober *prober_of_builds(const Contrast *contrast, const Catalog *catalog, gint64 deadline) {
+  Prober prober = {contrast, catalog,   deadline,   g_ptr_array_new_with_free_func(g_free),
+                   NULL,     try_build, free_builds};
+  Part whole = {.instructions = catalog->instructions, .rewrote = catalog->rewrote};
+  g_ptr_array_add(prober.parts, g_memdup2(&whole, sizeof whole));
+  return g_memdup2(&prober, sizeof prober);
+}

@@ -1,0 +1,19 @@
+/* A prober for large programs. It builds them once with mechanisms off. A probe adds a copy of each
+ * part that its plan leaves something on in, and the run chooses that copy. So one compile carries
+ * many probes, and holds only the functions that they change.
+ *
+ * A part is not inlined into its callers, so the screen can miss a culprit: what it finds must be
+ * shown to suffice by a real build. */
+#pragma once
+
+#include "switches/prober.h"
+
+/* Whether real builds of these suspects cost enough to make up for the screen's own. */
+bool screen_pays(const Catalog *catalog);
+
+/* Sets `screen` to one with `off` switched off everywhere, if the sides then agree; or to NULL. */
+bool screen_open(const Contrast *contrast, const Catalog *catalog, BmoaMechanisms off,
+                 gint64 deadline, Prober **screen, GError **error);
+
+/* Keeps as the screen's parts those whose code alone, with nothing off, makes the sides differ. */
+bool screen_sift(Prober *screen, GError **error);

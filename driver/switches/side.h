@@ -1,0 +1,47 @@
+/* A side is a way to build the program. An analysis compares two. */
+#pragma once
+
+#include "switches/switches.h"
+#include "variants/engine.h"
+
+typedef enum { BASELINE, CANDIDATE, SIDE_COUNT } SideIndex;
+
+/* The arrays have an element for each of the engine's units. */
+typedef struct {
+  const Engine *engine;
+  Workpiece *pieces;
+  const Switches **switches;
+  const Object **objects; /* with nothing switched */
+  LinkEdit link;
+  bool strict;      /* it has every mechanism off, so no plan changes it */
+  GPtrArray *units; /* of Unit, if they are not the build's own; or NULL */
+  /* How records call a comparison with it: of whole programs, and for one culprit. */
+  const char *name, *local_name;
+} Side;
+
+/* Each builds its objects. `returns` are functions whose results are observed, or NULL. */
+Side *side_as_built(const Engine *engine, char *const *returns, GError **error);
+Side *side_strict(const Engine *engine, char *const *returns, GError **error);
+/* The build's commands with another compiler, more flags, or both, as `words` say. */
+Side *side_with(const Engine *engine, char *const *returns, const char *words, GError **error);
+void side_free(Side *side);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Side, side_free)
+
+static inline unsigned side_unit_count(const Side *side) {
+  return side->engine->build->units->len;
+}
+
+/* Replaces a unit's object for a variant, or leaves it as it is. Called from several threads. */
+typedef bool (*ObjectChooser)(const Side *side, unsigned unit, const void *data,
+                              const Object **object, GError **error);
+
+/* A variant of any side. */
+typedef struct {
+  ObjectChooser choose;
+  const void *data;
+  BmoaMechanisms link_off;
+  char *const *environment; /* or NULL */
+  unsigned repeat;
+} Variant;
+
+Trial *side_try(const Side *side, const Variant *variant, GError **error);

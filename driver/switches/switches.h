@@ -1,0 +1,48 @@
+/* How mechanisms are switched off in one unit. The search does not know which way it has. */
+#pragma once
+
+#include "switches/catalog.h"
+#include "variants/edit.h"
+
+/* A function that may stand in for an entry of a screening build. */
+typedef struct {
+  unsigned id;
+  const Function *entry;
+  Plan *plan;
+} Copy;
+
+/* What a unit of a screening build holds. */
+typedef struct {
+  BmoaMechanisms off;                 /* everywhere but in the copies */
+  const GPtrArray *entries, *helpers; /* of Function */
+  const GArray *copies;               /* of Copy, to add to the build; NULL for its base */
+} ScreenOrder;
+
+/* A unit of a side, in an analysis. */
+typedef struct {
+  const Workpiece *piece;
+  const Catalog *catalog;
+  unsigned index;
+} Workplace;
+
+/* Those that take `object` leave it as it is if they have nothing to change. */
+typedef struct {
+  /* Sets `facts`, or leaves it NULL, for any unit. */
+  bool (*describe)(const Workpiece *piece, const Facts **facts, GError **error);
+  /* For a suspect, with the front end's mechanisms in `off` switched off. */
+  bool (*survey)(const Workpiece *piece, BmoaMechanisms off, Survey *survey, GError **error);
+  /* Carries out a plan, in the quickest way. */
+  bool (*probe)(const Workplace *place, const Plan *plan, const Object **object, GError **error);
+  bool (*screen)(const Workplace *place, const ScreenOrder *order, const Object **object,
+                 GError **error);
+  /* Carries out a plan as the user would: from source, with `flags` added. */
+  bool (*apply)(const Workplace *place, const Plan *plan, char *const *flags, const Object **object,
+                GError **error);
+  /* The flags with which the user does so, given a file that holds the plan's policy. */
+  void (*add_flags)(const Workplace *place, const Plan *plan, const char *policy_path,
+                    GStrvBuilder *flags);
+} Switches;
+
+const Switches *switches_for(const Compiler *compiler);
+
+extern const Switches plugin_switches;
