@@ -1,5 +1,6 @@
 pkg_check_modules(GLIB REQUIRED IMPORTED_TARGET gio-unix-2.0>=2.74)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)
 
 # Everything but main, so that unit tests link the same code.
 file(GLOB sources CONFIGURE_DEPENDS */*.c)
@@ -10,7 +11,8 @@ target_compile_definitions(bmoa-driver PUBLIC _GNU_SOURCE BMOA_VERSION="${PROJEC
 list(GET BMOA_BUILT_MAJORS 0 newest)
 target_compile_definitions(bmoa-driver PUBLIC BMOA_OBJDUMP="llvm-objdump-${newest}")
 target_compile_definitions(bmoa-driver PUBLIC BMOA_CLANG="clang-${newest}")
-target_link_libraries(bmoa-driver PUBLIC PkgConfig::GLIB PkgConfig::JANSSON PkgConfig::MPFR m)
+target_link_libraries(bmoa-driver PUBLIC PkgConfig::GLIB PkgConfig::JANSSON PkgConfig::MPFR
+                                         PkgConfig::ZSTD m)
 
 add_executable(bmoa main.c)
 target_link_libraries(bmoa PRIVATE bmoa-driver)

@@ -1,5 +1,8 @@
 #include "audit/audit.h"
 
+#include "packs/packed_run.h"
+#include "support/files.h"
+
 void audit_problem(Audit *audit, const json_t *record, const char *format, ...) {
   GString *text = g_string_new(NULL);
   const char *output = json_string_value(record_numerics(record, "id"));
@@ -62,6 +65,21 @@ char *audit_cited_path(const Audit *audit, const json_t *citation) {
   return text && g_str_has_prefix(text, "evidence/") && !strchr(text + strlen("evidence/"), '/')
              ? g_build_filename(audit->directory, text, NULL)
              : NULL;
+}
+
+char *audit_plain_path(Audit *audit, const char *cited_path, GError **error) {
+  if (run_is_packed(cited_path) && !audit->unpack_to && !audit->scratch &&
+      !(audit->scratch = g_dir_make_tmp("bmoa-audit-XXXXXX", error)))
+    return NULL;
+  g_autofree char *evidence = g_path_get_dirname(cited_path);
+  char *scratch = audit->unpack_to ? (char *)audit->unpack_to : audit->scratch;
+  return packed_run_open(&(PackSource){evidence, scratch}, cited_path, error);
+}
+
+void audit_clear(Audit *audit) {
+  if (audit->scratch)
+    remove_tree(audit->scratch, NULL);
+  g_free(audit->scratch);
 }
 
 bool record_is_static(const json_t *record) {

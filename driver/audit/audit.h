@@ -6,9 +6,15 @@
 typedef struct {
   const char *directory;
   const json_t *records;
-  GPtrArray *problems; /* of text, each naming its record or file */
-  unsigned recomputed; /* records whose metrics were computed again */
+  GPtrArray *problems;   /* of text, each naming its record or file */
+  unsigned recomputed;   /* records whose metrics were computed again */
+  const char *unpack_to; /* a folder for the packed runs to stay in, or NULL */
+  char *scratch;         /* otherwise holds them; NULL until there is one */
 } Audit;
+
+/* Removes the scratch. */
+void audit_clear(Audit *audit);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Audit, audit_clear)
 
 /* `record` may be NULL. */
 void audit_problem(Audit *audit, const json_t *record, const char *format, ...) G_GNUC_PRINTF(3, 4);
@@ -22,6 +28,9 @@ void audit_expect_text(Audit *audit, const json_t *record, const char *what, con
 
 /* The file that a citation such as "evidence/run-…" names; NULL if it is no citation. */
 char *audit_cited_path(const Audit *audit, const json_t *citation);
+
+/* That path, or where it has been unpacked to if it is a packed run. */
+char *audit_plain_path(Audit *audit, const char *cited_path, GError **error);
 
 /* The snapshot gate compares code, so its records cite no runs. */
 bool record_is_static(const json_t *record);

@@ -82,7 +82,8 @@ void audit_invariants(Audit *audit) {
 /* Evidence is named KIND-DIGEST, after its content. */
 static void check_citation(Audit *audit, const json_t *record, const char *name, const char *path) {
   g_autoptr(GError) error = NULL;
-  g_autofree char *digest = seal_of_evidence(path, &error);
+  g_autofree char *plain = audit_plain_path(audit, path, &error);
+  g_autofree char *digest = plain ? seal_of_evidence(plain, NULL, &error) : NULL;
   if (!digest)
     audit_problem(audit, record, "%s", error->message);
   else if (!strstr(name, digest))

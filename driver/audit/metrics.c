@@ -7,10 +7,10 @@
 typedef GPtrArray Runs;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Runs, g_ptr_array_unref)
 
-static const Observation *open_run(const Audit *audit, const json_t *side, Runs *runs,
-                                   GError **error) {
+static const Observation *open_run(Audit *audit, const json_t *side, Runs *runs, GError **error) {
   g_autofree char *path = audit_cited_path(audit, json_object_get(side, "run"));
-  Observation *run = path ? observation_open(path, error) : NULL;
+  g_autofree char *plain = path ? audit_plain_path(audit, path, error) : NULL;
+  Observation *run = plain ? observation_open(plain, error) : NULL;
   if (run)
     g_ptr_array_add(runs, run);
   else if (!path)
@@ -18,7 +18,7 @@ static const Observation *open_run(const Audit *audit, const json_t *side, Runs 
   return run;
 }
 
-static Comparator *open_comparator(const Audit *audit, const json_t *record, GError **error) {
+static Comparator *open_comparator(Audit *audit, const json_t *record, GError **error) {
   g_autofree char *path = audit_cited_path(audit, record_evidence(record, "comparator"));
   g_autoptr(json_t) settings = path ? read_json(path, error) : NULL;
   if (!path)
@@ -42,7 +42,7 @@ static Check check_of(const json_t *reference) {
   return check;
 }
 
-static json_t *describe_again(const Audit *audit, const json_t *record, GError **error) {
+static json_t *describe_again(Audit *audit, const json_t *record, GError **error) {
   g_autoptr(Runs) runs = g_ptr_array_new_with_free_func((GDestroyNotify)observation_free);
   g_autoptr(Comparator) comparator = open_comparator(audit, record, error);
   if (!comparator || !open_run(audit, record_evidence(record, "base"), runs, error) ||

@@ -4,12 +4,16 @@
 #include "records/results.h"
 #include "support/style.h"
 
+#include <sys/stat.h>
+
 enum { SHOWN_PROBLEMS = 20 };
 
 int command_audit(int argc, char **argv, GError **error) {
   gboolean rerun = FALSE;
+  g_autofree char *unpack_to = NULL;
   const GOptionEntry entries[] = {
       OPTION_FLAG("rerun", &rerun, "Also run the recorded command again, and compare"),
+      OPTION_TEXT("unpack", &unpack_to, "FOLDER", "Leave the packed runs in this new folder"),
       G_OPTION_ENTRY_NULL};
   if (!parse_options(&argc, &argv, entries, "DIR",
                      "Recomputes every metric and label of a result folder from its evidence.",
@@ -20,8 +24,13 @@ int command_audit(int argc, char **argv, GError **error) {
   if (!records || (json_array_size(records) == 0 && !fail(error, "%s holds no records", argv[1])))
     return STATUS_TROUBLE;
 
+  if (unpack_to && mkdir(unpack_to, 0777) != 0 &&
+      !fail_with_errno(error, "cannot create %s", unpack_to))
+    return STATUS_TROUBLE;
+
   g_autoptr(GPtrArray) problems = g_ptr_array_new_with_free_func(g_free);
-  Audit audit = {argv[1], records, problems, 0};
+  g_auto(Audit) audit = {
+      .directory = argv[1], .records = records, .problems = problems, .unpack_to = unpack_to};
   audit_evidence(&audit);
   audit_invariants(&audit);
   audit_metrics(&audit);

@@ -2,10 +2,11 @@
 
 #include "records/record.h"
 #include "records/seal.h"
+#include "records/shrink.h"
 #include "support/files.h"
 #include "support/tree.h"
+#include "variants/run_cache.h"
 
-#include <errno.h>
 #include <unistd.h>
 
 #define MARKER ".bmoa"
@@ -66,7 +67,7 @@ static Visit link_entry(const char *path, const char *relative, const struct sta
   g_autofree char *twin = g_strconcat(top, relative, NULL);
   if ((S_ISDIR(status->st_mode) ? mkdir(twin, status->st_mode | S_IRWXU) : link(path, twin)) == 0)
     return VISIT_NEXT;
-  fail(error, "cannot create %s: %s", twin, g_strerror(errno));
+  fail_with_errno(error, "cannot create %s", twin);
   return VISIT_FAILED;
 }
 
@@ -78,13 +79,19 @@ static bool link_run(const char *path, const void *run_folder, GError **error) {
          move_file(draft, path, error);
 }
 
-static void *load_seal(void *run_folder, GError **error) {
-  return seal_of_evidence(run_folder, error);
+typedef struct {
+  Store *store;
+  const char *folder;
+} SealOrder;
+
+static void *load_seal(void *data, GError **error) {
+  const SealOrder *order = data;
+  return seal_of_evidence(order->folder, order->store, error);
 }
 
 json_t *results_cite_run(Results *results, const char *run_folder, GError **error) {
-  const char *digest =
-      store_remember(results->store, run_folder, load_seal, (char *)run_folder, g_free, error);
+  const char *digest = store_remember(results->store, run_folder, load_seal,
+                                      &(SealOrder){results->store, run_folder}, g_free, error);
   if (!digest)
     return NULL;
   g_autofree char *name = g_strconcat("run-", digest, NULL);
@@ -108,8 +115,7 @@ json_t *results_cite_bytes(Results *results, const char *kind, const char *exten
   return cite(results, name, make_bytes, bytes, error);
 }
 
-static bool prune_evidence(const Results *results, GError **error) {
-  g_autofree char *folder = g_build_filename(results->directory, "evidence", NULL);
+static bool prune_evidence(const Results *results, const char *folder, GError **error) {
   g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
   for (const char *name; entries && (name = g_dir_read_name(entries));) {
     g_autofree char *path = g_build_filename(folder, name, NULL);
@@ -130,7 +136,13 @@ bool results_publish(Results *results, const json_t *records, GError **error) {
     g_string_append_printf(lines, "%s\n", line);
   }
   g_autofree char *path = g_build_filename(results->directory, "records.jsonl", NULL);
-  return write_text(path, lines->str, error) && prune_evidence(results, error);
+  g_autofree char *evidence = g_build_filename(results->directory, "evidence", NULL);
+  if (!write_text(path, lines->str, error) || !store_prune(results->store, error) ||
+      !shrink_runs(results->store, evidence, results->cited, error) ||
+      !prune_evidence(results, evidence, error))
+    return false;
+  run_cache_drop_unshared(results->store);
+  return true;
 }
 
 static json_t *parse_record(const char *line, size_t length, GError **error) {

@@ -23,7 +23,8 @@ json_t *results_cite_bytes(Results *results, const char *kind, const char *exten
 json_t *results_cite_run(Results *results, const char *run_folder, GError **error);
 
 /* Seals the records and replaces records.jsonl at once, then removes the evidence that only older
- * records cited. */
+ * records cited and what the cache held in vain, and packs large runs. The store can only be closed
+ * afterwards. */
 bool results_publish(Results *results, const json_t *records, GError **error);
 
 /* The records of a result folder, as an array. */

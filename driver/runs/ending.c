@@ -1,17 +1,19 @@
 #include "runs/ending.h"
 
+#include "support/files.h"
+
 #include <signal.h>
 
 enum { QUOTED_BYTES = 2000 };
 
 GStrv run_tasks(const char *folder) {
   g_autofree char *parent = g_build_filename(folder, RUN_TASKS, NULL);
-  GPtrArray *tasks = g_ptr_array_new_null_terminated(1, NULL, TRUE);
-  g_autoptr(GDir) directory = g_dir_open(parent, 0, NULL);
-  for (const char *name; directory && (name = g_dir_read_name(directory));)
-    g_ptr_array_add(tasks, g_build_filename(parent, name, NULL));
-  g_ptr_array_sort(tasks, compare_texts);
-  return (GStrv)g_ptr_array_free(tasks, FALSE);
+  GStrv tasks = folder_names(parent);
+  for (char **task = tasks; *task; task++) {
+    g_autofree char *name = *task;
+    *task = g_build_filename(parent, name, NULL);
+  }
+  return tasks;
 }
 
 /* The end of a file that may be huge or missing. */

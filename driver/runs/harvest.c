@@ -1,9 +1,11 @@
 #include "runs/harvest.h"
 
+#include "abi/values.h"
 #include "runs/protocol.h"
 #include "support/files.h"
 #include "support/tree.h"
 
+#include <fcntl.h>
 #include <gio/gio.h>
 #include <unistd.h>
 
@@ -60,6 +62,58 @@ static Visit take_value(const char *path, const char *relative, const struct sta
   return S_ISDIR(status->st_mode) || move_file(path, to, error) ? VISIT_NEXT : VISIT_FAILED;
 }
 
+typedef struct {
+  guint64 started;
+  char *path;
+} ProcessStart;
+
+static int by_start(gconstpointer left, gconstpointer right) {
+  guint64 first = ((const ProcessStart *)left)->started;
+  guint64 second = ((const ProcessStart *)right)->started;
+  return (first > second) - (first < second);
+}
+
+static bool read_start(const char *path, guint64 *started) {
+  BmoaValuesHeader header = {0};
+  int file = open(path, O_RDONLY | O_CLOEXEC);
+  if (file < 0)
+    return false;
+  bool whole = read(file, &header, sizeof header) == sizeof header;
+  close(file);
+  *started = header.started;
+  return whole && memcmp(header.magic, BMOA_VALUES_MAGIC, sizeof header.magic) == 0;
+}
+
+static bool write_start(const char *path, guint64 started, GError **error) {
+  int file = open(path, O_WRONLY | O_CLOEXEC);
+  bool written = file >= 0 && pwrite(file, &started, sizeof started,
+                                     offsetof(BmoaValuesHeader, started)) == sizeof started;
+  written = (file >= 0 && close(file) == 0) && written;
+  return written || fail_with_errno(error, "cannot write %s", path);
+}
+
+/* Only the order of the starts matters. With that in place of the times, equal runs leave equal
+ * values files, which are kept once. */
+static bool number_starts(const char *values, GError **error) {
+  g_auto(GStrv) names = folder_names(values);
+  g_autoptr(GArray) starts = g_array_new(FALSE, FALSE, sizeof(ProcessStart));
+  for (char **name = names; *name; name++) {
+    g_autofree char *own = *name;
+    ProcessStart start = {.path = *name = g_build_filename(values, own, NULL)};
+    if (read_start(start.path, &start.started))
+      g_array_append_val(starts, start);
+  }
+  g_array_sort(starts, by_start);
+  guint64 number = 0;
+  for (guint i = 0; i < starts->len; i++) {
+    const ProcessStart *start = &g_array_index(starts, ProcessStart, i);
+    number += i == 0 || by_start(start - 1, start) != 0;
+    if (!write_start(start->path, number, error))
+      return false;
+  }
+  return true;
+}
+
 bool harvest_streams(const char *folder, char *const *tasks, const char *result, GError **error) {
   g_autofree char *written = g_build_filename(folder, RUN_VALUES, NULL);
   g_autofree char *values = g_build_filename(result, "values", NULL);
@@ -67,7 +121,8 @@ bool harvest_streams(const char *folder, char *const *tasks, const char *result,
   return take_stream(tasks, "stdout", result, error) &&
          take_stream(tasks, "stderr", result, error) && make_directory(files, error) &&
          (rename(written, values) == 0 ||
-          (make_directory(values, error) && tree_walk(written, take_value, values, error)));
+          (make_directory(values, error) && tree_walk(written, take_value, values, error))) &&
+         number_starts(values, error);
 }
 
 typedef struct {

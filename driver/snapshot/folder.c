@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #define SUFFIX ".snap"
-enum { LONGEST_NAME = 120, DIGEST_DIGITS = 12 };
+enum { LONGEST_NAME = 120, NAME_DIGEST_DIGITS = 12 };
 
 typedef struct {
   GPtrArray *snapshots;
@@ -52,7 +52,7 @@ char *folder_path_for(const char *folder, const Snapshot *snapshot) {
     return g_strdup_printf("%s/%s/%s" SUFFIX, folder, source->str, name);
   g_autofree char *digest = digest_of_texts((char *[]){name, NULL});
   return g_strdup_printf("%s/%s/%.*s-%.*s" SUFFIX, folder, source->str, LONGEST_NAME, name,
-                         DIGEST_DIGITS, digest);
+                         NAME_DIGEST_DIGITS, digest);
 }
 
 bool folder_may_write(const char *path, GError **error) {

@@ -4,7 +4,11 @@
 #include <ftw.h>
 #include <stdio.h>
 
-enum { DIGEST_DIGITS = 32, OPEN_DIRECTORIES = 16 };
+enum { OPEN_DIRECTORIES = 16 };
+
+bool is_digest(const char *text) {
+  return strspn(text, "0123456789abcdef") == DIGEST_DIGITS && !text[DIGEST_DIGITS];
+}
 
 char *digest_of_texts(char *const *texts) {
   g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
@@ -58,6 +62,15 @@ char *file_stamp(const char *path) {
 bool path_is_within(const char *path, const char *folder) {
   size_t length = strcmp(folder, "/") == 0 ? 0 : strlen(folder);
   return strncmp(path, folder, length) == 0 && (!path[length] || path[length] == '/');
+}
+
+GStrv folder_names(const char *folder) {
+  GPtrArray *names = g_ptr_array_new_null_terminated(1, NULL, TRUE);
+  g_autoptr(GDir) directory = g_dir_open(folder, 0, NULL);
+  for (const char *name; directory && (name = g_dir_read_name(directory));)
+    g_ptr_array_add(names, g_strdup(name));
+  g_ptr_array_sort(names, compare_texts);
+  return (GStrv)g_ptr_array_free(names, FALSE);
 }
 
 bool make_directory(const char *path, GError **error) {

@@ -3,7 +3,9 @@
 
 #include "support/base.h"
 
-/* Digests are 32 hex digits of SHA-256. */
+/* Digests are so many hex digits of SHA-256. */
+enum { DIGEST_DIGITS = 32 };
+bool is_digest(const char *text);
 char *digest_of_texts(char *const *texts);
 char *digest_of_bytes(GBytes *bytes);
 char *digest_of_file(const char *path, GError **error);
@@ -18,6 +20,9 @@ bool path_is_within(const char *path, const char *folder);
 bool path_is_near(const char *path, const char *folder);
 /* The way from `folder` to `path`, both absolute and normalized. Empty if they are the same. */
 char *path_relative_to(const char *path, const char *folder);
+
+/* Sorted. A folder that cannot be read is empty. */
+GStrv folder_names(const char *folder);
 
 bool make_directory(const char *path, GError **error);
 /* Follows no links. A path that does not exist is no error. */

@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <fts.h>
 #include <gio/gio.h>
+#include <unistd.h>
 
 static int by_name(const FTSENT **left, const FTSENT **right) {
   return strcmp((*left)->fts_name, (*right)->fts_name);
@@ -41,6 +42,23 @@ bool move_file(const char *from, const char *to, GError **error) {
   g_autoptr(GFile) source = g_file_new_for_path(from);
   g_autoptr(GFile) target = g_file_new_for_path(to);
   return g_file_move(source, target, G_FILE_COPY_OVERWRITE, NULL, NULL, NULL, error);
+}
+
+bool link_or_copy_file(const char *from, const char *to, GError **error) {
+  if (link(from, to) == 0)
+    return true;
+  g_autoptr(GFile) source = g_file_new_for_path(from);
+  g_autoptr(GFile) target = g_file_new_for_path(to);
+  return g_file_copy(source, target, G_FILE_COPY_NONE, NULL, NULL, NULL, error);
+}
+
+bool replace_with_link(const char *from, const char *to, GError **error) {
+  g_autofree char *unique = g_uuid_string_random();
+  g_autofree char *draft = g_strconcat(from, ".", unique, NULL);
+  bool replaced = (link(from, draft) == 0 && rename(draft, to) == 0) ||
+                  fail_with_errno(error, "cannot create %s", to);
+  unlink(draft); /* rename leaves it if both are one file already */
+  return replaced;
 }
 
 static Visit unlock(const char *path, const char *relative G_GNUC_UNUSED, const struct stat *status,

@@ -17,5 +17,9 @@ bool tree_walk(const char *top, Visitor visit, void *data, GError **error);
 bool write_draft(const char *path, const char *bytes, gssize size, int mode, GError **error);
 /* Makes the folders that `to` needs. */
 bool move_file(const char *from, const char *to, GError **error);
+/* Makes `to` a hard link, or else a copy. */
+bool link_or_copy_file(const char *from, const char *to, GError **error);
+/* Makes `to` a hard link at once, whatever file was there. */
+bool replace_with_link(const char *from, const char *to, GError **error);
 /* Like remove_tree, but also for folders that a program left read-only. */
 bool remove_run_tree(const char *top, GError **error);

@@ -4,6 +4,7 @@
 #include "support/files.h"
 #include "support/parallel.h"
 #include "support/progress.h"
+#include "variants/run_cache.h"
 
 /* A run that timed out on less than this share of a core was starved or asleep, not looping. */
 static const double busy_share = 0.25;
@@ -28,8 +29,7 @@ static bool find_link_salt(Engine *engine, GError **error) {
 }
 
 static char *run_salt_path(const Engine *engine) {
-  g_autofree char *name = g_strconcat("runs-of-", engine->input_digest, NULL);
-  return store_path(engine->store, name, NULL);
+  return store_path(engine->store, "run-salts", engine->input_digest);
 }
 
 static bool find_run_salt(Engine *engine, GError **error) {
@@ -53,7 +53,8 @@ bool engine_forget_runs(Engine *engine, GError **error) {
   g_autofree char *path = run_salt_path(engine);
   g_free(engine->run_salt);
   engine->run_salt = g_uuid_string_random();
-  return write_text(path, engine->run_salt, error);
+  g_autofree char *folder = g_path_get_dirname(path);
+  return make_directory(folder, error) && write_text(path, engine->run_salt, error);
 }
 
 static Engine *start(Engine settings, GError **error) {
@@ -118,7 +119,7 @@ static bool observe(Trial *trial, Run *run, const char *variant, bool keyed_by_t
   char *key[] = {run->engine->run_salt, (char *)variant, limit, NULL};
   g_clear_pointer(&trial->observation, observation_free);
   g_free(trial->folder);
-  trial->folder = store_folder(run->engine->store, "runs", key, run_program, run, error);
+  trial->folder = run_cache_folder(run->engine->store, key, run_program, run, error);
   trial->stored = !run->ran;
   trial->observation = trial->folder ? observation_open(trial->folder, error) : NULL;
   if (trial->observation)

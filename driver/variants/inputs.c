@@ -17,12 +17,8 @@
 enum { LARGEST_DIGESTED_BYTES = 16 << 20, NANOSECONDS_PER_MICROSECOND = 1000 };
 
 static char *listing_of(const char *folder) {
-  g_autoptr(GPtrArray) names = g_ptr_array_new_null_terminated(1, g_free, TRUE);
-  g_autoptr(GDir) directory = g_dir_open(folder, 0, NULL);
-  for (const char *name; directory && (name = g_dir_read_name(directory));)
-    g_ptr_array_add(names, g_strdup(name));
-  g_ptr_array_sort(names, compare_texts);
-  return digest_of_texts((char **)names->pdata);
+  g_auto(GStrv) names = folder_names(folder);
+  return digest_of_texts(names);
 }
 
 /* `lookup` is a LookupKind and a name. */

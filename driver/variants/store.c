@@ -1,6 +1,7 @@
 #include "variants/store.h"
 
 #include "support/files.h"
+#include "support/tree.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -17,8 +18,10 @@ typedef struct {
 struct Store {
   char *directory;
   int lock;
+  bool is_locked;
   GMutex mutex; /* guards `memos` */
   GHashTable *memos;
+  GAsyncQueue *used; /* of paths */
   atomic_uint cost[COST_KINDS];
 };
 
@@ -31,7 +34,49 @@ static void memo_free(gpointer data) {
 }
 
 char *store_path(const Store *store, const char *kind, const char *name) {
-  return g_build_filename(store->directory, kind, name, NULL);
+  char *path = g_build_filename(store->directory, kind, name, NULL);
+  if (name)
+    g_async_queue_push(store->used, g_strdup(path));
+  return path;
+}
+
+char *store_scratch_path(const Store *store, const char *name) {
+  return g_build_filename(store->directory, "unfinished", name, NULL);
+}
+
+/* A fresh name, which no child of a killed analysis can still be writing to. */
+static char *fresh_scratch_path(const Store *store) {
+  g_autofree char *unique = g_uuid_string_random();
+  return store_scratch_path(store, unique);
+}
+
+bool store_remove(Store *store, const char *path, GError **error) {
+  g_autofree char *doomed = fresh_scratch_path(store);
+  return move_file(path, doomed, error) && remove_tree(doomed, error);
+}
+
+static bool prune_kind(Store *store, const char *folder, GHashTable *used, GError **error) {
+  g_auto(GStrv) names = folder_names(folder);
+  for (char **name = names; *name; name++) {
+    g_autofree char *path = g_build_filename(folder, *name, NULL);
+    if (is_digest(*name) && !g_hash_table_contains(used, path) && !store_remove(store, path, error))
+      return false;
+  }
+  return true;
+}
+
+bool store_prune(Store *store, GError **error) {
+  g_autoptr(GHashTable) used = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  g_autoptr(GHashTable) kinds = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  for (char *path; (path = g_async_queue_try_pop(store->used));) {
+    g_hash_table_add(kinds, g_path_get_dirname(path));
+    g_hash_table_add(used, path);
+  }
+  g_autoptr(GList) folders = g_hash_table_get_keys(kinds);
+  for (const GList *folder = folders; folder; folder = folder->next)
+    if (!prune_kind(store, folder->data, used, error))
+      return false;
+  return true;
 }
 
 /* A record lock, unlike flock, is not inherited by children that outlive us. */
@@ -39,8 +84,9 @@ static bool take_lock(Store *store, GError **error) {
   g_autofree char *path = store_path(store, "lock", NULL);
   store->lock = open(path, O_CREAT | O_RDWR | O_CLOEXEC, 0666);
   if (store->lock < 0)
-    return fail(error, "cannot write %s: %s", path, g_strerror(errno));
-  if (lockf(store->lock, F_TLOCK, 0) == 0)
+    return fail_with_errno(error, "cannot write %s", path);
+  store->is_locked = lockf(store->lock, F_TLOCK, 0) == 0;
+  if (store->is_locked)
     return true;
   if (errno == EAGAIN || errno == EACCES)
     return fail(error, "another bmoa is using %s; wait for it, or choose another folder",
@@ -53,7 +99,8 @@ Store *store_open(const char *directory, GError **error) {
   store->directory = g_canonicalize_filename(directory, NULL);
   store->lock = -1;
   store->memos = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, memo_free);
-  g_autofree char *unfinished = store_path(store, "unfinished", NULL);
+  store->used = g_async_queue_new_full(g_free);
+  g_autofree char *unfinished = store_scratch_path(store, NULL);
   g_autofree char *ignore = store_path(store, ".gitignore", NULL);
   g_autofree char *tag = store_path(store, "CACHEDIR.TAG", NULL);
   if (!make_directory(directory, error) || !take_lock(store, error) ||
@@ -64,8 +111,12 @@ Store *store_open(const char *directory, GError **error) {
 }
 
 void store_close(Store *store) {
+  g_autofree char *unfinished = store_scratch_path(store, NULL);
+  if (store->is_locked)
+    remove_tree(unfinished, NULL);
   if (store->lock >= 0)
     close(store->lock);
+  g_async_queue_unref(store->used);
   g_hash_table_unref(store->memos);
   g_mutex_clear(&store->mutex);
   g_free(store->directory);
@@ -104,14 +155,11 @@ static void *make_folder(void *data, GError **error) {
   if (g_file_test(path, G_FILE_TEST_IS_DIR))
     return g_steal_pointer(&path);
 
-  /* A fresh name, which no child of a killed analysis can still be writing to. */
-  g_autofree char *unique = g_uuid_string_random();
-  g_autofree char *draft = store_path(order->store, "unfinished", unique);
+  g_autofree char *draft = fresh_scratch_path(order->store);
   g_autofree char *parent = g_path_get_dirname(path);
-  bool made =
-      make_directory(parent, error) && make_directory(draft, error) &&
-      order->make(draft, order->data, error) &&
-      (rename(draft, path) == 0 || fail(error, "cannot create %s: %s", path, g_strerror(errno)));
+  bool made = make_directory(parent, error) && make_directory(draft, error) &&
+              order->make(draft, order->data, error) &&
+              (rename(draft, path) == 0 || fail_with_errno(error, "cannot create %s", path));
   if (made)
     return g_steal_pointer(&path);
   remove_tree(draft, NULL);

@@ -10,8 +10,16 @@ Store *store_open(const char *directory, GError **error);
 void store_close(Store *store);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Store, store_close)
 
-/* An absolute path inside the store. */
+/* An absolute path inside the store. To ask for it is to use it, as store_prune sees it. */
 char *store_path(const Store *store, const char *kind, const char *name);
+/* A path for something that goes when the store is closed. */
+char *store_scratch_path(const Store *store, const char *name);
+
+/* Removes an entry, at once as far as a later analysis can tell. */
+bool store_remove(Store *store, const char *path, GError **error);
+/* Removes the entries that are named by a digest and have not been used since store_open. A kind
+ * that was only asked for as a whole is its user's to tend. */
+bool store_prune(Store *store, GError **error);
 
 typedef bool (*StoreMaker)(const char *directory, void *data, GError **error);
 

@@ -27,7 +27,7 @@ typedef struct {
   uint32_t version;
   uint32_t failure; /* the errno that ended recording; EOVERFLOW past a limit */
   uint64_t used;    /* bytes, this header included */
-  uint64_t started; /* nanoseconds since 1970 */
+  uint64_t started; /* nanoseconds since 1970; in a stored run, only their order is kept */
   int32_t rank;     /* -1 outside MPI */
   uint8_t shadowed; /* chunks hold references */
   uint8_t threaded; /* several threads put something out */

@@ -66,7 +66,7 @@ static void report_records(const json_t *records) {
 
 static void audit_records(const json_t *records, const char *folder) {
   g_autoptr(GPtrArray) problems = g_ptr_array_new_with_free_func(g_free);
-  Audit audit = {folder, records, problems, 0};
+  g_auto(Audit) audit = {.directory = folder, .records = records, .problems = problems};
   audit_evidence(&audit);
   audit_invariants(&audit);
   audit_metrics(&audit);
