@@ -68,9 +68,11 @@ char *audit_cited_path(const Audit *audit, const json_t *citation) {
 }
 
 char *audit_plain_path(Audit *audit, const char *cited_path, GError **error) {
-  if (run_is_packed(cited_path) && !audit->unpack_to && !audit->scratch &&
-      !(audit->scratch = g_dir_make_tmp("bmoa-audit-XXXXXX", error)))
-    return NULL;
+  if (run_is_packed(cited_path) && !audit->unpack_to && !audit->scratch) {
+    audit->scratch = g_dir_make_tmp("bmoa-audit-XXXXXX", error);
+    if (!audit->scratch)
+      return NULL;
+  }
   g_autofree char *evidence = g_path_get_dirname(cited_path);
   char *scratch = audit->unpack_to ? (char *)audit->unpack_to : audit->scratch;
   return packed_run_open(&(PackSource){evidence, scratch}, cited_path, error);

@@ -33,11 +33,13 @@ static void encode_words(Delta *delta, const guint8 *at, size_t size, const Delt
     for (; equal >= MORE_FOLLOWS; equal >>= COUNT_BITS)
       *control++ = (guint8)(equal | MORE_FOLLOWS);
     *control++ = (guint8)equal;
-    while (at < end)
-      if (ends_word(*data++ = *at++)) {
+    while (at < end) {
+      *data++ = *at++;
+      if (ends_word(at[-1])) {
         skip_word(delta, at[-1]);
         break;
       }
+    }
   }
   g_byte_array_set_size(parts->control, (guint)(control - parts->control->data));
   g_byte_array_set_size(parts->data, (guint)(data - parts->data->data));
@@ -69,7 +71,8 @@ static bool decode_words(Delta *delta, const DeltaParts *parts, guint8 *at, size
     while (at < end) {
       if (next_byte == parts->data->len)
         return false;
-      if (ends_word(*at++ = parts->data->data[next_byte++])) {
+      *at++ = parts->data->data[next_byte++];
+      if (ends_word(at[-1])) {
         skip_word(delta, at[-1]);
         break;
       }

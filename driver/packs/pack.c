@@ -171,22 +171,27 @@ bool pack_write(const char *pack, const char *plain, const PlainFile *candidates
 }
 
 static FILE *open_pack(const char *pack, Header *header, GError **error) {
-  g_autoptr(FILE) file = fopen(pack, "rbe");
-  if (!file)
+  FILE *file = fopen(pack, "rbe");
+  if (!file) {
     fail_with_errno(error, "cannot read %s", pack);
-  else if (fread(header, sizeof *header, 1, file) != 1 ||
-           memcmp(header->magic, MAGIC, sizeof header->magic) != 0 ||
-           (header->method != DELTA_WORDS && header->method != DELTA_PLANES))
-    fail(error, "%s is damaged", pack);
-  else
-    return g_steal_pointer(&file);
+    return NULL;
+  }
+  if (fread(header, sizeof *header, 1, file) == 1 &&
+      memcmp(header->magic, MAGIC, sizeof header->magic) == 0 &&
+      (header->method == DELTA_WORDS || header->method == DELTA_PLANES))
+    return file;
+  (void)fclose(file);
+  fail(error, "%s is damaged", pack);
   return NULL;
 }
 
 char *pack_read_base(const char *pack, GError **error) {
   Header header;
-  g_autoptr(FILE) file = open_pack(pack, &header, error);
-  return file ? g_strndup(header.base, *header.base == '-' ? 0 : sizeof header.base) : NULL;
+  FILE *file = open_pack(pack, &header, error);
+  if (!file)
+    return NULL;
+  (void)fclose(file);
+  return g_strndup(header.base, *header.base == '-' ? 0 : sizeof header.base);
 }
 
 static bool read_size(FILE *file, size_t most, size_t *size) {

@@ -2,6 +2,7 @@
 
 #include "abi/values.h"
 #include "runs/protocol.h"
+#include "runs/surroundings.h"
 #include "support/files.h"
 #include "support/tree.h"
 
@@ -126,16 +127,16 @@ bool harvest_streams(const char *folder, char *const *tasks, const char *result,
 }
 
 typedef struct {
-  const char *root, *result;
-  const char *private_files;
+  const RunSetup *setup;
+  const char *result, *private_files;
   GHashTable *variants;
 } Harvest;
 
 /* Where the result keeps what the run knew by the absolute `name`. */
 static char *output_path(const Harvest *harvest, const char *name) {
-  bool is_inside = path_is_within(name, harvest->root);
+  bool is_inside = path_is_within(name, harvest->setup->root);
   return g_build_filename(harvest->result, "files", is_inside ? "" : RUN_OUTSIDE_FOLDER,
-                          name + (is_inside ? strlen(harvest->root) : 0), NULL);
+                          name + (is_inside ? strlen(harvest->setup->root) : 0), NULL);
 }
 
 /* What has no contents is a result by its name, and becomes a file that says what it was. */
@@ -199,7 +200,8 @@ static bool exists(const char *path) {
 static Visit take_removal(const char *path G_GNUC_UNUSED, const char *name,
                           const struct stat *status, void *data, GError **error) {
   const Harvest *harvest = data;
-  if (S_ISDIR(status->st_mode) || !exists(name))
+  /* A command that clears away old results also finds those of the runs before it. */
+  if (S_ISDIR(status->st_mode) || !exists(name) || is_ours(harvest->setup, name))
     return VISIT_NEXT;
   g_autofree char *private_file = g_strconcat(harvest->private_files, name, NULL);
   g_autofree char *output = output_path(harvest, name);
@@ -214,10 +216,10 @@ static bool walk_part(const char *folder, const char *part, Visitor visit, Harve
   return tree_walk(top, visit, harvest, error);
 }
 
-bool harvest_files(const char *folder, char *const *tasks, const char *root, GHashTable *variants,
-                   const char *result, GError **error) {
+bool harvest_files(const char *folder, char *const *tasks, const RunSetup *setup,
+                   GHashTable *variants, const char *result, GError **error) {
   g_autofree char *private_files = g_build_filename(folder, RUN_PRIVATE, NULL);
-  Harvest harvest = {root, result, private_files, variants};
+  Harvest harvest = {setup, result, private_files, variants};
   bool taken = tree_walk(private_files, take_entry, &harvest, error) &&
                walk_part(folder, RUN_LAUNCHER "/" TASK_NODE_FILES, take_entry, &harvest, error);
   for (; taken && *tasks; tasks++)

@@ -12,8 +12,8 @@ GHashTable *harvest_find_variants(const char *first_task, struct timespec placed
 /* stdout and stderr, rank after rank, and values/. Makes an empty files/. */
 bool harvest_streams(const char *folder, char *const *tasks, const char *result, GError **error);
 /* files/: all that the run changed, wherever it is and whatever its name. */
-bool harvest_files(const char *folder, char *const *tasks, const char *root, GHashTable *variants,
-                   const char *result, GError **error);
+bool harvest_files(const char *folder, char *const *tasks, const RunSetup *setup,
+                   GHashTable *variants, const char *result, GError **error);
 
 /* Keeps only the start of each file, for a run that never ended. */
 bool harvest_trim(const char *result, GError **error);

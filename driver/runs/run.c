@@ -141,8 +141,7 @@ static bool take_files(const Attempt *attempt, GError **error) {
   g_autoptr(GHashTable) variants =
       harvest_find_variants(setup->launcher ? launcher : attempt->tasks[0], start.st_mtim, error);
   return variants && note_inputs(attempt, start.st_mtim, error) &&
-         harvest_files(attempt->folder, attempt->tasks, setup->root, variants, attempt->result,
-                       error);
+         harvest_files(attempt->folder, attempt->tasks, setup, variants, attempt->result, error);
 }
 
 static bool store_result(const Attempt *attempt, GError **error) {

@@ -21,8 +21,9 @@ static void no_file_is_dropped_for_its_name(void **state) {
 
 static void names_without_contents_are_outputs(void **state) {
   Fixture *fixture = *state;
-  shell(fixture, "mkdir old; ln -s input same");
-  run(fixture, "touch e=1.5; mkdir -p d/e=2.5; ln -s e=3.5 best; rm input; ln -sf input same;"
+  shell(fixture, "mkdir old; ln -s input same; touch out/scratch/stored");
+  run(fixture, "touch e=1.5; mkdir -p d/e=2.5; ln -s e=3.5 best; rm input out/scratch/stored; ln "
+               "-sf input same;"
                "touch old/scratch; rm old/scratch");
   assert_string_equal(
       shell(fixture,

@@ -35,10 +35,11 @@ static void allow_devices(int rules, uint64_t access) {
   DIR *devices = opendir("/dev");
   if (!devices)
     return;
-  for (const struct dirent *item; (item = readdir(devices));)
+  int folder = dirfd(devices);
+  for (const struct dirent *item; folder >= 0 && (item = readdir(devices));)
     if (item->d_type != DT_LNK && item->d_type != DT_REG && *item->d_name != '.' &&
         strcmp(item->d_name, "shm") != 0)
-      allow(rules, dirfd(devices), item->d_name, access);
+      allow(rules, folder, item->d_name, access);
   closedir(devices);
 }
 
