@@ -13,17 +13,12 @@ namespace {
 /// The name of a libm function in double, or of the intrinsic that stands for it.
 bool isMathName(StringRef Name) {
   static const StringSet<> Names = {
-      "acos",  "acosh",   "asin",   "asinh",     "atan",      "atan2",    "atanh",     "cabs",
-      "cacos", "cacosh",  "carg",   "casin",     "casinh",    "catan",    "catanh",    "cbrt",
-      "ccos",  "ccosh",   "ceil",   "cexp",      "clog",      "copysign", "cos",       "cosh",
-      "cpow",  "csin",    "csinh",  "csqrt",     "ctan",      "ctanh",    "erf",       "erfc",
-      "exp",   "exp10",   "exp2",   "expm1",     "fabs",      "fdim",     "floor",     "fma",
-      "fmax",  "fmin",    "fmod",   "frexp",     "hypot",     "ilogb",    "j0",        "j1",
-      "jn",    "ldexp",   "lgamma", "llrint",    "llround",   "log",      "log10",     "log1p",
-      "log2",  "logb",    "lrint",  "lround",    "maximum",   "maxnum",   "minimum",   "minnum",
-      "modf",  "pow",     "powi",   "nearbyint", "nextafter", "remquo",   "remainder", "rint",
-      "round", "scalbln", "scalbn", "roundeven", "sin",       "sincos",   "sinh",      "sqrt",
-      "tan",   "tanh",    "tgamma", "trunc",     "y0",        "y1",       "yn"};
+#define BMOA_LIBM(name, ...) #name,
+#define BMOA_LIBM_ALIAS(name, same) #name,
+#define BMOA_LIBM_EXACT(name) #name,
+#define BMOA_LIBM_OTHER(name) #name,
+#include "abi/libm.def"
+  };
   return Names.contains(Name);
 }
 

@@ -96,11 +96,13 @@ bool mayEndThread(const Function &F) {
 
 /// Whether the call gives floating-point values for others, and so may round.
 bool mayRound(const CallBase &Call, const FrameLayout &Places) {
+  static constexpr StringLiteral Exact[] = {
+#define BMOA_LIBM_EXACT(name) #name,
+#include "abi/libm.def"
+  };
   auto IsFloat = [](const BmoaArgument &Entry) { return Entry.type != BMOA_TYPE_NONE; };
   return IsFloat(Places.Entries[0]) && any_of(drop_begin(Places.Entries), IsFloat) &&
-         !findMathName(Call, [](StringRef Name) {
-           return is_contained({"nextafter", "nexttoward", "nextup", "nextdown", "cproj"}, Name);
-         });
+         !findMathName(Call, [](StringRef Name) { return is_contained(Exact, Name); });
 }
 
 std::string calleeName(const CallBase &Call) {

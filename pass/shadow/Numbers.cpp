@@ -17,12 +17,8 @@ constexpr struct {
 
 StringRef libmName(StringRef Name) {
   return StringSwitch<StringRef>(Name)
-      .Case("minnum", "fmin")
-      .Case("minimumnum", "fmin")
-      .Case("maxnum", "fmax")
-      .Case("maximumnum", "fmax")
-      .Case("nearbyint", "rint")
-      .Case("drem", "remainder")
+#define BMOA_LIBM_ALIAS(name, same) .Case(#name, #same)
+#include "abi/libm.def"
       .Default(Name);
 }
 

@@ -1,4 +1,5 @@
-// The real functions of libm that abi/libm.def lacks, and LLVM's portable intrinsics.
+// The real functions of libm that shadows do not compute themselves, and LLVM's portable
+// intrinsics.
 #include "shadow/models/Model.h"
 
 using namespace llvm;
