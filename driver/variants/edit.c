@@ -121,8 +121,7 @@ const Object *edit_shadow(const Workpiece *piece, const char *kind, bool runs_he
   g_autoptr(GStrvBuilder) flags = g_strv_builder_new();
   flags_add_strict(piece->unit->compiler, flags);
   shadow_add_compile_flags(kind, flags);
-  if (runs_here)
-    shadow_add_host_flags(flags);
+  shadow_add_analysis_flags(runs_here, flags);
   return compile_with(piece, strict, flags, NULL, error);
 }
 

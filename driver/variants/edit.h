@@ -39,7 +39,7 @@ const Object *edit_as_user(const Workpiece *piece, char *const *flags, const cha
 /* Built with strict flags, and with a policy against what the source's pragmas switch on. */
 const Object *edit_strict(const Workpiece *piece, GError **error);
 
-/* The strict unit with shadows of `kind`, which use all of this processor if it `runs_here`. */
+/* The strict unit with shadows of `kind`, which may use this processor's AVX2 if it `runs_here`. */
 const Object *edit_shadow(const Workpiece *piece, const char *kind, bool runs_here, GError **error);
 
 /* What the plugin saw in the strict unit, or in the candidate without the front end's `off`. The

@@ -99,7 +99,7 @@ bool Instrumenter::instrumentCast(CastInst &Cast) {
   auto IsShort = [](const Value *V) {
     return V->getType()->isIntOrIntVectorTy() && V->getType()->getScalarSizeInBits() <= 64;
   };
-  if (isa<FPTruncInst>(Cast) && isNumber(Operand) && isNumber(&Cast))
+  if (Tables.HasSettings && isa<FPTruncInst>(Cast) && isNumber(Operand) && isNumber(&Cast))
     setShadow(&Cast, narrow(Cast));
   else if (isNumber(Operand) && isNumber(&Cast))
     setShadow(&Cast, Lower->convert(shadowOf(Operand), Cast.getType()));

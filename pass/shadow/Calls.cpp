@@ -113,7 +113,7 @@ std::string calleeName(const CallBase &Call) {
 } // namespace
 
 void Instrumenter::instrumentEntry() {
-  B.SetInsertPoint(F.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+  B.SetInsertPoint(F.getEntryBlock().getSingleSuccessor()->getFirstInsertionPt());
   Current = &*B.GetInsertPoint();
   bool Variadic = hasVariadicShadows(F);
   if (!Variadic && !holdsFloats(F.getFunctionType()) && !Analysis.returnsCarrier(F) &&
@@ -170,7 +170,7 @@ void Instrumenter::callWithFrame(CallBase &Call) {
   Value *&Shared = FramesForCallees[{Places.Below, Places.Above}];
   if (!Shared) {
     AllocaInst *Local = createLocal(F, Places.Below + Places.Above);
-    B.SetInsertPoint(F.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+    B.SetInsertPoint(F.getEntryBlock().getTerminator());
     Shared = offset(Local, Places.Below);
   }
   Value *Ours = Shared;

@@ -42,6 +42,23 @@ Words DoubleWord::normalize(Value *Rounded, Value *Excess, bool MayBeNegativeZer
   return {High, B.CreateFSub(B.CreateFSub(Rounded, High), Excess)};
 }
 
+Words DoubleWord::finish(Value *Rounded, Value *Excess, bool IsSum, bool MayBeNegativeZero) {
+  Words Result = normalize(Rounded, Excess, MayBeNegativeZero);
+  if (isa<Instruction>(Result.Low))
+    Earlier[Result.Low] = {Rounded, Excess, IsSum};
+  return Result;
+}
+
+Words DoubleWord::unnormalized(Words X, bool MayHaveCancelled) {
+  Value *Low = X.Low;
+  bool IsNegated = isa<UnaryOperator>(Low);
+  auto Found = Earlier.find(IsNegated ? cast<UnaryOperator>(Low)->getOperand(0) : Low);
+  if (Found == Earlier.end() || (Found->second.IsSum && !MayHaveCancelled))
+    return X;
+  auto [Rounded, Excess, IsSum] = Found->second;
+  return IsNegated ? Words{B.CreateFNeg(Rounded), Excess} : Words{Rounded, B.CreateFNeg(Excess)};
+}
+
 /// Veltkamp's split into two halves whose products are exact.
 Words DoubleWord::split(Value *X) {
   double Factor = std::ldexp(1, (precisionOf(X->getType()) + 1) / 2);
@@ -74,21 +91,25 @@ Words DoubleWord::negate(Words X) {
 }
 
 Words DoubleWord::add(Words X, Words Y) {
+  X = unnormalized(X, true);
+  Y = unnormalized(Y, true);
   Value *Sum = B.CreateFAdd(X.High, Y.High);
   Value *FromY = B.CreateFSub(Sum, X.High);
   Value *FromX = B.CreateFSub(Sum, FromY);
   Value *ExcessOfX = B.CreateFSub(FromX, X.High);
   Value *Excess = B.CreateFAdd(ExcessOfX, B.CreateFSub(FromY, Y.High));
   Value *Lows = isZero(X.Low) ? Y.Low : isZero(Y.Low) ? X.Low : B.CreateFAdd(X.Low, Y.Low);
-  return normalize(Sum, isZero(Lows) ? Excess : B.CreateFSub(Excess, Lows), false);
+  return finish(Sum, isZero(Lows) ? Excess : B.CreateFSub(Excess, Lows), true, false);
 }
 
 Words DoubleWord::multiply(Words X, Words Y) {
+  X = unnormalized(X, false);
+  Y = unnormalized(Y, false);
   Value *Product = B.CreateFMul(X.High, Y.High);
   Words Opposite = negate(X);
   Value *Excess = productMinus(Opposite.High, Y.High, B.CreateFNeg(Product));
   Excess = multiplyAdd(Opposite.High, Y.Low, Excess);
-  return normalize(Product, multiplyAdd(Opposite.Low, Y.High, Excess), !canFuse(Product));
+  return finish(Product, multiplyAdd(Opposite.Low, Y.High, Excess), false, !canFuse(Product));
 }
 
 Words DoubleWord::divide(Words X, Words Y) {

@@ -36,6 +36,11 @@ public:
 
 private:
   Words normalize(llvm::Value *Rounded, llvm::Value *Excess, bool MayBeNegativeZero = true);
+  /// Normalizes, and keeps the words from before for `unnormalized`.
+  Words finish(llvm::Value *Rounded, llvm::Value *Excess, bool IsSum, bool MayBeNegativeZero);
+  /// Sums take any two words, and products any but those of a sum, which may have cancelled. So a
+  /// chain of them is normalized only at its end, and LLVM deletes the steps in between.
+  Words unnormalized(Words X, bool MayHaveCancelled);
   Words split(llvm::Value *X);
   llvm::Value *productMinus(llvm::Value *X, llvm::Value *Y, llvm::Value *Close);
   Words withSignOf(Words X, llvm::Value *Sign);
@@ -43,7 +48,14 @@ private:
   Words roundWith(llvm::Intrinsic::ID Direction, Words X);
   bool canFuse(const llvm::Value *X) const;
 
+  struct Unnormalized {
+    llvm::Value *Rounded, *Excess;
+    bool IsSum;
+  };
+
   llvm::IRBuilderBase &B;
+  /// By the low word that they were normalized to.
+  llvm::DenseMap<llvm::Value *, Unnormalized> Earlier;
   bool HasFma;
 };
 

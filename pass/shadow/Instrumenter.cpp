@@ -138,7 +138,7 @@ void Instrumenter::unhandled(Instruction &I) {
 Value *Instrumenter::setting(unsigned Offset) {
   Value *&Known = Settings[Offset];
   if (!Known) {
-    IRBuilder<> Entry(&F.getEntryBlock(), F.getEntryBlock().begin());
+    IRBuilder<> Entry(F.getEntryBlock().getTerminator());
     Known = loadSetting(Entry, "bmoa_settings", Offset);
   }
   return Known;
@@ -147,7 +147,7 @@ Value *Instrumenter::setting(unsigned Offset) {
 /// What was loaded has been through this when it was stored, and so has a carrier.
 void Instrumenter::leak(Use &Operand) {
   Value *Native = Operand;
-  if (!Shadows.contains(Native) || isa<LoadInst>(Native))
+  if (!Tables.HasSettings || !Shadows.contains(Native) || isa<LoadInst>(Native))
     return;
   IRBuilderBase::InsertPointGuard Guard(B);
   B.SetInsertPoint(cast<Instruction>(Operand.getUser()));

@@ -128,7 +128,7 @@ void MpfrSlots::allocate(ArrayRef<PHINode *> Phis, const LoopInfo &Loops) {
     shareShortLived(Block, Free);
   }
 
-  IRBuilder<> B(&F.getEntryBlock(), F.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+  IRBuilder<> B(F.getEntryBlock().getTerminator());
   Value *Size = loadSetting(B, "bmoa_mpfr_size");
   uint64_t Count = count_if(Slots, [](const Value *Slot) { return !Slot->use_empty(); });
   AllocaInst *Area = B.CreateAlloca(B.getInt8Ty(), B.CreateMul(Size, B.getInt64(Count)));

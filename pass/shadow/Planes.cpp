@@ -15,9 +15,8 @@ Planes::Planes(Function &F, IRBuilderBase &B) : F(F), B(B) {
 
 void Planes::moveAfter(Value *V) {
   auto *I = dyn_cast<Instruction>(V);
-  auto *Settings = cast<Instruction>(Offsets[Low]);
-  if (!I || (I->getParent() == Settings->getParent() && I->comesBefore(Settings)))
-    I = Settings;
+  if (!I || I->getParent()->isEntryBlock())
+    return B.SetInsertPoint(F.getEntryBlock().getTerminator());
   // No one place follows an `asm goto`, so its results are masked where they are used.
   if (std::optional<BasicBlock::iterator> After = I->getInsertionPointAfterDef())
     B.SetInsertPoint(*After);
@@ -50,10 +49,6 @@ Value *Planes::mirror(Value *Address) {
     if (Value *Known = Mirrors.lookup(Address)) // through a phi's back edge
       return Known;
     moveAfter(Address);
-    if (auto *After = dyn_cast<Instruction>(Origin); After &&
-                                                     After->getParent() == B.GetInsertBlock() &&
-                                                     !After->comesBefore(&*B.GetInsertPoint()))
-      moveAfter(After);
     Mirror = B.CreateGEP(Step->getSourceElementType(), Origin,
                          SmallVector<Value *>(Step->indices()), "", Step->getNoWrapFlags());
   } else {
@@ -68,13 +63,20 @@ Value *Planes::mirror(Value *Address) {
 
 Value *Planes::addressIn(Plane In, Value *Address) {
   if (!Base) {
-    IRBuilder<> Entry(&F.getEntryBlock(), F.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+    IRBuilder<> Entry(F.getEntryBlock().getTerminator());
     Base = loadSetting(Entry, "bmoa_wide_planes", offsetof(BmoaPlanes, base));
     Mask = loadSetting(Entry, "bmoa_wide_planes", offsetof(BmoaPlanes, mask));
     Offsets[High] = loadSetting(Entry, "bmoa_wide_planes", offsetof(BmoaPlanes, stride));
     Offsets[Low] = Entry.CreateShl(Offsets[High], 1);
   }
-  return In == Tags ? mirror(Address) : B.CreateInBoundsPtrAdd(mirror(Address), Offsets[In]);
+  // Addresses within globals are many, and each would hold a register from the entry on.
+  APInt Bytes(64, 0);
+  if (isa<Constant>(Address))
+    Address =
+        Address->stripAndAccumulateConstantOffsets(F.getParent()->getDataLayout(), Bytes, true);
+  Value *Start =
+      In == Tags ? mirror(Address) : B.CreateInBoundsPtrAdd(mirror(Address), Offsets[In]);
+  return Bytes.isZero() ? Start : B.CreatePtrAdd(Start, B.getInt(Bytes));
 }
 
 void Planes::annotate(Instruction &Access, Plane In) {

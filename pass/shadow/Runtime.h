@@ -55,7 +55,10 @@ llvm::Value *callField(llvm::IRBuilderBase &B, unsigned Offset);
 /// The tables that a module hands to the runtime.
 class Runtime {
 public:
-  explicit Runtime(llvm::Module &M) : M(M) {}
+  Runtime(llvm::Module &M, bool HasSettings) : HasSettings(HasSettings), M(M) {}
+
+  /// Whether instrumented code is to follow BmoaSettings.
+  const bool HasSettings;
 
   /// A BmoaSite.
   llvm::Constant *site(const llvm::Instruction &I, const llvm::Twine &Operation);

@@ -26,8 +26,10 @@ cl::opt<Kind> Requested("bmoa-shadow", cl::desc("Compute a reference beside each
                         cl::values(clEnumValN(Kind::Mpfr, "mpfr", "in MPFR"),
                                    clEnumValN(Kind::Wide, "wide", "in twice the precision")));
 
-cl::opt<bool> UseAvx2("bmoa-shadow-avx2",
-                      cl::desc("Compute wide shadows with AVX2 and FMA, whatever -march says"));
+cl::opt<bool> Checks("bmoa-shadow-checks",
+                     cl::desc("Let " BMOA_ENV_CHECK " move values and round casts"));
+cl::opt<std::string> Features("bmoa-shadow-features", cl::value_desc("+avx2,+fma"),
+                              cl::desc("More x86 instructions that wide shadows may use"));
 
 /// Each step runs once on a module, however often the plugin is loaded or the module compiled.
 bool begin(Module &M, StringRef Step) {
@@ -60,7 +62,7 @@ void promoteLocals(Function &F) {
 
 /// Unlike -march, this selects no other source code. But it would change how long vectors are
 /// passed.
-void allowAvx2(Function &F) {
+void addFeatures(Function &F) {
   auto IsLong = [](const Type *T) { return T->isVectorTy() && T->getPrimitiveSizeInBits() > 128; };
   auto PassesLong = [&](const FunctionType *T) { return any_of(T->subtypes(), IsLong); };
   if (PassesLong(F.getFunctionType()) || any_of(instructions(F), [&](const Instruction &I) {
@@ -68,7 +70,16 @@ void allowAvx2(Function &F) {
       }))
     return;
   StringRef Own = F.getFnAttribute("target-features").getValueAsString();
-  F.addFnAttr("target-features", (Own + (Own.empty() ? "" : ",") + "+avx2,+fma").str());
+  F.addFnAttr("target-features", (Own + (Own.empty() ? "" : ",") + Features).str());
+}
+
+/// Leaves only the local variables in the first block, where all that the rest needs is set up.
+void splitPrologue(Function &F) {
+  BasicBlock &Entry = F.getEntryBlock();
+  BasicBlock *Body = Entry.splitBasicBlock(Entry.begin());
+  for (Instruction &I : make_early_inc_range(*Body))
+    if (isa<AllocaInst>(I) && isa<Constant>(I.getOperand(0)))
+      I.moveBefore(Entry, Entry.getTerminator()->getIterator());
 }
 
 /// Gives the result of each invoke a block of its own.
@@ -106,14 +117,15 @@ bool instrumentShadows(Module &M) {
       removeUnreachableBlocks(F);
       if (!F.callsFunctionThatReturnsTwice())
         promoteLocals(F);
+      splitPrologue(F);
       splitInvokeEdges(F);
-      if (UseAvx2 && Requested == Kind::Wide && Triple(M.getTargetTriple()).isX86())
-        allowAvx2(F);
+      if (!Features.empty() && Requested == Kind::Wide && Triple(M.getTargetTriple()).isX86())
+        addFeatures(F);
       Functions.push_back(&F);
     }
   unshieldOperations(M);
   Carriers Analysis(Functions);
-  Runtime Imports(M);
+  Runtime Imports(M, Checks);
   for (Function *F : Functions)
     Instrumenter(*F, Imports, Analysis, Requested == Kind::Mpfr ? lowerToMpfr : lowerToWide).run();
   Imports.finish();
