@@ -1,6 +1,7 @@
 /* Recomputes the claims of a result folder from its evidence. */
 #pragma once
 
+#include "compare/comparison.h"
 #include "records/record.h"
 
 typedef struct {
@@ -31,6 +32,15 @@ char *audit_cited_path(const Audit *audit, const json_t *citation);
 
 /* That path, or where it has been unpacked to if it is a packed run. */
 char *audit_plain_path(Audit *audit, const char *cited_path, GError **error);
+
+/* Opens the run that `side` cites, and adds it to `runs`. */
+const Observation *audit_open_run(Audit *audit, const json_t *side, GPtrArray *runs,
+                                  GError **error);
+Comparator *audit_open_comparator(Audit *audit, const json_t *record, GError **error);
+
+/* Parts of audit_metrics, for the record at `index` and those that belong to it. */
+bool audit_repeats(Audit *audit, size_t index, GError **error);
+void audit_comparison_of_version_1(Audit *audit, size_t index, const json_t *description);
 
 /* The snapshot gate compares code, so its records cite no runs. */
 bool record_is_static(const json_t *record);

@@ -3,11 +3,8 @@
 #include "compare/checks.h"
 #include "support/files.h"
 
-/* The runs of one record, open. */
-typedef GPtrArray Runs;
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Runs, g_ptr_array_unref)
-
-static const Observation *open_run(Audit *audit, const json_t *side, Runs *runs, GError **error) {
+const Observation *audit_open_run(Audit *audit, const json_t *side, GPtrArray *runs,
+                                  GError **error) {
   g_autofree char *path = audit_cited_path(audit, json_object_get(side, "run"));
   g_autofree char *plain = path ? audit_plain_path(audit, path, error) : NULL;
   Observation *run = plain ? observation_open(plain, error) : NULL;
@@ -18,7 +15,7 @@ static const Observation *open_run(Audit *audit, const json_t *side, Runs *runs,
   return run;
 }
 
-static Comparator *open_comparator(Audit *audit, const json_t *record, GError **error) {
+Comparator *audit_open_comparator(Audit *audit, const json_t *record, GError **error) {
   g_autofree char *path = audit_cited_path(audit, record_evidence(record, "comparator"));
   g_autoptr(json_t) settings = path ? read_json(path, error) : NULL;
   if (!path)
@@ -42,23 +39,26 @@ static Check check_of(const json_t *reference) {
   return check;
 }
 
+/* [the description, whether its comparator is of version 1] */
 static json_t *describe_again(Audit *audit, const json_t *record, GError **error) {
-  g_autoptr(Runs) runs = g_ptr_array_new_with_free_func((GDestroyNotify)observation_free);
-  g_autoptr(Comparator) comparator = open_comparator(audit, record, error);
-  if (!comparator || !open_run(audit, record_evidence(record, "base"), runs, error) ||
-      !open_run(audit, record_evidence(record, "changed"), runs, error))
+  g_autoptr(GPtrArray) runs = g_ptr_array_new_with_free_func((GDestroyNotify)observation_free);
+  g_autoptr(Comparator) comparator = audit_open_comparator(audit, record, error);
+  if (!comparator || !audit_open_run(audit, record_evidence(record, "base"), runs, error) ||
+      !audit_open_run(audit, record_evidence(record, "changed"), runs, error))
     return NULL;
   const json_t *cited = record_evidence(record, "references");
   g_autofree Reference *references = g_new(Reference, json_array_size(cited));
   for (size_t i = 0; i < json_array_size(cited); i++) {
     const json_t *entry = json_array_get(cited, i);
     references[i] = (Reference){kind_of(entry), json_get_int(entry, "bits"),
-                                open_run(audit, entry, runs, error), check_of(entry)};
+                                audit_open_run(audit, entry, runs, error), check_of(entry)};
     if (!references[i].run)
       return NULL;
   }
-  return comparator_describe(comparator, runs->pdata[0], runs->pdata[1], references,
-                             json_array_size(cited));
+  return json_pack("[ob]",
+                   comparator_describe(comparator, runs->pdata[0], runs->pdata[1], references,
+                                       json_array_size(cited)),
+                   comparator_is_of_version_1(comparator));
 }
 
 /* The records on a comparison's outputs follow it, in the order of its lists. */
@@ -94,12 +94,17 @@ static bool check_comparison(Audit *audit, size_t index, GHashTable *known, GErr
       "[O? O? O? O?]", record_evidence(record, "base"), record_evidence(record, "changed"),
       record_evidence(record, "references"), record_evidence(record, "comparator"));
   g_autofree char *key = json_dumps(cited, JSON_COMPACT);
-  json_t *description = g_hash_table_lookup(known, key);
-  if (!description) {
-    description = describe_again(audit, record, error);
-    if (!description)
+  json_t *again = g_hash_table_lookup(known, key);
+  if (!again) {
+    again = describe_again(audit, record, error);
+    if (!again)
       return false;
-    g_hash_table_insert(known, g_steal_pointer(&key), description);
+    g_hash_table_insert(known, g_steal_pointer(&key), again);
+  }
+  const json_t *description = json_array_get(again, 0);
+  if (json_is_true(json_array_get(again, 1))) {
+    audit_comparison_of_version_1(audit, index, description);
+    return true;
   }
   g_autoptr(json_t) numerics = record_numerics_of(description);
   audit_expect(audit, record, "numerics", json_object_get(record, "numerics"), numerics);
@@ -107,29 +112,6 @@ static bool check_comparison(Audit *audit, size_t index, GHashTable *known, GErr
                     record_outcome_of(description));
   if (record_is_about(record, "program"))
     check_outputs(audit, index, description);
-  return true;
-}
-
-static bool check_repeats(Audit *audit, const json_t *record, GError **error) {
-  g_autoptr(Runs) runs = g_ptr_array_new_with_free_func((GDestroyNotify)observation_free);
-  g_autoptr(Comparator) comparator = open_comparator(audit, record, error);
-  if (!comparator)
-    return false;
-  const json_t *cited = record_evidence(record, "repeats");
-  g_autoptr(json_t) unstable = json_array();
-  for (size_t i = 0; i < json_array_size(cited); i++) {
-    if (!open_run(audit, json_array_get(cited, i), runs, error))
-      return false;
-    g_autoptr(json_t) more =
-        i ? comparator_exclude_unstable(comparator, runs->pdata[0], runs->pdata[i]) : NULL;
-    json_array_extend(unstable, more);
-  }
-  g_autoptr(json_t) expected = json_array();
-  const json_t *again = record_append_repeats(expected, runs->len, unstable);
-  static const char *const parts[] = {"numerics", "mechanism", "outcome"};
-  for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
-    audit_expect(audit, record, parts[i], json_object_get(record, parts[i]),
-                 json_object_get(again, parts[i]));
   return true;
 }
 
@@ -148,7 +130,7 @@ void audit_metrics(Audit *audit) {
     g_autoptr(GError) error = NULL;
     if (record_is_static(record))
       continue;
-    if (record_is_about(record, "repeats") ? check_repeats(audit, record, &error)
+    if (record_is_about(record, "repeats") ? audit_repeats(audit, i, &error)
                                            : check_comparison(audit, i, known, &error))
       audit->recomputed++;
     else

@@ -1,7 +1,8 @@
 /* Values are partners if they have the same key (label, format and argument) and occurrence. There
  * are two exceptions:
  * - A label may hold a word that differs between runs, such as "pass" or "fail". So where the
- * labels of one format have different counts but the same total, their values are taken in order.
+ *   labels of one format have different counts but the same total, their values are taken in order.
+ *   After that, so are the values of formats that only one run has.
  * - Threads print in any order, so their values are sorted: by the first integer on their line,
  *   usually an index, and then by size. */
 #include "compare/alignment.h"
@@ -23,6 +24,7 @@ typedef struct {
   GPtrArray *series[2];
   size_t totals[2];
   bool shared;
+  guint64 stem;
 } Group;
 
 static void group_free(gpointer data) {
@@ -138,10 +140,15 @@ static void pair_group(const Alignment *alignment, const Group *group, GHashTabl
     Match *match = g_hash_table_lookup(alignment->by_base, series);
     make_partners(match, series->count);
     match->lines_up = true;
-    match->doubtful = !is_one_statement(series) && group->series[0]->len > 2;
+    match->alias = group->stem;
+    match->doubtful =
+        group->series[0]->len > 2 &&
+        !(is_one_statement(series) &&
+          g_str_equal(series->format, ((const Series *)group->series[1]->pdata[0])->format));
   }
-  for (guint i = 0; i < group->series[1]->len; i++)
-    g_hash_table_add(absorbed, group->series[1]->pdata[i]);
+  for (int side = 0; side < 2; side++)
+    for (guint i = 0; i < group->series[side]->len; i++)
+      g_hash_table_add(absorbed, group->series[side]->pdata[i]);
   if (series)
     pair_by_rank(alignment, series->process, ranked[0], ranked[1], group->totals[0]);
   g_free(ranked[0]);
@@ -152,32 +159,37 @@ static const Series *twin_in(const Process *process, const Series *series) {
   return process ? g_hash_table_lookup(process->by_key, series->key) : NULL;
 }
 
-static void group_uneven(GHashTable *groups, int side, const Process *process,
-                         const Process *counterpart) {
-  for (guint i = 0; i < process->series->len; i++) {
-    Series *series = process->series->pdata[i];
-    if (series->count == count_of(twin_in(counterpart, series)))
+/* `absorbed` has the series of both runs that a group has paired. */
+static void group_uneven(GHashTable *groups, int side, const Process *const processes[2],
+                         bool by_format, GHashTable *absorbed) {
+  for (guint i = 0; i < processes[side]->series->len; i++) {
+    Series *series = processes[side]->series->pdata[i];
+    const Series *twin = twin_in(processes[!side], series);
+    if (series->count == count_of(twin) || g_hash_table_contains(absorbed, series) ||
+        (!by_format && (twin || !strchr(series->format, '%'))))
       continue;
-    char *stem = g_strdup_printf("%d %u %u %s", bmoa_is_integer(series->site.type),
-                                 series->site.line, series->site.argument, series->format);
-    Group *group = g_hash_table_lookup(groups, stem);
+    guint64 stem = hash_number(hash_text(HASH_START, processes[0]->prefix),
+                               bmoa_is_integer(series->site.type));
+    stem = hash_number(hash_number(stem, series->site.line), series->site.argument);
+    stem = hash_text(stem, by_format ? series->format : "");
+    Group *group = g_hash_table_lookup(groups, &stem);
     if (!group) {
       group = g_new(Group, 1);
-      *group = (Group){.series = {g_ptr_array_new(), g_ptr_array_new()}};
-      g_hash_table_insert(groups, g_strdup(stem), group);
+      *group = (Group){.series = {g_ptr_array_new(), g_ptr_array_new()}, .stem = stem};
+      g_hash_table_insert(groups, &group->stem, group);
     }
-    g_free(stem);
     g_ptr_array_add(group->series[side], series);
     group->totals[side] += series->count;
     group->shared |= series->site.shared;
   }
 }
 
-static void pair_groups(const Alignment *alignment, const Process *base, const Process *other,
-                        GHashTable *absorbed) {
-  g_autoptr(GHashTable) groups = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, group_free);
-  group_uneven(groups, 0, base, other);
-  group_uneven(groups, 1, other, base);
+static void pair_groups(const Alignment *alignment, const Process *const processes[2],
+                        bool by_format, GHashTable *absorbed) {
+  g_autoptr(GHashTable) groups =
+      g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, group_free);
+  group_uneven(groups, 0, processes, by_format, absorbed);
+  group_uneven(groups, 1, processes, by_format, absorbed);
   GHashTableIter iterator;
   g_hash_table_iter_init(&iterator, groups);
   for (Group *group; g_hash_table_iter_next(&iterator, NULL, (gpointer *)&group);)
@@ -192,7 +204,12 @@ static void add_match(Alignment *alignment, const Series *base, const Series *ot
                    .other = other,
                    .count = MAX(count_of(base), count_of(other)),
                    .process = process,
+                   .key = (base ? base : other)->hash,
                    .lines_up = count_of(base) == count_of(other)};
+  if (base && process && !g_str_equal(base->process->prefix, process->prefix)) {
+    match->alias = match->key;
+    match->key = hash_text(process_program_hash(base->process), base->key);
+  }
   g_ptr_array_add(alignment->matches, match);
   if (base)
     g_hash_table_insert(alignment->by_base, (gpointer)base, match);
@@ -204,8 +221,8 @@ static void align_process(Alignment *alignment, const Process *base, const Proce
   guint first = alignment->matches->len;
   for (guint i = 0; i < base->series->len; i++)
     add_match(alignment, base->series->pdata[i], twin_in(other, base->series->pdata[i]), other);
-  if (other)
-    pair_groups(alignment, base, other, absorbed);
+  for (int by_format = 1; other && by_format >= 0; by_format--)
+    pair_groups(alignment, (const Process *[]){base, other}, by_format, absorbed);
   for (guint i = first; i < alignment->matches->len; i++) {
     Match *match = alignment->matches->pdata[i];
     if (!match->other)
@@ -221,10 +238,9 @@ Alignment *alignment_new(const Observation *base, const Observation *other) {
   *alignment = (Alignment){base, other, g_ptr_array_new_with_free_func(match_free),
                            g_hash_table_new(NULL, NULL)};
   g_autoptr(GHashTable) absorbed = g_hash_table_new(NULL, NULL);
-  for (guint i = 0; i < base->processes->len; i++) {
-    const Process *process = base->processes->pdata[i];
-    align_process(alignment, process, observation_counterpart(other, base, process), absorbed);
-  }
+  g_autofree const Process **counterparts = observation_counterparts(base, other);
+  for (guint i = 0; i < base->processes->len; i++)
+    align_process(alignment, base->processes->pdata[i], counterparts[i], absorbed);
   for (guint i = 0; i < other->processes->len; i++) {
     const Process *process = other->processes->pdata[i];
     for (guint s = 0; s < process->series->len; s++)

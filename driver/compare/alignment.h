@@ -16,6 +16,7 @@ typedef struct {
   size_t count;
   const Process *process; /* of the other run */
   Slot *partners;         /* NULL if they are the elements of `other` in order */
+  guint64 key, alias;     /* hashes that name its spots, as in a Position */
   bool lines_up;          /* each element has a partner */
   bool doubtful;          /* the partners are a guess, too weak for a verdict */
 } Match;
@@ -29,11 +30,6 @@ typedef struct {
 Alignment *alignment_new(const Observation *base, const Observation *other);
 void alignment_free(Alignment *alignment);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Alignment, alignment_free)
-
-/* Threads and processes print equal things in different orders. */
-static inline bool alignment_is_unordered(const Alignment *alignment) {
-  return alignment->base->concurrent || alignment->other->concurrent;
-}
 
 /* The series that names a match. */
 static inline const Series *match_series(const Match *match) {

@@ -2,13 +2,13 @@
 
 #include "compare/known_types.h"
 #include "compare/reference.h"
-#include "compare/unstable.h"
+#include "compare/samples.h"
 
 typedef struct {
   const Walk *walk;
   const Change *change;
   Summary *summary;
-  const json_t *unstable, *known_types;
+  const FileTypes *known_types;
   LayoutCursor cursors[MAX_REFERENCES];
   GBytes *stable_files[MAX_REFERENCES];
 } Typing;
@@ -36,12 +36,27 @@ static Reading read_reference(Typing *typing, size_t which, BmoaType type, size_
   return reading;
 }
 
+/* Whether these bytes differ, and by no more than they may. */
+static bool is_set_aside(const Typing *typing, size_t position, size_t size) {
+  if (!g_hash_table_size(typing->walk->comparator->variation.spots))
+    return false;
+  const FilePair *pair = typing->change->files;
+  const char *a = span_of(pair->contents[0]).data;
+  const char *b = span_of(pair->contents[1]).data;
+  bool differ = false;
+  for (size_t at = position; a && b && at < position + size; at++) {
+    if (a[at] != b[at] && !walk_allows(typing->walk, sample_of_word(pair, at)))
+      return false;
+    differ |= a[at] != b[at];
+  }
+  return differ;
+}
+
 static void add_value(Typing *typing, BmoaType type, size_t position) {
   const Judge *judge = typing->summary->judge;
   GBytes *const *contents = typing->change->files->contents;
-  for (size_t i = 0; typing->unstable && i < bmoa_type_size(type); i++)
-    if (is_unstable_byte(typing->unstable, position + i))
-      return;
+  if (is_set_aside(typing, position, bmoa_type_size(type)))
+    return;
   Change change = {
       .kind = CHANGE_VALUE,
       .name = typing->change->name,
@@ -75,7 +90,7 @@ static size_t add_values(Typing *typing, LayoutCursor types, size_t *untyped) {
     add_value(typing, entry->type, position);
     size_t end = position + bmoa_type_size(entry->type);
     if (*untyped >= position && *untyped < end)
-      *untyped = next_changed_byte(pair, typing->unstable, end);
+      *untyped = next_changed_byte(typing->walk, pair, end);
     position = end;
     if (++count % RELEASE_INTERVAL == 0) {
       judge_release_pages(typing->summary->judge);
@@ -115,9 +130,7 @@ bool describe_binary(const Walk *walk, const Change *change, Layout **layouts, S
     return false;
   /* Only a reference can show whether the file holds numbers. */
   summary->needs |= summary->judge->count ? 0 : NEEDS_PRECISION;
-  Typing typing = {walk, change, summary,
-                   .unstable = json_object_get(walk->comparator->unstable, pair->key),
-                   .known_types = known_types_of(walk->comparator, pair)};
+  Typing typing = {walk, change, summary, .known_types = known_types_of(walk->comparator, pair)};
   LayoutCursor types = open_references(&typing, layouts, size);
   if (types.extents) {
     size_t untyped;

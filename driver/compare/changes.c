@@ -1,7 +1,7 @@
 #include "compare/changes.h"
 
-#include "compare/text_scan.h"
-#include "compare/unstable.h"
+#include "compare/learning.h"
+#include "compare/samples.h"
 
 #include <math.h>
 
@@ -21,11 +21,11 @@ long double change_relative_size(const Change *change) {
 }
 
 static char *quote_line(const TextChange *text, int side) {
-  Span line = text->lines[side];
+  Span line = text->lines[side].text;
   if (!line.data)
     return NULL;
-  size_t equal = common_prefix(text->lines[0].data, text->lines[1].data,
-                               MIN(text->lines[0].size, text->lines[1].size));
+  size_t equal = common_prefix(line.data, text->lines[!side].text.data,
+                               MIN(line.size, text->lines[!side].text.size));
   size_t start = equal > LONGEST_QUOTE / 2 ? equal - LONGEST_QUOTE / 2 : 0;
   g_autofree char *quote =
       g_utf8_make_valid(line.data + start, (gssize)MIN(line.size - start, LONGEST_QUOTE));
@@ -51,6 +51,10 @@ char *change_text(const Change *change, const Alignment *alignment, int side) {
     return quote_line(change->text, side);
   GBytes *content = change->files->contents[side];
   return content ? quote_bytes(span_of(content), change->index) : NULL;
+}
+
+bool walk_allows(const Walk *walk, Sample sample) {
+  return !walk->allows_nothing && variation_allows(&walk->comparator->variation, &sample);
 }
 
 bool walk_visit(const Walk *walk, const Change *change) {
@@ -86,26 +90,23 @@ static void restore_source_type(Value values[2], BmoaType declared) {
 }
 
 static BmoaType declared_type(const Comparator *comparator, const Series *series) {
-  /* Values from bmoa.h, from returns and from Fortran are never promoted. */
-  if (g_str_equal(series->label, series->format) || series->site.line)
+  /* Named values and Fortran's are never promoted. */
+  if (series_is_named(series) || series->site.line)
     return series->site.type;
-  return type_from_name(json_get_text(comparator_site(comparator, series), "type"));
+  const Site *site = comparator_site(comparator, series);
+  return site ? site->type : BMOA_TYPE_NONE;
 }
 
-static bool describes_build(const Series *series, Value a, Value b) {
-  enum { LARGEST_VERSION = 99 };
-  guint64 largest = MAX(a.low, b.low);
-  return bmoa_is_integer(series->site.type) && largest <= LARGEST_VERSION &&
-         is_build_label(series->label, largest);
+static bool is_allowed(const Walk *walk, const Change *change) {
+  return g_hash_table_size(walk->comparator->variation.spots) && change->difference.differs &&
+         (walk_allows(walk, sample_of_values(change)) ||
+          (change->difference.mismatch == MISMATCH_MISSING &&
+           walk_allows(walk, sample_of_count(change->match))));
 }
 
-static bool visit_element(const Walk *walk, const Match *match, size_t index, BmoaType declared,
-                          const json_t *unstable) {
+static bool visit_element(const Walk *walk, const Match *match, size_t index, BmoaType declared) {
   Element a = match_base(match, index);
   Element b = match_partner(match, index);
-  if (is_unstable_element(unstable, (a.value.type ? a : b).place.column, index) ||
-      describes_build(match_series(match), a.value, b.value))
-    return true;
   Change change = {.kind = CHANGE_VALUE,
                    .name = match_series(match)->id,
                    .index = (gint64)index,
@@ -115,20 +116,20 @@ static bool visit_element(const Walk *walk, const Match *match, size_t index, Bm
   restore_source_type(change.values, declared);
   change.difference = difference_between(change.values[0], change.values[1]);
   change.tolerated = is_tolerated(&change.difference, walk->tolerance);
-  return !(change.difference.differs || walk->visits_equal) || walk_visit(walk, &change);
+  return !(change.difference.differs || walk->visits_equal) || is_allowed(walk, &change) ||
+         walk_visit(walk, &change);
 }
 
 static bool walk_match(Walk *walk, const Match *match, size_t *unreleased) {
   const Series *series = match_series(match);
-  const json_t *unstable = unstable_series(walk->comparator, series);
   bool selected = comparator_selects(walk->comparator, series->id, series->id);
-  if (json_is_true(unstable) || (!selected && !comparator_selects_parts(walk->comparator)))
+  if (!selected && !comparator_selects_parts(walk->comparator))
     return true;
-  walk->compared += selected ? match->count : 0;
+  walk->compared += selected ? match->count - count_unjudged(walk->comparator, match) : 0;
   BmoaType declared = declared_type(walk->comparator, series);
   for (size_t i = 0, next; i < match->count; i = next + 1) {
     next = walk->visits_equal ? i : match_skip_equal(match, i);
-    if (next < match->count && !visit_element(walk, match, next, declared, unstable))
+    if (next < match->count && !visit_element(walk, match, next, declared))
       return false;
     *unreleased += next + 1 - i;
     if (*unreleased >= RELEASE_INTERVAL) {
@@ -143,12 +144,11 @@ static bool walk_match(Walk *walk, const Match *match, size_t *unreleased) {
 static bool walk_status(Walk *walk) {
   Change change = {.kind = CHANGE_STATUS, .name = STATUS_NAME, .index = -1};
   if (!comparator_selects(walk->comparator, change.name, change.name) ||
-      json_object_get(walk->comparator->unstable, STATUS_NAME))
+      walk_allows(walk, sample_of_status()))
     return true;
   walk->compared++;
-  g_autofree char *a = run_status_text(&walk->alignment->base->status);
-  g_autofree char *b = run_status_text(&walk->alignment->other->status);
-  return g_str_equal(a, b) || walk_visit(walk, &change);
+  return run_status_equal(&walk->alignment->base->status, &walk->alignment->other->status) ||
+         walk_visit(walk, &change);
 }
 
 bool walk_changes(Walk *walk) {
@@ -190,4 +190,16 @@ Distance comparator_distance(const Comparator *comparator, const Observation *ba
   observation_release_pages(base);
   observation_release_pages(changed);
   return distance;
+}
+
+static bool continue_unless_failure(const Change *change, void *context G_GNUC_UNUSED) {
+  return change->kind != CHANGE_STATUS && change->difference.mismatch != MISMATCH_NAN &&
+         change->difference.mismatch != MISMATCH_INFINITY;
+}
+
+bool comparator_finds_failure(const Comparator *comparator, const Observation *base,
+                              const Observation *changed) {
+  g_autoptr(Alignment) alignment = alignment_new(base, changed);
+  return !walk_changes(
+      &(Walk){comparator, alignment, comparator->tolerance, .visit = continue_unless_failure});
 }

@@ -1,5 +1,5 @@
 /* The one walk over everything that differs between two runs. It leaves out what the user did not
- * select and what is known to be unstable. */
+ * select and what the comparator sets aside. */
 #pragma once
 
 #include "compare/comparator.h"
@@ -10,9 +10,10 @@ typedef enum { CHANGE_VALUE, CHANGE_TEXT, CHANGE_BYTES, CHANGE_STATUS } ChangeKi
 /* Two files that stand for each other. */
 typedef struct {
   const char *name;
-  const char *path;    /* in the base run, or else in the other */
-  const char *key;     /* in the table of unstable outputs */
-  GBytes *contents[2]; /* NULL where a run did not write it */
+  const char *path;           /* in the base run, or else in the other */
+  guint64 key, alias, family; /* as in a PathPair */
+  bool unordered;             /* the order of its lines varies */
+  GBytes *contents[2];        /* NULL where a run did not write it */
 } FilePair;
 
 typedef struct {
@@ -38,8 +39,9 @@ typedef struct {
   /* Returns false to stop. What the change points to lasts only for the call, but for the match. */
   bool (*visit)(const Change *change, void *context);
   void *context;
-  bool visits_equal; /* values that do not differ, too */
-  size_t compared;   /* values, files and the status */
+  bool visits_equal;   /* values that do not differ, too */
+  bool allows_nothing; /* only masks apply */
+  size_t compared;     /* values, files and the status */
 } Walk;
 
 /* Values come first, output by output, then files, then the status. False if it was stopped. */
@@ -47,14 +49,14 @@ bool walk_changes(Walk *walk);
 bool walk_files(Walk *walk);
 /* Visits a change if the user selected it. */
 bool walk_visit(const Walk *walk, const Change *change);
+bool walk_allows(const Walk *walk, Sample sample);
 
 #define STATUS_NAME "exit status"
 #define NO_CHANGED_BYTE G_MAXSIZE
 
-/* The output that an entry of an observation's `files` is. */
-const char *file_name(const char *path);
-/* The first byte from `offset` on that differs and is stable, or where one file ends early. */
-size_t next_changed_byte(const FilePair *pair, const json_t *unstable, size_t offset);
+/* The first byte from `offset` on that differs by more than `walk`, if given, allows; or where one
+ * file ends early. */
+size_t next_changed_byte(const Walk *walk, const FilePair *pair, size_t offset);
 
 /* What has no relative size counts as a change of the whole. */
 long double change_relative_size(const Change *change);

@@ -1,17 +1,25 @@
-#include "compare/comparator.h"
+#include "compare/known_types.h"
 
-enum { FORMAT_VERSION = 1 };
+enum { FORMAT_VERSION = 2 };
 
 static GStrv copy_globs(char *const *globs) {
   return globs ? g_strdupv((char **)globs) : g_new0(char *, 1);
 }
 
+static void site_free(gpointer site) {
+  g_free(((Site *)site)->file);
+  g_free(site);
+}
+
 Comparator *comparator_new(Tolerance tolerance, char *const *only, char *const *ignore) {
-  Comparator *comparator = g_new(Comparator, 1);
-  *comparator = (Comparator){tolerance,     copy_globs(only), copy_globs(ignore),
-                             json_object(), json_object(),    json_object(),
-                             false};
-  return comparator;
+  Comparator comparator = {.tolerance = tolerance,
+                           .only = copy_globs(only),
+                           .ignore = copy_globs(ignore),
+                           .sites =
+                               g_hash_table_new_full(g_str_hash, g_str_equal, g_free, site_free),
+                           .types = known_types_new(),
+                           .variation = variation_new()};
+  return g_memdup2(&comparator, sizeof comparator);
 }
 
 void comparator_free(Comparator *comparator) {
@@ -19,9 +27,9 @@ void comparator_free(Comparator *comparator) {
     return;
   g_strfreev(comparator->only);
   g_strfreev(comparator->ignore);
-  json_decref(comparator->sites);
-  json_decref(comparator->unstable);
-  json_decref(comparator->types);
+  g_hash_table_unref(comparator->sites);
+  g_hash_table_unref(comparator->types);
+  variation_clear(&comparator->variation);
   g_free(comparator);
 }
 
@@ -57,42 +65,56 @@ static char *site_key(json_int_t argument, const char *format) {
   return g_strdup_printf("%" JSON_INTEGER_FORMAT " %s", argument, valid);
 }
 
-void comparator_add_sites(Comparator *comparator, const json_t *sites) {
-  static const char *const fields[] = {"type", "file", "line"};
-  size_t i;
-  const json_t *site;
-  json_array_foreach (sites, i, site) {
-    const char *format = json_get_text(site, "format");
-    if (!format)
-      continue;
-    g_autofree char *key = site_key(json_integer_value(json_object_get(site, "argument")), format);
-    json_t *known = json_object_get(comparator->sites, key);
-    json_t *agreed = json_object();
-    for (size_t f = 0; f < G_N_ELEMENTS(fields); f++) {
-      const json_t *value = json_object_get(site, fields[f]);
-      if (value && (!known || json_equal(value, json_object_get(known, fields[f]))))
-        json_object_set_new(agreed, fields[f], json_deep_copy(value));
-    }
-    if (!json_object_get(agreed, "file"))
-      json_object_del(agreed, "line");
-    json_object_set_new(comparator->sites, key, agreed);
-  }
+/* Takes `key`. A site keeps only what all its calls agree on. */
+static void add_site(Comparator *comparator, char *key, const json_t *json) {
+  const Site *known = g_hash_table_lookup(comparator->sites, key);
+  const char *file = json_get_text(json, "file");
+  Site site = {type_from_name(json_get_text(json, "type")), NULL, json_get_int(json, "line")};
+  if (known && known->type != site.type)
+    site.type = BMOA_TYPE_NONE;
+  if (!known || g_strcmp0(known->file, file) == 0)
+    site.file = g_strdup(file);
+  if (!site.file || (known && known->line != site.line))
+    site.line = 0;
+  g_hash_table_insert(comparator->sites, key, g_memdup2(&site, sizeof site));
 }
 
-const json_t *comparator_site(const Comparator *comparator, const Series *series) {
+void comparator_add_sites(Comparator *comparator, const json_t *sites) {
+  size_t i;
+  const json_t *site;
+  json_array_foreach (sites, i, site)
+    if (json_get_text(site, "format"))
+      add_site(comparator, site_key(json_get_int(site, "argument"), json_get_text(site, "format")),
+               site);
+}
+
+const Site *comparator_site(const Comparator *comparator, const Series *series) {
   g_autofree char *key = site_key(series->site.argument, series->format);
-  return json_object_get(comparator->sites, key);
+  return g_hash_table_lookup(comparator->sites, key);
+}
+
+static void write_site(gpointer key, gpointer data, gpointer sites) {
+  const Site *site = data;
+  json_object_set_new(sites, key,
+                      json_pack("{ss* ss* si}", "type", type_name(site->type), "file", site->file,
+                                "line", site->line));
+}
+
+bool comparator_is_of_version_1(const Comparator *comparator) {
+  return comparator->is_version_1;
 }
 
 json_t *comparator_to_json(const Comparator *comparator) {
   const Tolerance *tolerance = &comparator->tolerance;
-  return json_pack(
-      "{s:i,s:{s:f,s:f,s:I},s:o,s:o,s:o,s:o,s:o,s:b}", "version", FORMAT_VERSION, "tolerance",
-      "absolute", MIN(tolerance->absolute, DBL_MAX), "relative", MIN(tolerance->relative, DBL_MAX),
-      "ulps", (json_int_t)MIN(tolerance->ulps, G_MAXINT64), "only", json_texts(comparator->only),
-      "ignore", json_texts(comparator->ignore), "sites", json_deep_copy(comparator->sites),
-      "unstable", json_deep_copy(comparator->unstable), "types", json_deep_copy(comparator->types),
-      "lists_equal", comparator->lists_equal);
+  json_t *sites = json_object();
+  g_hash_table_foreach(comparator->sites, write_site, sites);
+  return json_pack("{s:i,s:{s:f,s:f,s:I},s:o,s:o,s:o,s:o,s:o,s:b}", "version", FORMAT_VERSION,
+                   "tolerance", "absolute", MIN(tolerance->absolute, DBL_MAX), "relative",
+                   MIN(tolerance->relative, DBL_MAX), "ulps",
+                   (json_int_t)MIN(tolerance->ulps, G_MAXINT64), "only",
+                   json_texts(comparator->only), "ignore", json_texts(comparator->ignore), "sites",
+                   sites, "variation", variation_to_json(&comparator->variation), "types",
+                   known_types_to_json(comparator->types), "lists_equal", comparator->lists_equal);
 }
 
 /* NULL unless `array` is an array of strings. */
@@ -110,29 +132,31 @@ static GStrv globs_from_json(const json_t *array) {
 
 Comparator *comparator_from_json(const json_t *json, GError **error) {
   int version = 0;
-  Tolerance tolerance;
   json_int_t ulps = 0;
+  json_t *sites = NULL;
+  json_t *types = NULL;
   g_auto(GStrv) only = globs_from_json(json_object_get(json, "only"));
   g_auto(GStrv) ignore = globs_from_json(json_object_get(json, "ignore"));
-  const json_t *sites = json_object_get(json, "sites");
-  const json_t *unstable = json_object_get(json, "unstable");
-  const json_t *types = json_object_get(json, "types");
-  if (json_unpack((json_t *)json, "{s:i,s:{s:F,s:F,s:I}}", "version", &version, "tolerance",
-                  "absolute", &tolerance.absolute, "relative", &tolerance.relative, "ulps",
-                  &ulps) != 0 ||
-      version != FORMAT_VERSION || ulps < 0 || !only || !ignore || !json_is_object(sites) ||
-      !json_is_object(unstable) || !json_is_object(types)) {
-    fail(error, "the stored comparison rules are damaged, or not of version %d", FORMAT_VERSION);
+  g_autoptr(Comparator) comparator = comparator_new((Tolerance){0}, only, ignore);
+  Tolerance *tolerance = &comparator->tolerance;
+  if (json_unpack((json_t *)json, "{s:i,s:{s:F,s:F,s:I},s:o,s:o}", "version", &version, "tolerance",
+                  "absolute", &tolerance->absolute, "relative", &tolerance->relative, "ulps", &ulps,
+                  "sites", &sites, "types", &types) != 0 ||
+      version < 1 || version > FORMAT_VERSION || ulps < 0 || !only || !ignore ||
+      (version > 1 &&
+       !variation_from_json(&comparator->variation, json_object_get(json, "variation")))) {
+    fail(error, "the stored comparison rules are damaged, or newer than version %d",
+         FORMAT_VERSION);
     return NULL;
   }
-  tolerance.ulps = (guint64)ulps;
-  Comparator *comparator = g_new(Comparator, 1);
-  *comparator = (Comparator){tolerance,
-                             g_steal_pointer(&only),
-                             g_steal_pointer(&ignore),
-                             json_deep_copy(sites),
-                             json_deep_copy(unstable),
-                             json_deep_copy(types),
-                             json_is_true(json_object_get(json, "lists_equal"))};
-  return comparator;
+  tolerance->ulps = (guint64)ulps;
+  comparator->lists_equal = json_is_true(json_object_get(json, "lists_equal"));
+  comparator->is_version_1 = version == 1;
+  variation_from_version_1(&comparator->variation, json_object_get(json, "unstable"));
+  known_types_from_json(comparator->types, types);
+  const char *key;
+  const json_t *site;
+  json_object_foreach (sites, key, site)
+    add_site(comparator, g_strdup(key), site);
+  return g_steal_pointer(&comparator);
 }

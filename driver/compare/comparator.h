@@ -3,13 +3,22 @@
 
 #include "compare/comparison.h"
 #include "compare/values_file.h"
+#include "compare/variation.h"
+
+/* What all calls with one format say of one of their arguments. */
+typedef struct {
+  BmoaType type; /* in the source */
+  char *file;    /* or NULL */
+  int line;      /* or 0 */
+} Site;
 
 struct Comparator {
   Tolerance tolerance;
   GStrv only, ignore; /* never NULL */
-  json_t *sites;    /* "ARGUMENT FORMAT" -> {"type", "file", "line"}, where all such sites agree */
-  json_t *unstable; /* see unstable.h */
-  json_t *types;    /* see known_types.h */
+  GHashTable *sites;  /* "ARGUMENT FORMAT" -> Site */
+  GHashTable *types;  /* see known_types.h */
+  Variation variation;
+  bool is_version_1;
   bool lists_equal;
 };
 
@@ -18,4 +27,4 @@ bool comparator_selects(const Comparator *comparator, const char *name, const ch
 /* Whether any glob could tell one part of an output from another. */
 bool comparator_selects_parts(const Comparator *comparator);
 /* What the facts say of a series, or NULL. */
-const json_t *comparator_site(const Comparator *comparator, const Series *series);
+const Site *comparator_site(const Comparator *comparator, const Series *series);

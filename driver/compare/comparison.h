@@ -20,11 +20,6 @@ void comparator_add_sites(Comparator *comparator, const json_t *sites);
 /* Makes comparator_describe list the values that are equal too, with their references. */
 void comparator_list_equal(Comparator *comparator);
 
-/* Leaves out of all later comparisons whatever differs between two runs of one program. Returns
- * those outputs as a capped array of {"id", "first", "second"}. */
-json_t *comparator_exclude_unstable(Comparator *comparator, const Observation *first,
-                                    const Observation *second);
-
 /* Takes the types in binary files from a shadowed run: until then, no tolerance applies to those
  * files. Returns whether comparisons may now come out otherwise. */
 bool comparator_learn_types(Comparator *comparator, const Observation *reference);
@@ -113,6 +108,8 @@ json_t *comparator_describe(const Comparator *comparator, const Observation *bas
                             const Observation *changed, const Reference *references,
                             size_t reference_count);
 
-/* For stored evidence: the comparator that made a claim, unstable outputs and sites included. */
+/* For stored evidence: the comparator that made a claim, with its sites and what it sets aside. */
 json_t *comparator_to_json(const Comparator *comparator);
 Comparator *comparator_from_json(const json_t *json, GError **error);
+/* Its evidence was judged by rules for text that no longer exist: only values can be recomputed. */
+bool comparator_is_of_version_1(const Comparator *comparator);

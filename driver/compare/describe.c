@@ -1,6 +1,6 @@
 /* comparator_describe: walks the changes, has each judged, and sums them up. */
 #include "compare/binary.h"
-#include "compare/unstable.h"
+#include "compare/samples.h"
 
 typedef struct {
   Judge *judge;
@@ -21,11 +21,10 @@ static void count_visit(Description *description) {
 /* An array's errors are over all its elements, also those on which the builds agree. */
 static void add_errors(Description *description, const Match *match) {
   const Judge *judge = description->judge;
-  const json_t *unstable = unstable_series(judge->comparator, match->base);
   for (size_t i = 0; i < match->count; i++) {
     Element base = match_base(match, i);
     Reading reading = judge_read(judge, judge->count - 1, i);
-    if (!is_unstable_element(unstable, base.place.column, i))
+    if (!element_is_set_aside(judge->comparator, match, i))
       summary_add_errors(description->summary, (Value[]){base.value, match_partner(match, i).value},
                          &reading);
     count_visit(description);

@@ -103,13 +103,13 @@ static void add_verdict(json_t *entry, const Verdict *verdict, const Judge *judg
 json_t *finding_to_json(const Finding *finding, const Judge *judge, const Alignment *alignment) {
   static const char *const kinds[] = {"value", "text", "bytes", "status"};
   const Change *change = &finding->change;
-  const json_t *site =
+  const Site *site =
       change->match ? comparator_site(judge->comparator, match_series(change->match)) : NULL;
   json_t *entry = json_pack("{s:o,s:s,s:s?,s:o?,s:o?}", "id", take_text(change_id(change)), "kind",
                             kinds[change->kind], "type",
                             type_name(MAX(change->values[0].type, change->values[1].type)), "file",
-                            json_deep_copy(json_object_get(site, "file")), "line",
-                            json_deep_copy(json_object_get(site, "line")));
+                            site ? json_text(site->file) : NULL, "line",
+                            site && site->line ? json_integer(site->line) : NULL);
   if (change->match && match_series(change->match)->site.line) {
     json_object_set_new(entry, "file", json_text(match_series(change->match)->format));
     json_object_set_new(entry, "line", json_integer(match_series(change->match)->site.line));

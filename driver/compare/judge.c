@@ -1,7 +1,7 @@
 #include "compare/judge.h"
 
 #include "compare/reference.h"
-#include "compare/unstable.h"
+#include "compare/samples.h"
 
 /* A stable reference is another program, whose formats may differ: its ids must do. */
 static void match_by_id(Alignment *alignment) {
@@ -57,7 +57,7 @@ void judge_take_up(Judge *judge, const Match *match) {
   judge->match = match;
   /* Rows that start with different integers, such as indices, are about different things. */
   judge->keyed = match->count > 1 && series->key_series &&
-                 !unstable_series(judge->comparator, series->key_series) &&
+                 !series_varies(judge->comparator, series->key_series) &&
                  counts_upwards(series->key_series);
   for (size_t i = 0; i < judge->count; i++)
     judge->matches[i] = g_hash_table_lookup(judge->alignments[i]->by_base, match->base);

@@ -1,16 +1,7 @@
 /* Names processes by what they are, never by when they ran or by their pid, so that they line up
  * between runs. An id mentions only what tells its process from the others. */
 #include "compare/observed.h"
-
-static char *without_temporary_names(const char *command) {
-  static GRegex *temporary;
-  if (g_once_init_enter(&temporary))
-    g_once_init_leave(&temporary, g_regex_new("\\btmp\\.[A-Za-z0-9]{6,}|(?<=/)tmp\\w{8}\\b|"
-                                              "(?<=/tmp/)[^/ ]*?[.-][A-Za-z0-9]{4,}(?=[/ ]|$)",
-                                              0, 0, NULL));
-  g_autofree char *valid = g_utf8_make_valid(command, -1);
-  return g_regex_replace_literal(temporary, valid, -1, 0, "tmp", 0, NULL);
-}
+#include "compare/span.h"
 
 static int by_start(gconstpointer a, gconstpointer b) {
   guint64 x = (*(Process *const *)a)->header.started;
@@ -50,6 +41,8 @@ static void name_series(const Process *process) {
     if (use > 1)
       g_string_append_printf(id, " (%d)", use);
     series->id = g_utf8_make_valid(id->str, -1);
+    g_autofree char *name = g_strconcat(process->prefix, series->key, NULL);
+    series->hash = hash_text(HASH_START, name);
   }
 }
 
@@ -97,21 +90,50 @@ void observation_name_outputs(Observation *observation) {
   g_ptr_array_sort(processes, by_start);
   for (guint i = 0; i < processes->len; i++) {
     Process *process = processes->pdata[i];
-    process->command = without_temporary_names(process->header.command);
+    process->command = g_utf8_make_valid(process->header.command, -1);
     if (!g_hash_table_contains(first_starts, process->command))
       g_hash_table_insert(first_starts, process->command, GUINT_TO_POINTER(i));
     ranked |= process->header.rank != ((Process *)processes->pdata[0])->header.rank;
     observation->concurrent |= i > 0 || process->header.threaded;
+    observation->threaded |= process->header.threaded;
+    observation->reads_clock |= process->header.reads_clock;
   }
   g_ptr_array_sort_with_data(processes, by_identity, first_starts);
   name_processes(observation, g_hash_table_size(first_starts) == 1, ranked);
 }
 
-const Process *observation_counterpart(const Observation *run, const Observation *its_run,
-                                       const Process *process) {
+static const Process *namesake_in(const Observation *run, const Observation *its_run,
+                                  const Process *process) {
   /* Two programs that run alone are compared whatever they are called. */
   if (g_hash_table_size(run->by_role) && g_hash_table_size(its_run->by_role))
     return g_hash_table_lookup(run->by_role, process->role);
   g_autofree char *name = g_strconcat(process->role, process->command, NULL);
   return g_hash_table_lookup(run->by_command, name);
+}
+
+guint64 process_program_hash(const Process *process) {
+  return hash_span(hash_text(HASH_START, process->role),
+                   (Span){process->command, strcspn(process->command, " ")});
+}
+
+const Process **observation_counterparts(const Observation *base, const Observation *other) {
+  g_autoptr(GHashTable) spare =
+      g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_queue_free);
+  for (guint i = 0; i < other->processes->len; i++) {
+    const Process *process = other->processes->pdata[i];
+    gpointer program = GSIZE_TO_POINTER(process_program_hash(process));
+    if (!g_hash_table_contains(spare, program))
+      g_hash_table_insert(spare, program, g_queue_new());
+    if (!namesake_in(base, other, process))
+      g_queue_push_tail(g_hash_table_lookup(spare, program), (gpointer)process);
+  }
+  const Process **counterparts = g_new0(const Process *, base->processes->len + 1);
+  for (guint i = 0; i < base->processes->len; i++) {
+    const Process *process = base->processes->pdata[i];
+    GQueue *alike = g_hash_table_lookup(spare, GSIZE_TO_POINTER(process_program_hash(process)));
+    counterparts[i] = namesake_in(other, base, process);
+    if (!counterparts[i] && alike)
+      counterparts[i] = g_queue_pop_head(alike);
+  }
+  return counterparts;
 }

@@ -7,11 +7,6 @@
 
 enum { MAX_FILES = 100000, MAX_PROCESSES = 10000 };
 
-/* What tools leave beside a program's results. */
-static const char *const litter[] = {
-    "*/Testing/Temporary/*", "*/core",        "*/gmon.out",     "*.profraw", "*.gcda",
-    "*/.ninja_log",          "*/.ninja_deps", "*/meson-logs/*", "*.pyc"};
-
 static int compare_paths(gconstpointer a, gconstpointer b) {
   return strcmp(*(char *const *)a, *(char *const *)b);
 }
@@ -30,20 +25,13 @@ static GPtrArray *names_in(const char *folder, GError **error) {
   return g_steal_pointer(&names);
 }
 
-static bool is_litter(const char *path) {
-  for (size_t i = 0; i < G_N_ELEMENTS(litter); i++)
-    if (g_pattern_match_simple(litter[i], path))
-      return true;
-  return false;
-}
-
 // NOLINTNEXTLINE(misc-no-recursion): as deep as the folders
 static bool list_files(Observation *observation, const char *relative, GError **error) {
   g_autofree char *path = g_build_filename(observation->directory, relative, NULL);
   GStatBuf status;
   if (g_lstat(path, &status) != 0)
     return errno == ENOENT || fail(error, "cannot read %s: %s", path, g_strerror(errno));
-  if (S_ISREG(status.st_mode) && !is_litter(relative)) {
+  if (S_ISREG(status.st_mode)) {
     if (g_access(path, R_OK) != 0)
       return fail(error, "cannot read %s: %s", path, g_strerror(errno));
     g_ptr_array_add(observation->files, g_strdup(relative));
@@ -143,6 +131,10 @@ const RunStatus *observation_status(const Observation *observation) {
 
 bool observation_has_runtime(const Observation *observation) {
   return observation->processes->len > 0;
+}
+
+bool observation_is_concurrent(const Observation *observation) {
+  return observation->concurrent;
 }
 
 bool observation_has_output(const Observation *observation, const char *glob) {

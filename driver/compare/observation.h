@@ -17,6 +17,8 @@ bool observation_has_runtime(const Observation *observation);
  * branch. */
 enum { NOTE_DIVERGED = 1 << 8 };
 unsigned observation_notes(const Observation *observation);
+/* Whether it had threads, or several observed processes. */
+bool observation_is_concurrent(const Observation *observation);
 /* Whether some output's id matches the glob. */
 bool observation_has_output(const Observation *observation, const char *glob);
 

@@ -13,14 +13,17 @@ struct Observation {
   GHashTable *by_command; /* "role command" -> Process */
   GHashTable *by_role;    /* role -> Process, if all ran one command; otherwise empty */
   GPtrArray *files;       /* paths below `directory`: stdout, stderr, then files/... sorted */
-  bool concurrent;        /* several threads or processes put something out */
+  bool concurrent;        /* it had threads, or several observed processes */
+  bool threaded, reads_clock;
 };
 
 /* Orders the processes and gives them and their series names. */
 void observation_name_outputs(Observation *observation);
-/* The process of `run` that did what `process`, of `its_run`, did; or NULL. */
-const Process *observation_counterpart(const Observation *run, const Observation *its_run,
-                                       const Process *process);
+/* For each process of `base`, that of `other` which did the same, or NULL. Those whose arguments
+ * differ, as by the name of a temporary file, are taken in the order of their starts. */
+const Process **observation_counterparts(const Observation *base, const Observation *other);
+/* Names a process without its arguments. */
+guint64 process_program_hash(const Process *process);
 
 /* Whether the run was ended by a signal or by the timeout. */
 bool observation_was_stopped(const Observation *observation);

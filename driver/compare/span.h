@@ -45,3 +45,47 @@ static inline size_t count_newlines(Span text) {
     count += text.data[i] == '\n';
   return count;
 }
+
+static inline Span span_of_text(const char *text) {
+  return (Span){text, strlen(text)};
+}
+
+static inline Span span_between(const char *start, const char *end) {
+  return (Span){start, (size_t)(end - start)};
+}
+
+static inline const char *span_end(Span span) {
+  return span.data + span.size;
+}
+
+static inline int span_compare(Span a, Span b) {
+  int order = a.size && b.size ? memcmp(a.data, b.data, MIN(a.size, b.size)) : 0;
+  return order ? order : (a.size > b.size) - (a.size < b.size);
+}
+
+/* Moves the first line of `rest` to `line`, without its line feed. */
+static inline bool span_take_line(Span *rest, Span *line) {
+  if (!rest->size)
+    return false;
+  const char *newline = memchr(rest->data, '\n', rest->size);
+  *line = span_between(rest->data, newline ? newline : span_end(*rest));
+  *rest = span_between(span_end(*line) + (newline != NULL), span_end(*rest));
+  return true;
+}
+
+/* Stored comparators hold these hashes, so they must not change. Each continues `hash`. */
+#define HASH_START G_GUINT64_CONSTANT(0xcbf29ce484222325)
+
+static inline guint64 hash_span(guint64 hash, Span span) {
+  for (size_t i = 0; i < span.size; i++)
+    hash = (hash ^ (guchar)span.data[i]) * G_GUINT64_CONSTANT(0x100000001b3);
+  return (hash ^ '\n') * G_GUINT64_CONSTANT(0x100000001b3);
+}
+
+static inline guint64 hash_text(guint64 hash, const char *text) {
+  return hash_span(hash, span_of_text(text));
+}
+
+static inline guint64 hash_number(guint64 hash, guint64 number) {
+  return hash_span(hash, (Span){(const char *)&number, sizeof number});
+}

@@ -1,39 +1,29 @@
 /* The Nth line with a given wording is compared with the Nth such line of the other text, so an
- * extra line disturbs only its like. Lines that are left over get a second pass without their
- * noise, which is too slow to remove from all. */
+ * extra line disturbs only its like. Where the order varies, equal lines are partners first, and
+ * the rest are sorted. */
 #include "compare/text_diff.h"
 
 #include "compare/text_scan.h"
 
-enum {
-  MAX_WAITING = 200000,
-  /* A column that has been a printout this often is one. */
-  TRUSTED = 32,
-  TRUSTED_COLUMNS = 64,
-  MAX_TRUSTED_WORDINGS = 4096,
-  RELEASED_BYTES = 16 << 20
-};
+enum { MAX_WAITING = 200000, RELEASED_BYTES = 16 << 20 };
 
 typedef struct {
-  Span text, quiet; /* as printed, and as compared */
-  size_t number;
+  TextLine line;
   int side;
-} Line;
+} SideLine;
 
-/* Lines of one wording and side that have no partner yet. */
+/* Lines of one key and side that have no partner yet. */
 typedef struct {
-  guint64 wording;
+  guint64 key;
   GQueue lines;
 } Waiting;
 
 typedef struct {
-  guint64 wording;
-  guint8 printouts[TRUSTED_COLUMNS];
-} Trust;
-
-typedef struct {
   const TextDiff *diff;
-  GHashTable *waiting, *trust; /* by wording */
+  Span rests[2];
+  size_t numbers[2]; /* of the last lines taken */
+  GStringChunk *masked;
+  GHashTable *waiting;
   size_t waiting_count;
   bool reordered, had_leftovers;
   bool in_step; /* the texts have equally many lines, so neighbours are partners if they can be */
@@ -45,95 +35,84 @@ static void waiting_free(gpointer data) {
   g_free(data);
 }
 
-static bool is_printout(Pass *pass, const TextChange *change) {
-  Trust *trust = g_hash_table_lookup(pass->trust, &change->wording);
-  if (!trust && g_hash_table_size(pass->trust) < MAX_TRUSTED_WORDINGS) {
-    trust = g_new0(Trust, 1);
-    trust->wording = change->wording;
-    g_hash_table_add(pass->trust, trust);
-  }
-  guint8 *count = trust ? &trust->printouts[MIN(change->column, TRUSTED_COLUMNS - 1)] : NULL;
-  if (count && *count == TRUSTED)
-    return true;
-  bool explained = echoes_explain_change(pass->diff->echoes, change->numbers);
-  if (count)
-    *count = explained ? *count + 1 : 0;
-  return explained;
-}
-
 static bool numbers_differ(const Span numbers[2]) {
-  if (numbers[0].size == numbers[1].size &&
-      memcmp(numbers[0].data, numbers[1].data, numbers[0].size) == 0)
-    return false;
-  /* "nan" and "-nan" */
-  return (numbers[0].data[numbers[0].size - 1] | 0x20) != 'n' ||
-         (numbers[1].data[numbers[1].size - 1] | 0x20) != 'n';
+  /* "nan" and "-nan" do not. */
+  return span_compare(numbers[0], numbers[1]) != 0 &&
+         ((span_end(numbers[0])[-1] | 0x20) != 'n' || (span_end(numbers[1])[-1] | 0x20) != 'n');
 }
 
-/* Moves `change` on to the next pair of numbers that nothing explains. */
-static bool next_unexplained(Pass *pass, Span rests[2], TextChange *change) {
-  while (next_number(&rests[0], &change->numbers[0]) &&
-         next_number(&rests[1], &change->numbers[1])) {
-    change->column++;
-    if (numbers_differ(change->numbers) && !is_printout(pass, change))
+/* Finds the next number of each line. False if the words before them differ. */
+static bool skip_equal_words(Span rests[2], Span numbers[2]) {
+  Span words[2];
+  for (int side = 0; side < 2; side++) {
+    words[side] = rests[side];
+    if (next_number(&rests[side], &numbers[side]))
+      words[side] = span_between(words[side].data, numbers[side].data);
+    else
+      numbers[side] = (Span){0};
+  }
+  return !numbers[0].data == !numbers[1].data &&
+         span_compare(without_padding(words[0]), without_padding(words[1])) == 0;
+}
+
+static bool compare_lines(const TextDiff *diff, const TextLine *a, const TextLine *b) {
+  TextChange change = {.kind = TEXT_NUMBER, .lines = {*a, *b}};
+  for (Span rests[] = {a->compared, b->compared};; change.column++) {
+    if (!skip_equal_words(rests, change.numbers)) {
+      change.kind = TEXT_WORDING;
+      return diff->visit(&change, diff->context);
+    }
+    if (!change.numbers[0].data)
       return true;
-  }
-  return false;
-}
-
-static Span span_of_text(const char *text) {
-  return (Span){text, strlen(text)};
-}
-
-static bool compare_lines(Pass *pass, const Line *a, const Line *b, guint64 wording) {
-  TextChange change = {TEXT_NUMBER, {a->text, b->text}, a->number, .wording = wording};
-  if (!next_unexplained(pass, (Span[]){a->quiet, b->quiet}, &change))
-    return true;
-  g_autofree char *first = without_noise(a->text);
-  g_autofree char *second = without_noise(b->text);
-  Span rests[] = {span_of_text(first), span_of_text(second)};
-  change.wording = wording_hash(rests[0]);
-  change.column = 0;
-  if (change.wording != wording_hash(rests[1])) {
-    change.kind = TEXT_WORDING;
-    return pass->diff->visit(&change, pass->diff->context);
-  }
-  while (next_unexplained(pass, rests, &change))
-    if (!pass->diff->visit(&change, pass->diff->context))
+    bool differ = numbers_differ(change.numbers);
+    Span onwards[] = {span_between(change.numbers[0].data, span_end(rests[0])),
+                      span_between(change.numbers[1].data, span_end(rests[1]))};
+    if ((differ || may_continue_number(rests[0]) || may_continue_number(rests[1])) &&
+        printouts_skip(diff->printouts, onwards, (PrintedIn){diff->file, a->wording}))
+      memcpy(rests, onwards, sizeof onwards);
+    else if (differ && !diff->visit(&change, diff->context))
       return false;
-  return true;
+  }
 }
 
-/* Compares `line` with its partner, or lets it wait for one. */
-static bool offer(Pass *pass, const Line *line, guint64 wording) {
-  Waiting *waiting = g_hash_table_lookup(pass->waiting, &wording);
+/* Compares `own` with its partner, or lets it wait for one. */
+static bool offer(Pass *pass, const SideLine *own, guint64 key) {
+  Waiting *waiting = g_hash_table_lookup(pass->waiting, &key);
   if (!waiting) {
     waiting = g_new0(Waiting, 1);
-    waiting->wording = wording;
+    waiting->key = key;
     g_hash_table_add(pass->waiting, waiting);
   }
-  const Line *oldest = g_queue_peek_head(&waiting->lines);
-  if (!oldest || oldest->side == line->side) {
-    g_queue_push_tail(&waiting->lines, g_memdup2(line, sizeof *line));
+  const SideLine *oldest = g_queue_peek_head(&waiting->lines);
+  if (!oldest || oldest->side == own->side) {
+    g_queue_push_tail(&waiting->lines, g_memdup2(own, sizeof *own));
     pass->waiting_count++;
     return true;
   }
-  g_autofree Line *partner = g_queue_pop_head(&waiting->lines);
+  g_autofree SideLine *partner = g_queue_pop_head(&waiting->lines);
   pass->waiting_count--;
   if (g_queue_is_empty(&waiting->lines))
-    g_hash_table_remove(pass->waiting, &wording);
-  pass->reordered |= partner->number != line->number;
-  return compare_lines(pass, line->side ? partner : line, line->side ? line : partner, wording);
+    g_hash_table_remove(pass->waiting, &key);
+  pass->reordered |= partner->line.number != own->line.number;
+  return own->side ? compare_lines(pass->diff, &partner->line, &own->line)
+                   : compare_lines(pass->diff, &own->line, &partner->line);
 }
 
 static int by_position(gconstpointer a, gconstpointer b) {
-  const Line *x = a;
-  const Line *y = b;
-  return x->number != y->number ? (x->number < y->number ? -1 : 1) : x->side - y->side;
+  const SideLine *x = a;
+  const SideLine *y = b;
+  return x->line.number != y->line.number ? (x->line.number < y->line.number ? -1 : 1)
+                                          : x->side - y->side;
 }
 
-static GArray *take_waiting(Pass *pass) {
-  GArray *lines = g_array_new(FALSE, FALSE, sizeof(Line));
+static int by_text(gconstpointer a, gconstpointer b) {
+  int order =
+      span_compare(((const SideLine *)a)->line.compared, ((const SideLine *)b)->line.compared);
+  return order ? order : by_position(a, b);
+}
+
+static GArray *take_waiting(Pass *pass, GCompareFunc order) {
+  GArray *lines = g_array_new(FALSE, FALSE, sizeof(SideLine));
   GHashTableIter iterator;
   g_hash_table_iter_init(&iterator, pass->waiting);
   for (Waiting *waiting; g_hash_table_iter_next(&iterator, (gpointer *)&waiting, NULL);)
@@ -141,65 +120,55 @@ static GArray *take_waiting(Pass *pass) {
       g_array_append_vals(lines, link->data, 1);
   g_hash_table_remove_all(pass->waiting);
   pass->waiting_count = 0;
-  g_array_sort(lines, by_position);
+  g_array_sort(lines, order);
   return lines;
 }
 
-static const Line *next_leftover(const TextDiff *diff, const GArray *lines, int side, guint *next) {
+static TextLine next_leftover(const TextDiff *diff, const GArray *lines, int side, guint *next) {
   while (*next < lines->len) {
-    const Line *line = &g_array_index(lines, Line, (*next)++);
-    if (line->side == side && !diff->is_unstable(line->text, diff->context) &&
-        !echoes_explain_line(diff->echoes, side, line->text))
-      return line;
+    const SideLine *own = &g_array_index(lines, SideLine, (*next)++);
+    if (own->side == side && !diff->may_be_missing(&own->line, diff->context) &&
+        !printouts_explain_line(diff->printouts, side, own->line.text,
+                                (PrintedIn){diff->file, own->line.wording}))
+      return own->line;
   }
-  return NULL;
+  return (TextLine){0};
 }
 
 /* Leftovers of the two texts are shown in pairs, in order. */
-static bool report_leftovers(const TextDiff *diff, const GArray *lines) {
+static bool report_leftovers(Pass *pass) {
+  const TextDiff *diff = pass->diff;
+  g_autoptr(GArray) lines = take_waiting(pass, by_position);
+  pass->had_leftovers |= lines->len > 0;
   for (guint next[] = {0, 0};;) {
-    const Line *a = next_leftover(diff, lines, 0, &next[0]);
-    const Line *b = next_leftover(diff, lines, 1, &next[1]);
-    if ((!a && (!b || diff->cut_short[0])) || (!b && diff->cut_short[1]))
+    TextLine a = next_leftover(diff, lines, 0, &next[0]);
+    TextLine b = next_leftover(diff, lines, 1, &next[1]);
+    if ((!a.number && (!b.number || diff->cut_short[0])) || (!b.number && diff->cut_short[1]))
       return true;
-    TextChange change = {.kind = TEXT_WORDING,
-                         .lines = {a ? a->text : (Span){0}, b ? b->text : (Span){0}},
-                         .line_number = a ? a->number : b->number};
-    if (!diff->visit(&change, diff->context))
+    if (!diff->visit(&(TextChange){.kind = TEXT_WORDING, .lines = {a, b}}, diff->context))
       return false;
   }
 }
 
-static bool settle_leftovers(Pass *pass) {
-  g_autoptr(GArray) noisy = take_waiting(pass);
-  g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(g_free);
-  pass->had_leftovers |= noisy->len > 0;
-  for (guint i = 0; i < noisy->len; i++) {
-    Line line = g_array_index(noisy, Line, i);
-    char *quiet = without_noise(line.text);
-    g_ptr_array_add(texts, quiet);
-    line.quiet = span_of_text(quiet);
-    bool is_all_noise = line.text.size && !line.quiet.size;
-    if (!is_all_noise && !offer(pass, &line, wording_hash(line.quiet)))
-      return false;
+/* Passes over lines of which their mask leaves nothing. */
+static bool take_line(Pass *pass, int side, SideLine *own) {
+  const TextDiff *diff = pass->diff;
+  for (Span text; span_take_line(&pass->rests[side], &text);) {
+    size_t number = ++pass->numbers[side];
+    g_autofree char *masked =
+        diff->masks ? text_masks_apply(diff->masks, text, diff->unordered ? 0 : number) : NULL;
+    pass->had_leftovers |= masked && !*masked;
+    if (masked && !*masked)
+      continue;
+    Span compared = masked ? span_of_text(g_string_chunk_insert(pass->masked, masked)) : text;
+    *own = (SideLine){{text, compared, wording_hash(compared), number}, side};
+    return true;
   }
-  g_autoptr(GArray) leftovers = take_waiting(pass);
-  return report_leftovers(pass->diff, leftovers);
+  return false;
 }
 
-static bool take_line(Span *rest, Line *line) {
-  if (!rest->size)
-    return false;
-  const char *newline = memchr(rest->data, '\n', rest->size);
-  size_t size = newline ? (size_t)(newline - rest->data) : rest->size;
-  line->text = line->quiet = (Span){rest->data, size};
-  line->number++;
-  size += newline != NULL;
-  *rest = (Span){rest->data + size, rest->size - size};
-  return true;
-}
-
-static void skip_equal_lines(Span rests[2], Line lines[2]) {
+static void skip_equal_lines(Pass *pass) {
+  Span *rests = pass->rests;
   size_t size = MIN(MIN(rests[0].size, rests[1].size), RELEASED_BYTES);
   size_t equal = common_prefix(rests[0].data, rests[1].data, size);
   const char *last = equal ? memrchr(rests[0].data, '\n', equal) : NULL;
@@ -209,7 +178,7 @@ static void skip_equal_lines(Span rests[2], Line lines[2]) {
   size_t count = count_newlines((Span){rests[0].data, equal});
   for (int side = 0; side < 2; side++) {
     rests[side] = (Span){rests[side].data + equal, rests[side].size - equal};
-    lines[side].number += count;
+    pass->numbers[side] += count;
   }
 }
 
@@ -225,22 +194,52 @@ static size_t count_lines(GBytes *text) {
   return count;
 }
 
-static bool compare_next_lines(Pass *pass, Span rests[2], Line lines[2]) {
-  bool present[] = {take_line(&rests[0], &lines[0]), take_line(&rests[1], &lines[1])};
-  guint64 wordings[] = {wording_hash(lines[0].text), wording_hash(lines[1].text)};
-  if (present[0] && present[1] && wordings[0] == wordings[1] &&
-      (pass->in_step || !g_hash_table_contains(pass->waiting, &wordings[0])))
-    return compare_lines(pass, &lines[0], &lines[1], wordings[0]);
-  if (!pass->first_reordered.line_number) {
-    const TextDiff *diff = pass->diff;
-    pass->in_step = !diff->unordered && count_lines(diff->texts[0]) == count_lines(diff->texts[1]);
-    pass->first_reordered = (TextChange){.kind = TEXT_ORDER,
-                                         .lines = {lines[0].text, lines[1].text},
-                                         .line_number = lines[0].number};
+static bool skip_wrapped_lines(Pass *pass, const SideLine own[2]) {
+  Span rests[2];
+  for (int side = 0; side < 2; side++)
+    rests[side] = span_between(own[side].line.text.data, span_end(pass->rests[side]));
+  if (!printouts_skip_wrapped_lines(pass->diff->printouts, rests,
+                                    (PrintedIn){pass->diff->file, own[0].line.wording}))
+    return false;
+  for (int side = 0; side < 2; side++) {
+    if (rests[side].data <= pass->rests[side].data)
+      continue;
+    pass->numbers[side] += count_newlines(span_between(pass->rests[side].data, rests[side].data));
+    pass->rests[side] = rests[side];
   }
-  return (!present[0] || offer(pass, &lines[0], wordings[0])) &&
-         (!present[1] || offer(pass, &lines[1], wordings[1])) &&
-         (pass->waiting_count < MAX_WAITING || settle_leftovers(pass));
+  return true;
+}
+
+static bool compare_next_lines(Pass *pass) {
+  const TextDiff *diff = pass->diff;
+  SideLine own[2] = {0};
+  bool present[] = {take_line(pass, 0, &own[0]), take_line(pass, 1, &own[1])};
+  guint64 keys[2];
+  for (int side = 0; side < 2; side++)
+    keys[side] =
+        diff->unordered ? hash_span(HASH_START, own[side].line.compared) : own[side].line.wording;
+  if (present[0] && present[1] && keys[0] == keys[1] &&
+      (pass->in_step || !g_hash_table_contains(pass->waiting, &keys[0])))
+    return compare_lines(diff, &own[0].line, &own[1].line);
+  if (present[0] && present[1] && keys[0] != keys[1] && skip_wrapped_lines(pass, own))
+    return true;
+  if (pass->first_reordered.kind != TEXT_ORDER) {
+    pass->in_step = count_lines(diff->texts[0]) == count_lines(diff->texts[1]);
+    pass->first_reordered = (TextChange){.kind = TEXT_ORDER, .lines = {own[0].line, own[1].line}};
+  }
+  return (!present[0] || offer(pass, &own[0], keys[0])) &&
+         (!present[1] || offer(pass, &own[1], keys[1])) &&
+         (pass->waiting_count < MAX_WAITING || diff->unordered || report_leftovers(pass));
+}
+
+static bool pair_sorted_lines(Pass *pass) {
+  g_autoptr(GArray) lines = take_waiting(pass, by_text);
+  for (guint i = 0; i < lines->len; i++) {
+    const SideLine *own = &g_array_index(lines, SideLine, i);
+    if (!offer(pass, own, own->line.wording))
+      return false;
+  }
+  return true;
 }
 
 /* A run that was stopped may end in half a line. */
@@ -256,15 +255,14 @@ static Span whole_lines(const TextDiff *diff, int side) {
 bool text_diff(const TextDiff *diff) {
   g_autoptr(GHashTable) waiting =
       g_hash_table_new_full(g_int64_hash, g_int64_equal, waiting_free, NULL);
-  g_autoptr(GHashTable) trust = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
-  Pass pass = {.diff = diff, .waiting = waiting, .trust = trust};
-  Span rests[] = {whole_lines(diff, 0), whole_lines(diff, 1)};
-  Line lines[] = {{.text = {"", 0}, .side = 0}, {.text = {"", 0}, .side = 1}};
+  g_autoptr(GStringChunk) masked = g_string_chunk_new(1 << 12);
+  Pass pass = {diff, {whole_lines(diff, 0), whole_lines(diff, 1)}, .masked = masked, waiting};
+  const Span *rests = pass.rests;
   size_t released_at = rests[0].size + rests[1].size;
   while (rests[0].size || rests[1].size) {
     if (!pass.waiting_count || pass.in_step)
-      skip_equal_lines(rests, lines);
-    if (!compare_next_lines(&pass, rests, lines))
+      skip_equal_lines(&pass);
+    if ((rests[0].size || rests[1].size) && !compare_next_lines(&pass))
       return false;
     if (released_at - rests[0].size - rests[1].size > RELEASED_BYTES) {
       released_at = rests[0].size + rests[1].size;
@@ -272,6 +270,8 @@ bool text_diff(const TextDiff *diff) {
       release_pages(diff->texts[1]);
     }
   }
-  return settle_leftovers(&pass) && (!pass.reordered || pass.had_leftovers || diff->unordered ||
+  if (diff->unordered)
+    return pair_sorted_lines(&pass) && report_leftovers(&pass);
+  return report_leftovers(&pass) && (!pass.reordered || pass.had_leftovers ||
                                      diff->visit(&pass.first_reordered, diff->context));
 }

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-enum { SNIFFED_BYTES = 1 << 16, SHORTEST_HEX_WORD = 4, LONGEST_NUMBER = 512 };
+enum { SNIFFED_BYTES = 1 << 16, SHORTEST_HEX_WORD = 4, LONGEST_NUMBER = 512, SHORT_DIGITS = 4 };
 
 bool is_binary(Span content) {
   size_t size = MIN(content.size, SNIFFED_BYTES);
@@ -64,8 +64,7 @@ static const char *skip_special(const char *p, const char *end) {
   return stars - p > 2 ? stars : p;
 }
 
-/* The end of the number that starts at `start`, or `start`. */
-static const char *skip_number(const char *start, const char *end, bool starts_word) {
+const char *skip_number(const char *start, const char *end, bool starts_word) {
   const char *p = starts_word ? skip_sign(start, end) : start;
   if (end - p > 2 && p[0] == '0' && (p[1] | 0x20) == 'x' && g_ascii_isxdigit(p[2]))
     return skip_exponent(skip_mantissa(p + 2, end, true), end, "pP");
@@ -97,121 +96,140 @@ bool next_number(Span *rest, Span *number) {
   return false;
 }
 
-static guint64 hash_byte(guint64 hash, char byte) {
-  return (hash ^ (guchar)byte) * G_GUINT64_CONSTANT(0x100000001b3);
+/* A point, a comma, an apostrophe, or one of two spaces that do not break. */
+static const char *skip_separator(const char *p, const char *end) {
+  static const char *const wide[] = {"\u00a0", "\u202f", "\u2019"};
+  for (size_t i = 0; p < end && (guchar)*p >= 0x80 && i < G_N_ELEMENTS(wide); i++)
+    if ((size_t)(end - p) >= strlen(wide[i]) && memcmp(p, wide[i], strlen(wide[i])) == 0)
+      return p + strlen(wide[i]);
+  return p + (p < end && (*p == '.' || *p == ',' || *p == '\''));
 }
 
-static guint64 hash_words(guint64 hash, const char *start, const char *end, bool after_number) {
-  while (after_number && start < end && g_ascii_isspace(*start))
-    start++;
-  while (end > start && g_ascii_isspace(end[-1]))
-    end--;
-  for (; start < end; start++)
-    hash = hash_byte(hash, *start);
-  return hash_byte(hash, '\n');
+bool may_continue_number(Span rest) {
+  const char *end = span_end(rest);
+  const char *p = MAX(skip_separator(rest.data, end), skip_sign(rest.data, end));
+  return p > rest.data && p < end && g_ascii_isdigit(*p);
+}
+
+Span without_padding(Span text) {
+  while (text.size && g_ascii_isspace(*text.data))
+    text = (Span){text.data + 1, text.size - 1};
+  while (text.size && g_ascii_isspace(span_end(text)[-1]))
+    text.size--;
+  return text;
 }
 
 guint64 wording_hash(Span line) {
-  guint64 hash = G_GUINT64_CONSTANT(0xcbf29ce484222325);
-  const char *words = line.data;
+  guint64 hash = HASH_START;
   Span rest = line;
-  for (Span number; next_number(&rest, &number); words = rest.data)
-    hash = hash_words(hash, words, number.data, true);
-  return hash_words(hash, words, line.data + line.size, words != line.data);
+  bool continues = false;
+  for (Span number, words = rest; next_number(&rest, &number); words = rest) {
+    if (!continues)
+      hash = hash_span(hash, without_padding(span_between(words.data, number.data)));
+    continues = may_continue_number(rest);
+  }
+  return hash_span(hash, rest.data == line.data ? line : without_padding(rest));
 }
 
-bool is_lone_number(Span line) {
-  return wording_hash(line) == wording_hash((Span){"0", 1});
+static long double power_of_ten(int exponent) {
+  long double power = 1;
+  long double square = 10;
+  for (int rest = abs(exponent); rest; rest /= 2) {
+    power *= rest % 2 ? square : 1;
+    square *= square;
+  }
+  return exponent < 0 ? 1 / power : power;
 }
 
-static void copy_number(char text[LONGEST_NUMBER], Span number) {
-  size_t size = MIN(number.size, LONGEST_NUMBER - 1);
-  memcpy(text, number.data, size);
+/* A group has three digits, or two before the last, as in India. */
+static const char *skip_group_separator(const char *p, const char *end, char point) {
+  const char *group = p < end && *p != point ? skip_separator(p, end) : p;
+  const char *after = skip_digits(group, end, false);
+  return after - group == 3 || (after - group == 2 && after < end && *after == *p) ? group : p;
+}
+
+static int read_exponent(const char **cursor, const char *end, bool may_lack_letter) {
+  enum { LARGEST = 9999, DIGITS_WITHOUT_LETTER = 3 };
+  const char *p = *cursor;
+  const char *after = skip_exponent(p, end, "eEdD");
+  if (after > p)
+    p++;
+  else if (may_lack_letter && skip_sign(p, end) > p &&
+           skip_digits(p + 1, end, false) == p + 1 + DIGITS_WITHOUT_LETTER)
+    after = p + 1 + DIGITS_WITHOUT_LETTER;
+  int exponent = 0;
+  for (const char *digit = skip_sign(p, after); digit < after; digit++)
+    exponent = MIN(exponent * 10 + *digit - '0', LARGEST);
+  *cursor = after;
+  return exponent && *p == '-' ? -exponent : exponent;
+}
+
+/* strtod is several times slower, and knows one locale. */
+static Printed read_decimal(const char *start, const char *end, Notation notation) {
+  char point = notation == NOTATION_DECIMAL_COMMA ? ',' : '.';
+  long double significand = 0;
+  int digits = 0;
+  int decimals = 0;
+  bool has_point = false;
+  const char *p = start;
+  for (; p < end && digits < LONGEST_NUMBER; p++) {
+    if (digits && !has_point && notation != NOTATION_PLAIN)
+      p = skip_group_separator(p, end, point);
+    if (g_ascii_isdigit(*p)) {
+      significand = significand * 10 + (*p - '0');
+      digits++;
+      decimals += has_point;
+    } else if (*p == point && !has_point) {
+      has_point = true;
+    } else {
+      break;
+    }
+  }
+  if (!digits)
+    return (Printed){.text = {start, 0}};
+  p -= p[-1] == ',';
+  const char *last = p;
+  long double unit = power_of_ten(read_exponent(&p, end, notation == NOTATION_GROUPED) - decimals);
+  return (Printed){span_between(start, p), (double)(significand * unit), (double)(unit / 2),
+                   !decimals && p == last && digits <= SHORT_DIGITS};
+}
+
+/* Integers in hex or octal, hex floats, NaNs and infinities. */
+static Printed read_by_library(const char *start, const char *end, Notation notation) {
+  char text[LONGEST_NUMBER];
+  size_t size = MIN((size_t)(end - start), sizeof text - 1);
+  memcpy(text, start, size);
   text[size] = '\0';
-}
-
-Printed read_number(Span number) {
-  char text[LONGEST_NUMBER];
-  copy_number(text, number);
-  if (*skip_sign(text, text + 1) == '*')
-    return (Printed){0, INFINITY};
-  bool hex = strpbrk(text, "xX") != NULL;
-  char *exponent = strpbrk(text, hex ? "pP" : "eEdD");
-  if (exponent && !hex)
-    *exponent = 'e';
+  char *after;
+  if (notation != NOTATION_PLAIN) {
+    guint64 integer = g_ascii_strtoull(text, &after, notation == NOTATION_HEX ? 16 : 8);
+    return (Printed){
+        {start, (size_t)(after - text)}, (double)integer, 0, after - text <= SHORT_DIGITS};
+  }
+  double value = g_ascii_strtod(text, &after);
+  *after = '\0';
   const char *point = strchr(text, '.');
-  const char *last = exponent ? exponent : text + strlen(text);
-  double decimals = point && point < last ? (double)(last - point - 1) : 0;
-  double power = exponent ? g_ascii_strtod(exponent + 1, NULL) : 0;
-  double unit = hex ? exp2(power - 4 * decimals) : pow(10, power - decimals);
-  double value = g_ascii_strtod(text, NULL);
-  return (Printed){value, isfinite(value) ? unit / 2 + fabs(value) * 0x1p-50 : 0};
+  const char *exponent = strpbrk(text, "pP");
+  double decimals = point && exponent ? (double)(exponent - point - 1) : 0;
+  double slack = exponent ? exp2(g_ascii_strtod(exponent + 1, NULL) - 4 * decimals - 1) : 0;
+  return (Printed){.text = {start, (size_t)(after - text)}, value, slack};
 }
 
-Printed read_hex_number(Span number) {
-  char text[LONGEST_NUMBER];
-  copy_number(text, number);
-  char *end;
-  guint64 value = g_ascii_strtoull(text, &end, 16);
-  return (Printed){*end ? NAN : (double)value, 0};
-}
-
-/* No part may be tried afresh at each place in a long run of digits or spaces. */
-#define NUMBER "[-+]?(?<!\\d)(?:\\d++\\.?+\\d*+|\\.\\d++)(?:[eEdD][-+]?\\d++)?"
-#define DAY "\\b(?:Mon|Tues?|Wed(?:nes)?|Thu(?:rs)?|Fri|Sat(?:ur)?|Sun)(?:day)?\\b,?"
-#define MONTH "\\b(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6}"
-
-// clang-format off
-static const char noise_pattern[] =
-    /* Dates and times of day. */
-    "(?:" DAY " +)?(?:" MONTH " +\\d{1,2}\\b,?(?: +\\d{4})?|\\b\\d{1,2}[ -]" MONTH "[ -]\\d{4})"
-    "|\\b\\d{4}[-/:_.]\\d\\d[-/:_.]\\d\\d(?:[-T_]+\\d\\d[-:_]\\d\\d[-:_]\\d\\d(?:\\.\\d+)?)?"
-    "|\\b\\d\\d?[/.]\\d\\d?[/.](?:\\d{4}|\\d\\d)\\b"
-    "|\\b\\d\\d?:\\d\\d(?::\\d\\d)?(?:\\.\\d+)?(?: [AP]M)?(?: [A-Z]{3,4})?(?: \\d{4}\\b)?"
-    /* Durations, as time and ctest print them. */
-    "|\\b(?:(?:real|user|sys)\\s+)?\\d+m\\d+[.,]\\d+s\\b|^(?:real|user|sys) \\d+\\.\\d\\d$"
-    "|" NUMBER " ?(?:[mun]?sec(?:ond)?s?|[mun]?s|user|system|%CPU)\\b"
-    "|(?i:\\b(?:elapsed|wall|cpu|runtime|took)\\b[a-z ()]{0,16}[=:\\s]+)" NUMBER
-    /* Addresses. */
-    "|\\b0x[57af][0-9a-f]{11}\\b"
-    /* Versions. */
-    "|(?:(?:\\b[A-Z]\\w+ )?(?i:[cf]lang|gcc)(?: version)? )?\\b\\d+\\.\\d+\\.\\d+\\w*(?: \\([^)]{0,120}\\))?"
-    /* Flags, and words that say whether fast-math is on. */
-    "|(?<![\\w-])--?(?:O[0-3sgz]?\\b|Ofast|g\\b|(?:[fmDUW]|std=|target=)[A-Za-z_][\\w=.+-]*)"
-    "|(?i:\\b(?:no[- ])?_*(?:fast|finite)[-_ ]?math(?:[-_]only)?_*(?:\\W+(?:is )?"
-    "(?:on|off|yes|no|true|false|(?:en|dis)abled|(?:un|not )?defined|[01])\\b(?!\\.\\d))?)";
-// clang-format on
-
-bool is_build_label(const char *label, guint64 largest) {
-  static GRegex *compiler;
-  static GRegex *flag;
-  if (g_once_init_enter(&compiler)) {
-    GRegexCompileFlags flags = G_REGEX_RAW | G_REGEX_CASELESS;
-    flag = g_regex_new("(^|[ /])_*(fast|finite)[_ ]?math([_ ]only)?_*$", flags, 0, NULL);
-    g_once_init_leave(
-        &compiler,
-        g_regex_new("(^|[ /])_*([cf]lang|gcc|gnuc)([_ ](version|major|minor|patchlevel))?_*$",
-                    flags, 0, NULL));
-  }
-  return g_regex_match(compiler, label, 0, NULL) ||
-         (largest <= 1 && g_regex_match(flag, label, 0, NULL));
-}
-
-char *without_noise(Span line) {
-  static GRegex *noise;
-  if (g_once_init_enter(&noise))
-    g_once_init_leave(&noise, g_regex_new(noise_pattern, G_REGEX_RAW, 0, NULL));
-  g_autofree char *text = g_strndup(line.data, line.size);
-  char *quiet = g_regex_replace_literal(noise, text, -1, 0, " ", 0, NULL);
-  if (!quiet || g_str_equal(quiet, text)) {
-    g_free(quiet);
-    return g_steal_pointer(&text);
-  }
-  /* Padding and the number of flags vary with the noise. */
-  char *end = quiet;
-  for (const char *p = g_strstrip(quiet); *p; p++)
-    if (*p != ' ' || p[1] != ' ')
-      *end++ = *p;
-  *end = '\0';
-  return quiet;
+Printed read_number(Span text, Notation notation) {
+  const char *end = span_end(text);
+  const char *p = skip_sign(text.data, end);
+  const char *special = skip_special(p, end);
+  bool is_hex = end - p > 2 && p[0] == '0' && (p[1] | 0x20) == 'x';
+  Printed printed = {.text = {p, 0}};
+  if (special > p && *p == '*')
+    printed = (Printed){.text = span_between(p, special), .slack = INFINITY};
+  else if (notation >= NOTATION_HEX && p < end && g_ascii_isxdigit(*p))
+    printed = read_by_library(p, end, notation);
+  else if (notation < NOTATION_HEX)
+    printed = special > p || is_hex ? read_by_library(p, end, NOTATION_PLAIN)
+                                    : read_decimal(p, end, notation);
+  if (printed.text.size)
+    printed.text = span_between(text.data, span_end(printed.text));
+  printed.slack += isfinite(printed.magnitude) ? printed.magnitude * 0x1p-50 : 0;
+  return printed;
 }

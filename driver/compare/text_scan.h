@@ -6,25 +6,33 @@
 /* Whether a file is better compared byte by byte than line by line. */
 bool is_binary(Span content);
 
+/* The end of the number that starts at `start`, or `start`. */
+const char *skip_number(const char *start, const char *end, bool starts_word);
 /* Finds the first number in `rest`, and leaves in `rest` what follows it. */
 bool next_number(Span *rest, Span *number);
+/* Whether `rest`, which follows a number, could continue it in some locale. */
+bool may_continue_number(Span rest);
 
-/* A hash of a line without its numbers and the padding around them. */
+Span without_padding(Span text);
+/* A hash of a line without its numbers and the padding around them. Numbers that only a comma or
+ * the like parts count as one, as they may be in some locale. */
 guint64 wording_hash(Span line);
-/* Whether the line is one number and nothing else. */
-bool is_lone_number(Span line);
 
-/* The numbers that print as a given text are within `slack` of `value`. */
+typedef enum {
+  NOTATION_PLAIN,
+  NOTATION_DECIMAL_COMMA, /* 1.234,5 */
+  NOTATION_GROUPED,       /* 1,234.5, and Fortran's 1.5-100 */
+  NOTATION_HEX,
+  NOTATION_OCTAL,
+  NOTATION_COUNT
+} Notation;
+
+/* The magnitudes that print as `text` are within `slack` of `magnitude`. */
 typedef struct {
-  double value, slack;
+  Span text; /* empty if there is no number */
+  double magnitude, slack;
+  bool is_short_integer;
 } Printed;
 
-Printed read_number(Span number);
-/* The same text as an integer in hex; NaN if it is none. */
-Printed read_hex_number(Span number);
-
-/* Whether integers up to `largest` after this label say which compiler or flags built the program.
- */
-bool is_build_label(const char *label, guint64 largest);
-/* A line without dates, timings, addresses, compiler versions and compiler flags. */
-char *without_noise(Span line);
+/* Reads the number at the start of `text`. */
+Printed read_number(Span text, Notation notation);

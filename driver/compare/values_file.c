@@ -1,5 +1,7 @@
 #include "compare/values_file.h"
 
+#include "compare/learning.h"
+
 #include <errno.h>
 
 static void series_free(gpointer data) {
@@ -50,7 +52,9 @@ static bool add_site(Process *process, const char *record, size_t size) {
                      .chunks = g_array_sized_new(FALSE, FALSE, sizeof(Chunk), 1)};
   g_autofree char *key = g_strdup_printf("%s|%s|%u|%u|%u|%u", series->label, series->format,
                                          site.line, site.argument, site.position, site.type);
-  series->key = g_strescape(key, NULL);
+  g_autoptr(GString) unmarked = g_string_new(key);
+  g_string_replace(unmarked, BUILD_MARK, "", 0);
+  series->key = g_strescape(unmarked->str, NULL);
   /* Texts that the runtime cut short can be equal. */
   if (g_hash_table_contains(process->by_key, series->key)) {
     g_autofree char *taken = series->key;

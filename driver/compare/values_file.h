@@ -22,7 +22,9 @@ typedef struct Series {
   GArray *chunks;                  /* of Chunk; none is empty */
   size_t count;
   char *key; /* the same in every run: equal keys are the same output */
-  char *id;  /* for people; set by the observation */
+  /* Set by the observation. */
+  char *id;     /* for people */
+  guint64 hash; /* of its process and key */
 } Series;
 
 typedef struct {
@@ -38,9 +40,9 @@ struct Process {
   GArray *written;    /* of WrittenSpan */
   /* Set by the observation. */
   guint number;
-  char *command; /* without names of temporary files */
-  char *role;    /* tells apart the processes of one command */
-  char *prefix;  /* of its ids */
+  char *command;
+  char *role;   /* tells apart the processes of one command */
+  char *prefix; /* of its ids */
 };
 
 /* `bytes` are aligned to 8, and the process keeps a reference to them. If the file `may_be_cut`,
@@ -54,6 +56,11 @@ typedef struct {
   BmoaPlace place;
   const BmoaReference *reference; /* not validated; NULL unless shadowed */
 } Element;
+
+/* From bmoa.h or a function's result, and so never printed. */
+static inline bool series_is_named(const Series *series) {
+  return g_str_equal(series->label, series->format);
+}
 
 /* `index` is below the series' count. */
 const Chunk *series_chunk_at(const Series *series, size_t index);

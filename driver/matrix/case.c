@@ -4,6 +4,7 @@
 #include "matrix/label.h"
 #include "matrix/references.h"
 #include "records/ledger.h"
+#include "repeats/repeats.h"
 #include "support/parallel.h"
 #include "support/process.h"
 
@@ -98,18 +99,12 @@ static Comparator *comparator_of(const Case *which) {
 static bool record_repeats(const CaseRuns *all, const Instance *instance, bool *varies,
                            GError **error) {
   g_autoptr(Comparator) scout = comparator_of(all->which);
-  g_autoptr(json_t) unstable = json_array();
-  for (unsigned repeat = 1; repeat < RUNS_OF_AN_INSTANCE; repeat++) {
-    g_autoptr(json_t) more = comparator_exclude_unstable(scout, instance->runs[0]->observation,
-                                                         instance->runs[repeat]->observation);
-    json_array_extend(unstable, more);
-  }
-  *varies |= json_array_size(unstable) > 0;
   json_t *record = with_keys(
       all, instance,
-      ledger_add_repeats(all->ledger, instance->runs, RUNS_OF_AN_INSTANCE, unstable, error));
+      repeats_record_one_program(instance->runs, RUNS_OF_AN_INSTANCE, scout, all->ledger, error));
   if (!record)
     return false;
+  *varies |= json_array_size(record_numerics(record, "unstable")) > 0;
   const Object *object = instance->runs[0]->objects->pdata[UNIT_SOURCE];
   const Unit *unit = experiment_build(all->experiment, &instance->spec)->units->pdata[UNIT_SOURCE];
   g_autofree char *flags = shell_join(unit->flags);

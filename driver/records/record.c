@@ -15,11 +15,20 @@ void record_adopt(json_t *records, json_t *record) {
   json_object_set_new(record, "id", json_sprintf("r%zu", json_array_size(records)));
 }
 
-json_t *record_append_repeats(json_t *records, size_t runs, json_t *unstable) {
+json_t *record_append_repeats(json_t *records, size_t runs, const json_t *listed) {
+  json_t *unstable = json_array();
+  json_t *set_aside = json_array();
+  for (size_t i = 0; i < json_array_size(listed); i++) {
+    json_t *entry = json_array_get(listed, i);
+    const char *reason = json_get_text(entry, "reason");
+    bool is_steady = g_strcmp0(reason, "clock") == 0 || g_strcmp0(reason, "build") == 0;
+    json_array_append(is_steady ? set_aside : unstable, entry);
+  }
   bool varies = json_array_size(unstable) > 0;
-  return record_append(records, "reproducibility", "repeats", varies ? "nondeterminism" : "none",
-                       varies ? "unknown" : "neutral",
-                       json_pack("{si sO}", "runs", (int)runs, "unstable", unstable));
+  return record_append(
+      records, "reproducibility", "repeats", varies ? "nondeterminism" : "none",
+      varies ? "unknown" : "neutral",
+      json_pack("{si so so}", "runs", (int)runs, "unstable", unstable, "set_aside", set_aside));
 }
 
 void record_set_context(json_t *record, const char *key, json_t *value) {

@@ -9,8 +9,8 @@ enum { RECORD_SCHEMA = 1 };
 json_t *record_append(json_t *records, const char *baseline, const char *subject,
                       const char *mechanism, const char *outcome, json_t *numerics);
 
-/* Appends a reproducibility record, without evidence. `unstable` lists what varied in the runs. */
-json_t *record_append_repeats(json_t *records, size_t runs, json_t *unstable);
+/* Appends a reproducibility record, without evidence. `listed` is a RunGroup's `set_aside`. */
+json_t *record_append_repeats(json_t *records, size_t runs, const json_t *listed);
 /* Appends a record of another list, under a new id. */
 void record_adopt(json_t *records, json_t *record);
 

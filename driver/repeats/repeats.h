@@ -24,7 +24,9 @@ typedef struct {
   Trial *baseline, *candidate; /* the runs that stand for the two sides */
   bool deviates;
   GPtrArray *candidate_runs; /* of Trial, all of them, for timing */
-  GArray *groups;            /* private */
+  /* Private. */
+  GArray *groups;    /* of RunGroup */
+  GPtrArray *trials; /* for each group, an array of Trial */
 } Repeats;
 
 /* Teaches `comparator`, whose sites are known, what to set aside, and sets the engine's time limit
@@ -38,6 +40,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Repeats, repeats_free)
 
 /* Adds the records on repeats. The ledger must already use the comparator. */
 bool repeats_record(const Repeats *repeats, Ledger *ledger, GError **error);
+
+/* Adds a record on runs of one program, with what varies in them by the rules of `scout`, which is
+ * changed. Returns it, borrowed. */
+json_t *repeats_record_one_program(Trial *const *trials, size_t count, Comparator *scout,
+                                   Ledger *ledger, GError **error);
 
 /* A variant may vary where neither side does. Runs `trial` again, and if it then differs from
  * itself, adds both runs to `varying_runs`, which unrefs its Trials. repeats_run must then be

@@ -66,19 +66,28 @@ static json_t *outputs_of(const json_t *records, const json_t *program, bool tol
   return outputs;
 }
 
-static json_t *unstable_of(const json_t *records) {
+/* Appends each output of the repeats' lists `key` once. Both sides' texts come together. */
+static json_t *add_set_aside(json_t *list, const json_t *records, const char *key) {
   g_autoptr(json_t) found = records_about(records, "repeats");
   g_autoptr(json_t) seen = json_object();
-  json_t *unstable = json_array();
   for (size_t r = 0; r < json_array_size(found); r++) {
-    const json_t *outputs = record_numerics(json_array_get(found, r), "unstable");
+    const json_t *outputs = record_numerics(json_array_get(found, r), key);
     for (size_t i = 0; i < json_array_size(outputs); i++) {
-      const char *id = json_get_text(json_array_get(outputs, i), "id");
-      if (id && !json_object_get(seen, id) && json_object_set_new(seen, id, json_true()) == 0)
-        json_array_append(unstable, json_array_get(outputs, i));
+      json_t *output = json_array_get(outputs, i);
+      const char *id = json_get_text(output, "id");
+      json_t *known = id ? json_object_get(seen, id) : NULL;
+      if (known && !json_get_text(known, "second") &&
+          g_strcmp0(json_get_text(known, "reason"), "build") == 0)
+        pick(known, output, "second", NULL);
+      if (known || !id)
+        continue;
+      json_t *entry = json_pack("{ss}", "reason", "varies");
+      json_object_update(entry, output);
+      json_object_set(seen, id, entry);
+      json_array_append_new(list, entry);
     }
   }
-  return unstable;
+  return list;
 }
 
 static json_t *roles_of(const json_t *records) {
@@ -116,11 +125,13 @@ json_t *summary_of(const json_t *records) {
   pick(summary, context_of(program), "mechanisms", "files", "complete", "undecided", "cost", NULL);
   pick(summary, numerics, "compared", "deviating", "counts", "mismatches", "first_mismatch",
        "arrays", "shadow", NULL);
+  json_t *unstable = add_set_aside(json_array(), records, "unstable");
   json_object_update_new(
       summary,
-      json_pack("{so so so so so sb sO? so}", "roles", roles_of(records), "culprits",
+      json_pack("{so so so so so so sb sO? so}", "roles", roles_of(records), "culprits",
                 culprits_of(records), "outputs", outputs_of(records, program, false), "tolerated",
-                outputs_of(records, program, true), "unstable", unstable_of(records), "leftover",
+                outputs_of(records, program, true), "unstable", unstable, "set_aside",
+                add_set_aside(json_copy(unstable), records, "set_aside"), "leftover",
                 json_array_size(leftovers) > 0, "fix", json_array_get(fixes, 0), "alternatives",
                 remedies_of(records, "alternative")));
   return summary;

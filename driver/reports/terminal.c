@@ -168,9 +168,24 @@ static void print_fix(FILE *stream, const json_t *summary) {
     print_alternative(stream, json_array_get(alternatives, i));
 }
 
+static void print_set_aside(FILE *stream, const json_t *outputs) {
+  static const char *const reasons[][2] = {
+      {"spread", "counted, as the builds differ far more than they vary from run to run"},
+      {"varies", "set aside, as they vary from run to run"},
+      {"clock", "set aside, as they follow the clock"},
+      {"build", "set aside, as they describe the build"}};
+  for (size_t r = 0; r < G_N_ELEMENTS(reasons); r++) {
+    g_autoptr(json_t) alike = json_array();
+    for (size_t i = 0; i < json_array_size(outputs); i++)
+      if (g_str_equal(shown_text(json_array_get(outputs, i), "reason"), reasons[r][0]))
+        json_array_append(alike, json_array_get(outputs, i));
+    g_autofree char *ids = list_in_words(alike, "id", SHOWN_NAMES);
+    if (*ids)
+      note(stream, "%s: %s", reasons[r][1], ids);
+  }
+}
+
 void terminal_notes(FILE *stream, const json_t *summary, const json_t *program) {
-  g_autofree char *unstable =
-      list_in_words(json_object_get(summary, "unstable"), "id", SHOWN_NAMES);
   g_autofree char *undecided =
       list_in_words(json_object_get(summary, "undecided"), NULL, SHOWN_NAMES);
   g_autofree char *unhandled = list_in_words(
@@ -198,8 +213,7 @@ void terminal_notes(FILE *stream, const json_t *summary, const json_t *program) 
     note(stream, "the reference has no rule for %s", unhandled);
   if (tolerated)
     note(stream, "differences within the tolerance: %d", tolerated);
-  if (*unstable)
-    note(stream, "left out, as they vary from run to run: %s", unstable);
+  print_set_aside(stream, json_object_get(summary, "set_aside"));
   if (status)
     note(stream, "the %s run exits with status %d", baseline_word(summary), status);
 }

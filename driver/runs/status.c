@@ -47,6 +47,10 @@ int run_status_signal(const RunStatus *status) {
   return passed_on ? status->code - SHELL_SIGNAL : 0;
 }
 
+bool run_status_equal(const RunStatus *a, const RunStatus *b) {
+  return a->end == b->end && (a->end == RUN_TIMED_OUT || a->code == b->code);
+}
+
 char *run_status_text(const RunStatus *status) {
   const char *end = end_names[status->end];
   return status->end == RUN_TIMED_OUT ? g_strdup(end) : g_strdup_printf("%s %d", end, status->code);

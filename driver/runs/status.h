@@ -20,5 +20,7 @@ bool run_status_read(const char *folder, RunStatus *status, GError **error);
 
 /* The signal that ended the program, also if a shell passed it on as an exit status; or 0. */
 int run_status_signal(const RunStatus *status);
+/* Whether two runs ended alike. */
+bool run_status_equal(const RunStatus *a, const RunStatus *b);
 /* "exit 3", "signal 11" or "timeout". */
 char *run_status_text(const RunStatus *status);

@@ -178,12 +178,12 @@ Trial *engine_try(const Engine *engine, const TrialRequest *request, GError **er
   return trial->linked && run_trial(engine, trial, request, error) ? g_steal_pointer(&trial) : NULL;
 }
 
-Trial *engine_repeat(const Engine *engine, const Trial *first, unsigned repeat, GError **error) {
+Trial *engine_repeat(const Engine *engine, const Trial *first, const TrialRequest *request,
+                     GError **error) {
   g_autoptr(Trial) trial = g_atomic_rc_box_new0(Trial);
   trial->objects = g_ptr_array_ref(first->objects);
   trial->linked = linked_copy(first->linked);
-  TrialRequest request = {.repeat = repeat, .environment = first->environment};
-  return run_trial(engine, trial, &request, error) ? g_steal_pointer(&trial) : NULL;
+  return run_trial(engine, trial, request, error) ? g_steal_pointer(&trial) : NULL;
 }
 
 Trial *engine_try_other(const Engine *engine, const Build *build, const TrialRequest *request,

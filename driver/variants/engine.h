@@ -61,8 +61,9 @@ Trial *engine_try(const Engine *engine, const TrialRequest *request, GError **er
 /* Runs `build` in place of the engine's own. Its recipe lists every compile. */
 Trial *engine_try_other(const Engine *engine, const Build *build, const TrialRequest *request,
                         GError **error);
-/* Another run of the same programs. */
-Trial *engine_repeat(const Engine *engine, const Trial *first, unsigned repeat, GError **error);
+/* Another run of the same programs. The request's objects and link are not used. */
+Trial *engine_repeat(const Engine *engine, const Trial *first, const TrialRequest *request,
+                     GError **error);
 Trial *trial_ref(Trial *trial);
 void trial_unref(Trial *trial);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trial, trial_unref)

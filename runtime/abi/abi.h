@@ -8,6 +8,12 @@
 #define BMOA_ENV_OUTPUT_DIR "BMOA_OUTPUT_DIR"
 /* Counts the repeats of one program from 0. */
 #define BMOA_ENV_REPEAT "BMOA_REPEAT"
+/* One of the experiments with the clock (see observe/clock.h). */
+#define BMOA_ENV_CLOCK "BMOA_CLOCK"
+#define BMOA_CLOCK_SLOW "slow"
+#define BMOA_CLOCK_JUMPING "jumping"
+/* If set, an observed program sees the real date. */
+#define BMOA_ENV_REAL_DATE "BMOA_REAL_DATE"
 /* For each copy in a screening build, whether it runs, as in "00101". */
 #define BMOA_ENV_SCREEN "BMOA_SCREEN"
 /* The symbol of such a copy is the original's, then this, then its number. */

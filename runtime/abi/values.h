@@ -30,8 +30,10 @@ typedef struct {
   uint64_t started; /* nanoseconds since 1970; in a stored run, only their order is kept */
   int32_t rank;     /* -1 outside MPI */
   uint8_t shadowed; /* chunks hold references */
-  uint8_t threaded; /* several threads put something out */
-  char lineage[58]; /* "2.1" for the first fork of the second fork; empty if not forked */
+  uint8_t threaded; /* it started a thread */
+  char lineage[56]; /* "2.1" for the first fork of the second fork; empty if not forked */
+  uint8_t reads_clock;
+  uint8_t never_rounded; /* it exited, and no floating-point operation of it was inexact */
   char command[416];
 } BmoaValuesHeader;
 

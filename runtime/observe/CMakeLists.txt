@@ -14,6 +14,13 @@ add_library(bmoa-observe-early STATIC wrappers/libcxx.c wrappers/libstdcxx.c wra
 target_compile_definitions(bmoa-observe-early PRIVATE BMOA_LIBRARIES_ARE_OPTIONAL)
 add_dependencies(bmoa-observe bmoa-observe-early)
 
+# The experiments with the clock, for libraries and tools that the link does not reach.
+add_library(bmoa-clock MODULE clock.c wrappers/clocks.c wrappers/coarse_clocks.c)
+target_compile_definitions(bmoa-clock PRIVATE BMOA_PRELOAD)
+target_compile_options(bmoa-clock PRIVATE -fvisibility=hidden -fexceptions -fno-sanitize=address
+                                          -ftls-model=initial-exec)
+add_dependencies(bmoa-observe bmoa-clock)
+
 # C++ exceptions pass through them.
 foreach(target bmoa-observe bmoa-observe-early)
   target_compile_options(${target} PRIVATE -fno-lto -fexceptions -fno-builtin -U_FORTIFY_SOURCE)

@@ -46,22 +46,8 @@ static void append(BmoaLine *line, char c) {
   line->fresh.text[line->length] = '\0';
 }
 
-/* Names of days and months would make a label change overnight. */
-static void end_word(BmoaLine *line) {
-  static const char dates[] =
-      " Mon Tue Wed Thu Fri Sat Sun Jan Feb Mar Apr May Jun Jul Aug Sep Oct "
-      "Nov Dec";
-  const char *word = line->fresh.text + line->word_start;
-  if (line->state == BMOA_IN_WORD && strlen(word) == 3U + (*word == ' ') && strstr(dates, word)) {
-    line->length = line->word_start;
-    line->fresh.text[line->length] = '\0';
-  }
-  line->state = BMOA_BETWEEN_WORDS;
-}
-
 static void start_word(BmoaLine *line, char c) {
   line->state = BMOA_IN_WORD;
-  line->word_start = line->length;
   if (line->length)
     append(line, ' ');
   append(line, c);
@@ -86,7 +72,7 @@ static void end_line(BmoaLine *line) {
 static void add_character(BmoaLine *line, unsigned char c) {
   bool in_token = is_letter(c) || is_digit(c);
   if (c <= ' ') {
-    end_word(line);
+    line->state = BMOA_BETWEEN_WORDS;
     if (c == '\n' || c == '\r')
       end_line(line);
   } else if (line->state == BMOA_IN_NOISE || (line->state == BMOA_IN_NUMBER && in_token)) {
@@ -102,7 +88,7 @@ static void add_character(BmoaLine *line, unsigned char c) {
       start_word(line, (char)c);
   } else {
     bool starts_token = line->state == BMOA_BETWEEN_WORDS;
-    end_word(line);
+    line->state = BMOA_BETWEEN_WORDS;
     if (starts_token && (c == '-' || c == '/'))
       line->state = c == '-' ? BMOA_AFTER_DASH : BMOA_IN_NOISE;
   }
@@ -125,7 +111,7 @@ static uintptr_t format_identity(const char *format) {
 }
 
 static void take_fresh_words(BmoaLine *line, const char *format) {
-  end_word(line);
+  line->state = BMOA_BETWEEN_WORDS;
   if (!line->length)
     return;
   if (line->head.text[0]) {

@@ -15,7 +15,7 @@ typedef struct {
   uintptr_t sink;
   unsigned last_use;
   BmoaWords fresh; /* since the last value */
-  unsigned length, word_start;
+  unsigned length;
   enum { BMOA_BETWEEN_WORDS, BMOA_IN_WORD, BMOA_AFTER_DASH, BMOA_IN_NUMBER, BMOA_IN_NOISE } state;
   BmoaWords head, nearest;  /* the first and the last words that a value of this line followed */
   BmoaWords heading;        /* of an earlier line, for lines without words */

@@ -12,7 +12,9 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/single_threaded.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -27,7 +29,6 @@ static struct {
   size_t window_start, window_end;
   uint32_t order;
   unsigned forks, depth;
-  unsigned first_writer;
   pthread_mutex_t lock;
 } file = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
@@ -107,11 +108,13 @@ unsigned bmoa_log_lock(void) {
   pthread_mutex_lock(&file.lock);
   if (!file.header)
     create_file();
-  if (file.order == 0)
-    file.first_writer = bmoa_thread_number();
-  else if (file.first_writer != bmoa_thread_number())
-    file.header->threaded = true;
+  file.header->threaded = !__libc_single_threaded;
   return file.depth;
+}
+
+void bmoa_log_note_clock(void) {
+  if (file.header && !file.header->reads_clock)
+    file.header->reads_clock = true;
 }
 
 void bmoa_log_unlock(void) {
@@ -172,7 +175,7 @@ static int find_rank(void) {
 
 static void describe_process(BmoaValuesHeader *identity, char *const *argv) {
   struct timespec now;
-  clock_gettime(CLOCK_REALTIME, &now);
+  syscall(SYS_clock_gettime, CLOCK_REALTIME, &now); /* not the date that the program sees */
   *identity = (BmoaValuesHeader){.magic = BMOA_VALUES_MAGIC,
                                  .version = BMOA_VALUES_VERSION,
                                  .started = (uint64_t)now.tv_sec * 1000000000 + now.tv_nsec,
@@ -205,6 +208,31 @@ void bmoa_log_start(char *const *argv) {
   pthread_atfork(before_fork, bmoa_log_unlock, in_forked_child);
   file.active = true;
   errno = program_errno;
+}
+
+/* fetestexcept would need libm. */
+static bool has_rounded(void) {
+#if defined __x86_64__ || defined __i386__
+  enum { INEXACT = 0x20 };
+  unsigned sse;
+  unsigned short x87;
+  __asm__ volatile("stmxcsr %0; fnstsw %1" : "=m"(sse), "=m"(x87));
+  return (sse | x87) & INEXACT;
+#elif defined __aarch64__
+  enum { INEXACT = 0x10 };
+  uint64_t status;
+  __asm__ volatile("mrs %0, fpsr" : "=r"(status));
+  return status & INEXACT;
+#else
+  return true;
+#endif
+}
+
+__attribute__((destructor(101))) static void finish(void) {
+  if (!file.header)
+    return;
+  file.header->threaded = !__libc_single_threaded;
+  file.header->never_rounded = !has_rounded();
 }
 
 /* Ahead of the program's own constructors, which may print. */

@@ -15,6 +15,8 @@ void bmoa_leave_with_errno(void);
 /* False in a shadowed program that runs outside an analysis: it has no file, and must not lock. */
 bool bmoa_log_exists(void);
 
+void bmoa_log_note_clock(void);
+
 /* Unlike a pthread_t, a thread's number is never reused. */
 unsigned bmoa_thread_number(void);
 

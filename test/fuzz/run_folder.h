@@ -1,7 +1,7 @@
 /* Makes the folders of runs, and asks of them all that an analysis would. */
 #pragma once
 
-#include "compare/comparison.h"
+#include "compare/learning.h"
 #include "fuzz.h"
 #include "support/files.h"
 
@@ -29,6 +29,14 @@ static inline void fuzz_compare(const Observation *a, const Observation *b) {
   g_assert_true(comparator_same(comparator, a, b) == !json_get_int(description, "deviating"));
   g_assert_true(comparator_same(comparator, a, b) !=
                 comparator_distance(comparator, a, b).deviates);
-  json_decref(comparator_exclude_unstable(comparator, a, b));
-  g_assert_true(comparator_same(comparator, a, b));
+  /* What learning decides must hold for the comparator that it leaves. */
+  g_autoptr(GArray) groups = run_groups_new();
+  GPtrArray *runs = run_groups_add(groups, RUNS_OF_BASELINE);
+  g_ptr_array_add(runs, (gpointer)a);
+  g_ptr_array_add(run_groups_add(groups, RUNS_OF_CANDIDATE), (gpointer)b);
+  for (int repeats = 0; repeats < 2; repeats++) {
+    bool deviates = comparator_learn(comparator, groups).deviates;
+    g_assert_true(deviates != comparator_same(comparator, a, b));
+    g_ptr_array_add(runs, (gpointer)b);
+  }
 }

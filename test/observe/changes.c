@@ -94,26 +94,20 @@ static void close(int changed) {
   printf("n %d\n", 1000 + changed);
 }
 
-// What two builds say about themselves is no deviation, but a result on the same line is.
-// REDEFINE: %{case} = echo
-// RUN: %{pair} | %{check} ECHO
-// ECHO:      norm: double 1.5 2.5 {{.*}}
-// ECHO-NEXT: stdout:6: -O2 converged -O2 -ffast-math diverged {{.*}}
-// ECHO-NEXT: deviating 2, unknown
-static void echo(int changed) {
-  const char *flags = changed ? "-O2 -ffast-math" : "-O2";
-  printf("built %s at %s\n", changed ? "Feb  1 2027" : "Jan 31 2027", changed ? "00:00:01" : "23:59:59");
-  printf("compiler %s\n", changed ? "Debian Clang 19.1.7 (3~deb12u1)" : "12.2.0");
-  puts(changed ? "fast-math: on" : "fast-math: off");
-  printf("%-20s| norm %g\n", flags, 1.5 + changed);
-  puts(changed ? "1/1 Test #1: solve ...   Passed    0.01 sec" : "1/1 Test #1: solve ...   Passed    0.00 sec");
-  printf("%s %s\n", flags, changed ? "diverged" : "converged");
-  printf("__FAST_MATH__ = %d, clang %d.%d.%d\n", changed, changed ? 19 : 22, 1, 8 - changed);
+// An ignored value accounts for its own printout, in any notation, and for nothing else.
+// REDEFINE: %{case} = lookalike
+// RUN: %{pair} --ignore 'count*' | %{check} LOOKALIKE
+// LOOKALIKE:      stdout:{{[0-9]}}: {{.*}}
+// LOOKALIKE-NEXT: deviating 1, unknown
+static void lookalike(int changed) {
+  printf("count %d\n", changed);
+  puts(changed ? "converged 1" : "converged 0");
+  printf("count %x %o %a %.2e\n", 15 + changed, 7 + changed, 0.75 + changed, 1e-300 * changed);
 }
 
 int main(int argc, char **argv) {
-  const char *names[] = {"once", "longer", "relabelled", "text", "close", "echo"};
-  void (*cases[])(int) = {once, longer, relabelled, text, close, echo};
+  const char *names[] = {"once", "longer", "relabelled", "text", "close", "lookalike"};
+  void (*cases[])(int) = {once, longer, relabelled, text, close, lookalike};
   for (int i = 0; i < 6; i++)
     if (strcmp(argv[1], names[i]) == 0)
       cases[i](atoi(argv[2]));

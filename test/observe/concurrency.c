@@ -2,14 +2,15 @@
 // RUN: %clang -O1 %s %observe -o %t
 // DEFINE: %{check} = FileCheck %s --match-full-lines --check-prefix
 // RUN: %record %t.a %t threads 0 0 && %record %t.b %t threads 1 0 && %record %t.c %t threads 1 1
-// RUN: not cmp -s %t.a/stdout %t.b/stdout && %compare --same %t.a %t.b
-// RUN: %compare %t.a %t.c stable:%t.b | %{check} THREADS
-// THREADS:      item/weight[2]: double 8 108 {{.*}} degradation 8.0{{0+}}
+// RUN: not cmp -s %t.a/stdout %t.b/stdout && %compare --repeat %t.b --same %t.a %t.b
+// RUN: %compare --repeat %t.b %t.a %t.c stable:%t.b | %{check} THREADS
+// THREADS:      aside the order of stdout: varies
+// THREADS-NEXT: item/weight[2]: double 8 108 {{.*}} degradation 8.0{{0+}}
 // THREADS-NEXT: size[2]: double 8 8.25 {{.*}} degradation 8.0{{0+}}
 // THREADS:      deviating 2, degradation
 
 // RUN: %record %t.a %t forks 0 0 && %record %t.b %t forks 1 0 && %record %t.c %t forks 1 1
-// RUN: %compare --same %t.a %t.b && %compare %t.a %t.c | %{check} FORKS
+// RUN: not %compare --same %t.a %t.b && %compare --repeat %t.b %t.a %t.c | %{check} FORKS
 // FORKS:      child 3: item/weight: double 8 108 {{.*}}
 // FORKS-NEXT: child 3: size: double 8 8.25 {{.*}}
 // FORKS-NEXT: deviating 2, unknown
@@ -17,7 +18,7 @@
 // RUN: %record %t.a sh -c '%t first; %t second $(mktemp -u); %t second $(mktemp -u)'
 // RUN: %record %t.b sh -c '%t second $(mktemp -u); X=1 %t second $(mktemp -u); %t first'
 // RUN: %compare %t.a %t.b | %{check} SCRIPT
-// SCRIPT:      concurrency.c.tmp second {{.*}}tmp: run 2: x: integer 0 1 {{.*}}
+// SCRIPT:      concurrency.c.tmp second {{.*}}: x: integer 0 1 {{.*}}
 // SCRIPT-NEXT: deviating 1, unknown
 
 // RUN: %record %t.a sh -c 'PMI_RANK=0 %t rank; PMI_RANK=1 %t rank'

@@ -1,21 +1,24 @@
-// Timings and dates are found unstable even where quick runs print the same, and results beside
-// them still count. The later run is slower, as variants may be.
+// A later run that is slower, as variants may be, agrees even where quick runs print the same
+// timings. Results beside them still count.
 // RUN: %clang -O1 %s %observe -o %t
-// RUN: for repeat in 0 1 2; do env BMOA_REPEAT=$repeat %record %t.$repeat %t; done
-// RUN: env BMOA_REPEAT=0 %record %t.slow %t slow && %record %t.changed %t slow changed
-// DEFINE: %{compare} = %compare --repeat %t.1 --repeat %t.2 %t.0
-// RUN: %{compare} %t.slow | FileCheck %s --check-prefixes=CHECK,SLOW --match-full-lines
-// RUN: %{compare} %t.changed | FileCheck %s --check-prefixes=CHECK,CHANGED --match-full-lines
-// CHECK-DAG: unstable whole seconds:
-// CHECK-DAG: unstable year:
-// CHECK-DAG: unstable step/ms[0]:
-// SLOW:      deviating 0, neutral
-// CHANGED:      whole seconds/norm: double 1.5 2.5 {{.*}}
-// CHANGED-NEXT: row[4]: double 1.5 2.5 {{.*}}
-// CHANGED-NEXT: bare[1]: double 1.5 2.5 {{.*}}
-// CHANGED-NEXT: report: double 1.5 2.5 {{.*}}
-// CHANGED-NEXT: stamped.bin@22: {{.*}}
-// CHANGED:      deviating 5, unknown
+// RUN: %record %t.0 %t && %record %t.changed %t changed && %record %t.later %t later
+// RUN: env BMOA_CLOCK=slow %record %t.1 %t && env BMOA_CLOCK=slow %record %t.changed.1 %t changed
+// RUN: env BMOA_CLOCK=jumping %record %t.jumping %t
+// RUN: %compare --repeat %t.1 --changed-repeat %t.changed.1 --jumping %t.jumping --later %t.later \
+// RUN:   %t.0 %t.changed | FileCheck %s --match-full-lines
+// CHECK-NOT:  comparator_learn says otherwise
+// CHECK-DAG:  aside stderr:1: varies
+// CHECK-DAG:  aside the name of scratch{{.*}}: varies
+// CHECK-DAG:  aside whole seconds: clock
+// CHECK-DAG:  aside year: clock
+// CHECK-DAG:  aside step/ms[0]: clock
+// CHECK:      the later run agrees
+// CHECK-NEXT: whole seconds/norm: double 1.5 2.5 {{.*}}
+// CHECK-NEXT: row[4]: double 1.5 2.5 {{.*}}
+// CHECK-NEXT: bare[1]: double 1.5 2.5 {{.*}}
+// CHECK-NEXT: report: double 1.5 2.5 {{.*}}
+// CHECK-NEXT: stamped.bin@22: {{.*}}
+// CHECK:      deviating 5, unknown
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -25,7 +28,7 @@
 
 static int delay;
 
-// Time passes more quickly in the slow runs, which saves the test from waiting.
+// Time passes more quickly in the later run, which saves the test from waiting.
 __attribute__((noinline)) static double now(void) {
   static int readings;
   struct timeval moment;
@@ -34,8 +37,8 @@ __attribute__((noinline)) static double now(void) {
 }
 
 int main(int argc, char **argv) {
-  delay = argc > 1 ? 7 : 0;
-  double result = argc > 2 ? 2.5 : 1.5;
+  delay = argc > 1 && *argv[1] == 'l' ? 7 : 0;
+  double result = argc > 1 && *argv[1] == 'c' ? 2.5 : 1.5;
   time_t start = time(NULL);
   printf("whole seconds %ld, norm %g\n", time(NULL) - start + delay, result);
   printf("year %d\n%s", localtime(&start)->tm_year + delay, ctime(&start));
@@ -55,13 +58,7 @@ int main(int argc, char **argv) {
   printf("%g\n", now());
   printf("%g\n", result);
 
-  // A time limit that is polled does not run out.
-  int turns = 0;
-  for (time_t begin = time(NULL); turns < 1000 && time(NULL) - begin < 10;)
-    turns++;
-  printf("turns %d\n", turns);
-
-  // Nor does a short wait grow long.
+  // A short wait does not grow long.
   struct timespec deadline, after;
   pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
   pthread_mutex_lock(&mutex);

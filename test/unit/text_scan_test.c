@@ -1,4 +1,4 @@
-/* Numbers and noise in lines of text. */
+/* Numbers and wording in lines of text. */
 #include "unit.h"
 
 #include "compare/text_scan.h"
@@ -25,8 +25,9 @@ static void test_printed_numbers(void **state G_GNUC_UNUSED) {
     Span rest = span(line);
     Span number;
     assert_true(next_number(&rest, &number));
-    Printed printed = read_number(number);
-    assert_true(i % 97 ? fabs(printed.value - value) <= printed.slack : isinf(printed.value));
+    Printed printed = read_number(number, NOTATION_PLAIN);
+    assert_true(i % 97 ? fabs(printed.magnitude - fabs(value)) <= printed.slack
+                       : isinf(printed.magnitude));
   }
 }
 
@@ -37,36 +38,25 @@ static void test_wording(void **state G_GNUC_UNUSED) {
   assert_int_not_equal(wording_hash(span("1 2")), wording_hash(span("1")));
 }
 
-static void test_noise(void **state G_GNUC_UNUSED) {
-  static const char *const cases[][2] = {
-      {"Started Sat Jan  2 15:40:39 2027 ok", "Started ok"},
-      {"2027-01-02T15:40:39.123 norm 1.5", "norm 1.5"},
-      {"Compile date = 02 Jan 2027", "Compile date ="},
-      {"real\t0m0.003s", ""},
-      {"Total Test time (real) =   0.01 sec", "Total Test time (real) ="},
-      {"cc -O3 -march=x86-64-v3 -ffp-contract=fast -DN=4: 2.5", "cc : 2.5"},
-      {"Debian Clang 22.1.8 (1~deb12u1)", ""},
-      {"energy -1.5e-3 after 12 steps, x-max 4", "energy -1.5e-3 after 12 steps, x-max 4"},
-      {"real part 0.25", "real part 0.25"},
-      {"real = 0.25, user 3", "real = 0.25, user 3"},
-      {"margin 12 mass 3.5", "margin 12 mass 3.5"},
-      {"fast-math: 0.5", ": 0.5"}};
+static void test_notations(void **state G_GNUC_UNUSED) {
+  static const struct {
+    const char *text;
+    Notation notation;
+    double magnitude;
+    const char *rest;
+  } cases[] = {{"-1.234.567,5e2, x", NOTATION_DECIMAL_COMMA, 123456750, ", x"},
+               {"1\u202f234,5", NOTATION_DECIMAL_COMMA, 1234.5, ""},
+               {"12,34,567.25,8", NOTATION_GROUPED, 1234567.25, ",8"},
+               {"0.15-100 7", NOTATION_GROUPED, 0.15e-100, " 7"},
+               {"1.5,2.5", NOTATION_PLAIN, 1.5, ",2.5"},
+               {"1e;", NOTATION_HEX, 30, ";"},
+               {"17", NOTATION_OCTAL, 15, ""}};
   for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-    g_autofree char *quiet = without_noise(span(cases[i][0]));
-    assert_string_equal(quiet, cases[i][1]);
+    Printed printed = read_number(span(cases[i].text), cases[i].notation);
+    assert_true(fabs(printed.magnitude - cases[i].magnitude) <= 1e-15 * cases[i].magnitude);
+    assert_string_equal(span_end(printed.text), cases[i].rest);
   }
-}
-
-static void test_noise_in_long_lines(void **state G_GNUC_UNUSED) {
-  enum { LENGTH = 200000 };
-  clock_t start = clock();
-  for (const char *filler = " 1a-"; *filler; filler++) {
-    g_autofree char *line = g_strnfill(LENGTH, *filler);
-    g_autofree char *quiet = without_noise(span(line));
-    assert_int_equal(strlen(quiet), LENGTH);
-  }
-  /* Quadratic time would be minutes. */
-  assert_true(clock() - start < 10 * CLOCKS_PER_SEC);
+  assert_int_equal(wording_hash(span("x 1.234,5e-3 m")), wording_hash(span("x 0 m")));
 }
 
 static void test_binary(void **state G_GNUC_UNUSED) {
@@ -78,9 +68,8 @@ static void test_binary(void **state G_GNUC_UNUSED) {
 }
 
 int main(void) {
-  const struct CMUnitTest tests[] = {cmocka_unit_test(test_printed_numbers),
-                                     cmocka_unit_test(test_wording), cmocka_unit_test(test_noise),
-                                     cmocka_unit_test(test_noise_in_long_lines),
-                                     cmocka_unit_test(test_binary)};
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(test_printed_numbers), cmocka_unit_test(test_wording),
+      cmocka_unit_test(test_notations), cmocka_unit_test(test_binary)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -200,7 +200,7 @@ function setupOfExplain({ context }) {
       [
         "Repeats",
         about("repeats").map((record) =>
-          h("div", `${record.numerics.runs} runs of `, buildName(record), " ", cite(record)),
+          h("div", `${repeatsInWords(record)} of `, buildName(record), " ", cite(record)),
         ),
       ],
       costInWords(context.cost),
@@ -224,4 +224,9 @@ function explainPage() {
       setupOfExplain(program),
     ],
   };
+}
+
+function repeatsInWords({ context, numerics }) {
+  if (context.experiment === "clock") return "a run with a jumping clock";
+  return context.experiment === "marks" ? "a marked build" : `${numerics.runs} runs`;
 }

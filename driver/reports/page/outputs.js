@@ -112,10 +112,20 @@ function outputsTable(records, baseName) {
   );
 }
 
-function unstableTable(unstable) {
+const SET_ASIDE_REASONS = new Map([
+  ["varies", "It varies from run to run, and the builds are no further apart."],
+  ["spread", "It varies, but counts: the builds are far further apart."],
+  ["clock", "It follows the clock, and the builds agree on it."],
+  ["build", "It repeats what the build says about itself."],
+]);
+
+function setAsideTable(outputs) {
   const holders = new Map(
     about("repeats").flatMap((record) =>
-      (record.numerics.unstable ?? []).map((output) => [output.id, record]),
+      [...(record.numerics.unstable ?? []), ...(record.numerics.set_aside ?? [])].map((output) => [
+        output.id,
+        record,
+      ]),
     ),
   );
   return table(
@@ -125,20 +135,21 @@ function unstableTable(unstable) {
         (output) => output.id,
         (output) => code(output.id),
       ),
+      { title: "Reason", cell: (output) => SET_ASIDE_REASONS.get(output.reason) ?? "" },
       { title: "One run", cell: (output) => code(output.first ?? "(none)") },
       { title: "Another", cell: (output) => code(output.second ?? "(none)") },
       evidenceColumn((output) => holders.get(output.id)),
     ],
-    unstable,
+    outputs,
   );
 }
 
 function outputsSection(program, baseName) {
   const deviating = outputRecords(program.baseline, false);
   const tolerated = outputRecords(program.baseline, true);
-  const { unstable } = report.answer;
+  const setAside = report.answer.set_aside;
   return (
-    deviating.length + tolerated.length + unstable.length > 0 &&
+    deviating.length + tolerated.length + setAside.length > 0 &&
     section(
       "outputs",
       "Outputs",
@@ -152,10 +163,10 @@ function outputsSection(program, baseName) {
           hint(`The records list the first ${count(tolerated.length)}.`),
         outputsTable(tolerated, baseName),
       ],
-      unstable.length > 0 && [
-        h("h3", "Varying from run to run"),
-        hint("These vary with no change to the build, so they count for nothing in the answer."),
-        unstableTable(unstable),
+      setAside.length > 0 && [
+        h("h3", "Set aside"),
+        hint("Experiments showed that these outputs change without any change in the arithmetic."),
+        setAsideTable(setAside),
       ],
     )
   );

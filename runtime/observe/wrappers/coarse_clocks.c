@@ -1,5 +1,5 @@
-/* Clocks whose names programs also use for their own variables. See skew.h. */
-#include "observe/skew.h"
+/* Clocks whose names programs also use for their own variables. */
+#include "observe/clock.h"
 #include "observe/wrappers/wrap.h"
 
 #include <sys/syscall.h>
@@ -25,13 +25,18 @@ clock_t observed_clock(void) {
   return now.tv_sec * CLOCKS_PER_SEC + now.tv_nsec / (BMOA_NANOSECONDS / CLOCKS_PER_SEC);
 }
 
+static clock_t read_ticks(BmoaClock clock, clock_t ticks) {
+  int64_t tick = BMOA_NANOSECONDS / sysconf(_SC_CLK_TCK);
+  return bmoa_clock_read(clock, ticks * tick) / tick;
+}
+
 STAND_IN clock_t observed_times(struct tms *usage) __asm__("times");
 clock_t observed_times(struct tms *usage) {
   clock_t now = syscall(SYS_times, usage);
-  clock_t skew = bmoa_skew_reading() / (BMOA_NANOSECONDS / sysconf(_SC_CLK_TCK));
-  if (usage) {
-    usage->tms_utime += skew;
-    usage->tms_stime += skew;
-  }
-  return now + skew;
+  if (usage)
+    *usage = (struct tms){read_ticks(BMOA_USER_TIME, usage->tms_utime),
+                          read_ticks(BMOA_SYSTEM_TIME, usage->tms_stime),
+                          read_ticks(BMOA_OTHER_TIME, usage->tms_cutime),
+                          read_ticks(BMOA_OTHER_TIME, usage->tms_cstime)};
+  return read_ticks(BMOA_OTHER_TIME, now);
 }

@@ -4,8 +4,8 @@
  *   int64_t tell(void *stream)         its tellp() */
 #pragma once
 
+#include "observe/clock.h"
 #include "observe/formatted.h"
-#include "observe/skew.h"
 #include "observe/wrappers/streams.h"
 #include "observe/wrappers/wrap.h"
 
@@ -106,12 +106,10 @@ typedef struct {
   WRAP_TO_CHARS_OF(library##_chars_d, symbol "d", format_name, double, BMOA_TYPE_DOUBLE)           \
   WRAP_TO_CHARS_OF(library##_chars_e, symbol "e", format_name, long double, BMOA_TYPE_LONG_DOUBLE)
 
-/* Linked statically, the library reads a clock that is skewed already. */
-#define WRAP_CLOCK(name, symbol, nanoseconds_per_tick)                                             \
+/* The library's own call of clock_gettime would not be wrapped. */
+#define WRAP_CLOCK(name, symbol, id, nanoseconds_per_tick)                                         \
   WRAP_AS(int64_t, name, symbol, void) {                                                           \
-    int64_t skew = bmoa_skew_reading();                                                            \
-    unsigned readings = bmoa_skew_readings();                                                      \
-    UNOBSERVED_FROM_HERE;                                                                          \
-    int64_t now = real_##name();                                                                   \
-    return bmoa_skew_readings() == readings ? now + skew / (nanoseconds_per_tick) : now;           \
+    struct timespec now;                                                                           \
+    clock_gettime(id, &now);                                                                       \
+    return (now.tv_sec * BMOA_NANOSECONDS + now.tv_nsec) / (nanoseconds_per_tick);                 \
   }

@@ -59,8 +59,48 @@ static int64_t tell(void *stream) {
 
 WRAP_OSTREAM(libcxx, OSTREAM)
 WRAP_ALL_TO_CHARS(libcxx, "_ZNSt3__18to_charsEPcS0_", "NS_12chars_formatE")
-WRAP_CLOCK(libcxx_steady_clock, "_ZNSt3__16chrono12steady_clock3nowEv", 1)
-WRAP_CLOCK(libcxx_system_clock, "_ZNSt3__16chrono12system_clock3nowEv", 1000)
+WRAP_CLOCK(libcxx_steady_clock, "_ZNSt3__16chrono12steady_clock3nowEv", CLOCK_MONOTONIC, 1)
+WRAP_CLOCK(libcxx_system_clock, "_ZNSt3__16chrono12system_clock3nowEv", CLOCK_REALTIME, 1000)
+
+/* A condition variable's wait for a date. */
+WRAP_AS(void, timed_wait,
+        "_ZNSt3__118condition_variable15__do_timed_waitERNS_11unique_lockINS_5mutexEEENS_6chrono10"
+        "time_pointINS5_12system_clockENS5_8durationIxNS_5ratioILl1ELl1000000000EEEEEEE",
+        void *condition, void *lock, int64_t moment) {
+  struct timespec end = {moment / BMOA_NANOSECONDS, moment % BMOA_NANOSECONDS};
+  end = *bmoa_clock_real_deadline(&end, &(struct timespec){0});
+  real_timed_wait(condition, lock, end.tv_sec * BMOA_NANOSECONDS + end.tv_nsec);
+}
+
+/* std::string has a destructor, so it is returned through memory, as this is. Its first bit says
+ * whether the text is elsewhere. */
+typedef union {
+  struct {
+    size_t capacity, size;
+    const char *text;
+  } large;
+  struct {
+    unsigned char twice_size;
+    char text[23];
+  } small;
+} String;
+
+/* The library formats these with a snprintf of its own. */
+#define WRAP_TO_STRING(letter, type, kind)                                                         \
+  WRAP_AS(String, to_string_##letter, "_ZNSt3__19to_stringE" #letter, type value) {                \
+    if (!bmoa_enter())                                                                             \
+      return real_to_string_##letter(value);                                                       \
+    BmoaSample sample = bmoa_sample_argument(kind, &value);                                        \
+    String string = real_to_string_##letter(value);                                                \
+    const char *text = string.small.twice_size & 1 ? string.large.text : string.small.text;        \
+    bmoa_formatted_hold(&sample, text, strlen(text));                                              \
+    bmoa_leave();                                                                                  \
+    return string;                                                                                 \
+  }
+
+WRAP_TO_STRING(f, float, BMOA_TYPE_FLOAT)
+WRAP_TO_STRING(d, double, BMOA_TYPE_DOUBLE)
+WRAP_TO_STRING(e, long double, BMOA_TYPE_LONG_DOUBLE)
 
 /* A new stream often has the address of an old one. */
 WRAP_AS(void, libcxx_init, "_ZNSt3__18ios_base4initEPv", void *ios_base, void *buffer) {

@@ -44,8 +44,18 @@ static int64_t tell(void *stream) {
 WRAP_OSTREAM(libstdcxx, "_ZNSo")
 WRAP_WIDE_INSERTS(inner_insert_, "_ZNSo9_M_insertI", "EERSoT_")
 WRAP_ALL_TO_CHARS(libstdcxx, "_ZSt8to_charsPcS_", "St12chars_format")
-WRAP_CLOCK(libstdcxx_steady_clock, "_ZNSt6chrono3_V212steady_clock3nowEv", 1)
-WRAP_CLOCK(libstdcxx_system_clock, "_ZNSt6chrono3_V212system_clock3nowEv", 1)
+WRAP_CLOCK(libstdcxx_steady_clock, "_ZNSt6chrono3_V212steady_clock3nowEv", CLOCK_MONOTONIC, 1)
+WRAP_CLOCK(libstdcxx_system_clock, "_ZNSt6chrono3_V212system_clock3nowEv", CLOCK_REALTIME, 1)
+
+/* A future's wait for a date. */
+WRAP_AS(bool, futex_wait_until,
+        "_ZNSt28__atomic_futex_unsigned_base19_M_futex_wait_untilEPjjbNSt6chrono8durationIlSt5ratio"
+        "ILl1ELl1EEEENS2_IlS3_ILl1ELl1000000000EEEE",
+        void *self, unsigned *word, unsigned value, bool timed, long seconds, long nanoseconds) {
+  struct timespec end = {seconds, nanoseconds};
+  end = *bmoa_clock_real_deadline(&end, &(struct timespec){0});
+  return real_futex_wait_until(self, word, value, timed, end.tv_sec, end.tv_nsec);
+}
 
 #define WRAP_TEXT(name, symbol, parameters, names, text, length)                                   \
   WRAP_AS(void *, name, symbol, void *stream LIST parameters) {                                    \

@@ -1,7 +1,7 @@
-/* MPI's clock. See skew.h. */
-#include "observe/skew.h"
+/* MPI's clock. */
+#include "observe/clock.h"
 #include "observe/wrappers/wrap.h"
 
 WRAP(double, MPI_Wtime, void) {
-  return real_MPI_Wtime() + (double)bmoa_skew_reading() / BMOA_NANOSECONDS;
+  return bmoa_clock_read_seconds(BMOA_MPI_TIME, real_MPI_Wtime());
 }

@@ -1,7 +1,7 @@
-/* OpenMP's clock. See skew.h. */
-#include "observe/skew.h"
+/* OpenMP's clock. */
+#include "observe/clock.h"
 #include "observe/wrappers/wrap.h"
 
 WRAP(double, omp_get_wtime, void) {
-  return real_omp_get_wtime() + (double)bmoa_skew_reading() / BMOA_NANOSECONDS;
+  return bmoa_clock_read_seconds(BMOA_OPENMP_TIME, real_omp_get_wtime());
 }

@@ -27,6 +27,7 @@ static inline void end_unobserved(const bool *entered) {
  * A wrapper is weak, so that a program's own --wrap of the same function wins. */
 #define WRAP(result, symbol, ...) WRAP_AS(result, symbol, #symbol, __VA_ARGS__)
 
+#ifndef BMOA_PRELOAD
 /* The same for a symbol, given as a string, that is no good as a name. */
 #define WRAP_AS(result, name, symbol, ...)                                                         \
   LIBRARY_FUNCTION result real_##name(__VA_ARGS__) __asm__("__real_" symbol);                      \
@@ -38,3 +39,26 @@ static inline void end_unobserved(const bool *entered) {
  * as `time`. --wrap would redirect those; a definition in an archive is linked only in their
  * absence. */
 #define STAND_IN __attribute__((weak, visibility("hidden")))
+
+/* The real function, in files that are also built to be preloaded. */
+#define NEXT(name) real_##name
+
+#else
+#include <dlfcn.h>
+
+#define STAND_IN __attribute__((visibility("default")))
+#define WRAP_AS(result, name, symbol, ...)                                                         \
+  __attribute__((unused)) static void *_Atomic next_##name;                                        \
+  STAND_IN result wrap_##name(__VA_ARGS__) __asm__(symbol);                                        \
+  result wrap_##name(__VA_ARGS__)
+#define NEXT(name) (__extension__(__typeof__(&wrap_##name)) find_next(&next_##name, #name))
+
+/* Condition variables have an older version too, which dlsym may prefer. */
+static inline void *find_next(void *_Atomic *known, const char *name) {
+  if (!*known) {
+    void *newer = dlvsym(RTLD_NEXT, name, "GLIBC_2.3.2");
+    *known = newer ? newer : dlsym(RTLD_NEXT, name);
+  }
+  return *known;
+}
+#endif

@@ -4,14 +4,14 @@
  *   compare-runs [OPTION...] BASE [CHANGED [REFERENCE...]]
  *
  * With BASE alone it lists all values. A REFERENCE is mpfr:DIR, wide:DIR or stable:DIR. */
-#include "compare/comparison.h"
+#include "compare/learning.h"
 #include "support/files.h"
 
 #include <stdio.h>
 
 static Tolerance tolerance;
-static GStrv only, ignore, repeats;
-static char *sites;
+static GStrv only, ignore, repeats, changed_repeats, jumping;
+static char *sites, *later;
 static gboolean as_json, only_same;
 
 static const GOptionEntry options[] = {
@@ -21,7 +21,10 @@ static const GOptionEntry options[] = {
     {"only", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, (void *)&only, NULL, NULL},
     {"ignore", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, (void *)&ignore, NULL, NULL},
     {"repeat", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, (void *)&repeats, "another run of BASE", NULL},
+    {"changed-repeat", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, (void *)&changed_repeats, NULL, NULL},
+    {"jumping", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, (void *)&jumping, "BASE with that clock", NULL},
     {"sites", 0, 0, G_OPTION_ARG_STRING, (void *)&sites, "as JSON", NULL},
+    {"later", 0, 0, G_OPTION_ARG_FILENAME, (void *)&later, "a variant to compare too", NULL},
     {"json", 0, 0, G_OPTION_ARG_NONE, &as_json, "print the whole description", NULL},
     {"same", 0, 0, G_OPTION_ARG_NONE, &only_same, "only set the exit status", NULL},
     G_OPTION_ENTRY_NULL};
@@ -74,19 +77,37 @@ static void print_description(const json_t *description) {
          json_is_true(json_object_get(description, "settled")) ? "" : ", unsettled");
 }
 
+static void add_group(GArray *groups, RunsKind kind, const Observation *first, char **others) {
+  GPtrArray *runs = run_groups_add(groups, kind);
+  g_ptr_array_add(runs, (gpointer)first);
+  for (; others && *others; others++)
+    g_ptr_array_add(runs, (gpointer)open_run(*others));
+}
+
+static void learn(Comparator *comparator, const Observation *base, const Observation *changed) {
+  g_autoptr(GArray) groups = run_groups_new();
+  add_group(groups, RUNS_OF_BASELINE, base, repeats);
+  add_group(groups, RUNS_OF_CANDIDATE, changed, changed_repeats);
+  if (jumping)
+    add_group(groups, RUNS_WITH_JUMPING_CLOCK, base, jumping);
+  Lesson lesson = comparator_learn(comparator, groups);
+  if (lesson.deviates == comparator_same(comparator, base, changed))
+    printf("comparator_learn says otherwise\n");
+  for (guint i = 0; i < groups->len && !as_json; i++)
+    print_entries("aside ", g_array_index(groups, RunGroup, i).set_aside,
+                  (const char *[]){"reason", NULL});
+}
+
 /* Through JSON and back, as an audit gets it. */
-static Comparator *make_comparator(const Observation *base, const Observation *reference,
-                                   bool lists_equal) {
+static Comparator *make_comparator(const Observation *base, const Observation *changed,
+                                   const Observation *reference, bool lists_equal) {
   g_autoptr(Comparator) comparator = comparator_new(tolerance, only, ignore);
   g_autoptr(json_t) known = json_loads(sites ? sites : "[]", 0, NULL);
   comparator_add_sites(comparator, known);
   if (lists_equal)
     comparator_list_equal(comparator);
-  for (char **repeat = repeats; repeat && *repeat; repeat++) {
-    g_autoptr(json_t) unstable = comparator_exclude_unstable(comparator, base, open_run(*repeat));
-    if (repeat == repeats && !as_json)
-      print_entries("unstable ", unstable, (const char *[]){NULL});
-  }
+  if (repeats)
+    learn(comparator, base, changed);
   if (reference)
     comparator_learn_types(comparator, reference);
   g_autoptr(json_t) stored = comparator_to_json(comparator);
@@ -119,8 +140,11 @@ int main(int argc, char **argv) {
   for (int i = 3; i < argc; i++)
     references[count++] = open_reference(argv[i]);
   g_autoptr(Comparator) comparator =
-      make_comparator(base, count ? references[count - 1].run : NULL, argc == 2);
+      make_comparator(base, changed, count ? references[count - 1].run : NULL, argc == 2);
   bool same = comparator_same(comparator, base, changed);
+  if (later)
+    printf("the later run %s\n",
+           comparator_same(comparator, base, open_run(later)) ? "agrees" : "deviates");
   if (only_same)
     return same ? STATUS_SAME : STATUS_DIFFERENT;
 

@@ -1,0 +1,63 @@
+/* Learns from runs what a comparator must set aside.
+ *
+ * First it decides whether the sides deviate. There an output is excused only by its own variation
+ * in repeats, or by being the build's description of itself. Then it prepares for other variants:
+ * where the sides agree, it sets aside all that any experiment has moved. That second step never
+ * changes the decision. */
+#pragma once
+
+#include "compare/comparison.h"
+
+typedef enum {
+  RUNS_OF_BASELINE, /* the first run stands for its side */
+  RUNS_OF_CANDIDATE,
+  RUNS_OF_VARIANT,
+  /* These hold a side's first run, and then the experiment. */
+  RUNS_WITH_JUMPING_CLOCK, /* of the baseline */
+  RUNS_OF_MARKED_BASELINE,
+  RUNS_OF_MARKED_CANDIDATE,
+  RUNS_KIND_COUNT
+} RunsKind;
+
+/* How records name them. */
+extern const struct RunsKindName {
+  const char *build, *experiment; /* the last may be NULL */
+} runs_kind_names[RUNS_KIND_COUNT];
+
+/* A marked build puts BUILD_MARK around the text that the two sides' sources do not share, and adds
+ * BUILD_MARK_NUMBER to such integers. BUILD_MARK_ANY stands for text that it cannot foresee. */
+#define BUILD_MARK "\177"
+#define BUILD_MARK_ANY BUILD_MARK "*" BUILD_MARK
+enum { BUILD_MARK_NUMBER = 30011 };
+
+typedef struct {
+  RunsKind kind;
+  GPtrArray *runs; /* of Observation */
+  /* Is filled with what these runs set aside: {"id", "reason", "first", "second", "count"}. The
+   * reason is "varies", "spread" (it varies, and counts as the sides differ by more), "clock" or
+   * "build". */
+  json_t *set_aside;
+} RunGroup;
+
+/* An array of RunGroup. */
+GArray *run_groups_new(void);
+/* Returns its runs, to be filled. */
+GPtrArray *run_groups_add(GArray *groups, RunsKind kind);
+
+typedef struct {
+  bool deviates;
+  bool may_be_chance;      /* more repeats could show that a deviation varies */
+  bool is_marginal;        /* a few elements deviate among many that vary */
+  bool may_describe_build; /* text or an integer deviates */
+} Lesson;
+
+/* Forgets what it learned before. Without RUNS_OF_CANDIDATE, nothing deviates. */
+Lesson comparator_learn(Comparator *comparator, GArray *groups);
+
+/* Whether `changed` ends otherwise than `base`, or has a NaN or an infinity that counts. */
+bool comparator_finds_failure(const Comparator *comparator, const Observation *base,
+                              const Observation *changed);
+
+/* For sides that agree: fails, with the reason, if that is only because no result was compared. */
+bool comparator_check_compared(const Comparator *comparator, const Observation *run,
+                               const Observation *repeat, GError **error);

@@ -1,0 +1,117 @@
+/* Reads the text of a marked build (see learning.h): what it has marked is the build's own. */
+#include "compare/file_pairs.h"
+#include "compare/learning.h"
+#include "compare/mask_learning.h"
+#include "compare/text_scan.h"
+
+#include <math.h>
+
+/* Versions are also printed as 10000 * major + 100 * minor + patch. */
+bool differs_by_mark(long double plain, long double marked) {
+  long double times = (marked - plain) / BUILD_MARK_NUMBER;
+  if (!(times >= 1 && times < G_MAXUINT32 && times == truncl(times)))
+    return false;
+  for (guint32 digits = (guint32)times; digits; digits /= 10)
+    if (digits % 10 > 1)
+      return false;
+  return true;
+}
+
+/* Takes each run of digits alone, as the points of a version are not decimal. */
+static bool next_integer(Span *rest, long double *integer) {
+  while (rest->size && !g_ascii_isdigit(*rest->data))
+    *rest = (Span){rest->data + 1, rest->size - 1};
+  bool found = rest->size > 0;
+  for (*integer = 0; rest->size && g_ascii_isdigit(*rest->data); rest->size--)
+    *integer = *integer * 10 + (*rest->data++ - '0');
+  return found;
+}
+
+static bool is_marked_number(Span field, Span plain) {
+  enum { EXAMINED = 64 };
+  long double marked;
+  long double own;
+  if (!next_integer(&field, &marked) || marked < BUILD_MARK_NUMBER)
+    return false;
+  for (int i = 0; i < EXAMINED && next_integer(&plain, &own); i++)
+    if (differs_by_mark(own, marked))
+      return true;
+  return false;
+}
+
+static void add_run(Mask *mask, guint64 run) {
+  if (!mask->fields->len || g_array_index(mask->fields, guint64, mask->fields->len - 1) != run)
+    g_array_append_val(mask->fields, run);
+}
+
+/* NULL if nothing is marked. `plain` may have no data. */
+static Mask *mask_of_marks(Span line, Span plain, GString *unmarked) {
+  g_autoptr(Mask) mask = mask_new();
+  bool has_mark = false;
+  for (bool inside = false; line.size; inside = !inside) {
+    const char *mark = memchr(line.data, *BUILD_MARK, line.size);
+    Span piece = span_between(line.data, mark ? mark : span_end(line));
+    line = span_between(span_end(piece) + (mark != NULL), span_end(line));
+    g_string_append_len(unmarked, piece.data, (gssize)piece.size);
+    has_mark |= inside;
+    if (inside) {
+      add_run(mask, piece.size == 1 && *piece.data == BUILD_MARK_ANY[1] ? FIELD_ANY_RUN
+                                                                        : FIELD_BUILD_TEXT);
+      continue;
+    }
+    g_autoptr(GArray) fields = fields_of_line(piece);
+    for (guint i = 0; i < fields->len; i++) {
+      const Field *field = &g_array_index(fields, Field, i);
+      bool is_marked = is_marked_number(field->text, plain);
+      has_mark |= is_marked;
+      if (is_marked)
+        add_run(mask, FIELD_BUILD_TEXT);
+      else
+        g_array_append_val(mask->fields, field->hash);
+    }
+  }
+  return has_mark ? g_steal_pointer(&mask) : NULL;
+}
+
+static void learn_file(const Repeat *repeat, int side, const PathPair *pair, Span plain,
+                       Span marked) {
+  bool in_step = count_newlines(plain) == count_newlines(marked);
+  Span line;
+  for (size_t number = 1; span_take_line(&marked, &line); number++) {
+    Span own = {"", 0};
+    if (in_step && span_take_line(&plain, &own) && span_compare(own, line) == 0)
+      continue;
+    g_autoptr(GString) unmarked = g_string_new(NULL);
+    Mask *mask = mask_of_marks(line, own, unmarked);
+    if (!mask)
+      continue;
+    TextMasks *text = variation_add_text_masks(&repeat->comparator->variation, pair->key);
+    guint known = text->masks->len;
+    mask = masks_add(text->masks, mask);
+    sorted_add(mask->lines, number);
+    text_masks_learn_words(text, mask, own);
+    text_masks_learn_words(text, mask, (Span){unmarked->str, unmarked->len});
+    if (text->masks->len == known && mask->lines->len > 1)
+      continue;
+    g_autofree char *id = g_strdup_printf("%s:%zu", file_name(pair->paths[0]), number);
+    g_autofree char *shown = in_step ? g_strndup(own.data, own.size) : g_strdup(unmarked->str);
+    json_array_append_new(repeat->list, set_aside_entry(id, repeat->reason, side ? NULL : shown,
+                                                        side ? shown : NULL));
+  }
+}
+
+void learn_marked_text(const Repeat *repeat, int side) {
+  const Alignment *runs = repeat->runs;
+  g_autoptr(GArray) pairs =
+      pair_files(runs->base, runs->other, repeat->comparator->variation.names);
+  for (guint i = 0; i < pairs->len; i++) {
+    const PathPair *pair = &g_array_index(pairs, PathPair, i);
+    if (!pair->paths[0] || !pair->paths[1])
+      continue;
+    g_autoptr(GBytes) plain = observation_file(runs->base, pair->paths[0]);
+    g_autoptr(GBytes) marked = observation_file(runs->other, pair->paths[1]);
+    Span own = span_of(plain);
+    if (!is_binary(own) && !(own.size && memchr(own.data, *BUILD_MARK, own.size)))
+      learn_file(repeat, side, pair, own, span_of(marked));
+  }
+}

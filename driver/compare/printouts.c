@@ -1,0 +1,224 @@
+#include "compare/printouts.h"
+
+#include "compare/text_scan.h"
+
+#include <math.h>
+
+/* Values that print alike lie together. No more of them than this are tried for one position. */
+enum { MAX_TRIED = 4096 };
+/* It sorts, which a NaN does not. */
+static const double nan_magnitude = -1;
+
+/* A value that differs. */
+typedef struct {
+  double magnitudes[2];  /* twice the same if one run lacks it */
+  guint32 file, wording; /* where it was printed, or 0 */
+  guint32 passed[2]; /* of those that print like this first one, how many are used at each end */
+} Changed;
+
+enum { ONLY_IN_BASE, ONLY_IN_OTHER, IN_BOTH, KINDS };
+
+struct Printouts {
+  const Alignment *alignment;
+  GArray *values[KINDS]; /* of Changed, sorted */
+};
+
+Printouts *printouts_new(const Alignment *alignment) {
+  Printouts *printouts = g_new0(Printouts, 1);
+  printouts->alignment = alignment;
+  return printouts;
+}
+
+void printouts_free(Printouts *printouts) {
+  for (int kind = 0; kind < KINDS && printouts->values[kind]; kind++)
+    g_array_unref(printouts->values[kind]);
+  g_free(printouts);
+}
+
+static double sortable(double magnitude) {
+  return isnan(magnitude) ? nan_magnitude : fabs(magnitude);
+}
+
+static void gather(Printouts *printouts, const Match *match) {
+  for (size_t i = 0; (i = match_skip_equal(match, i)) < match->count; i++) {
+    if (i % RELEASE_INTERVAL == RELEASE_INTERVAL - 1 || (i && i % RELEASE_INTERVAL == 0)) {
+      observation_release_pages(printouts->alignment->base);
+      observation_release_pages(printouts->alignment->other);
+    }
+    Value a = match_base(match, i).value;
+    Value b = match_partner(match, i).value;
+    if (a.type == b.type && a.low == b.low && a.high == b.high)
+      continue;
+    Changed changed = {.magnitudes = {sortable((double)value_approximate(a.type ? a : b)),
+                                      sortable((double)value_approximate(b.type ? b : a))}};
+    g_array_append_val(printouts->values[!b.type   ? ONLY_IN_BASE
+                                         : !a.type ? ONLY_IN_OTHER
+                                                   : IN_BOTH],
+                       changed);
+  }
+}
+
+static int by_magnitude(gconstpointer a, gconstpointer b) {
+  double x = ((const Changed *)a)->magnitudes[0];
+  double y = ((const Changed *)b)->magnitudes[0];
+  return (x > y) - (x < y);
+}
+
+static GArray *values_of(Printouts *printouts, int kind) {
+  if (printouts->values[kind])
+    return printouts->values[kind];
+  for (int each = 0; each < KINDS; each++)
+    printouts->values[each] = g_array_new(FALSE, FALSE, sizeof(Changed));
+  for (guint i = 0; i < printouts->alignment->matches->len; i++) {
+    const Match *match = printouts->alignment->matches->pdata[i];
+    if (!series_is_named(match_series(match)))
+      gather(printouts, match);
+  }
+  for (int each = 0; each < KINDS; each++)
+    g_array_sort(printouts->values[each], by_magnitude);
+  return printouts->values[kind];
+}
+
+/* How many values lie below `limit`, or with `or_at` also at it. */
+static size_t count_below(const GArray *values, double limit, bool or_at) {
+  size_t low = 0;
+  for (size_t high = values->len; low < high;) {
+    size_t middle = low + (high - low) / 2;
+    double found = g_array_index(values, Changed, middle).magnitudes[0];
+    if (found < limit || (or_at && found == limit))
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  return low;
+}
+
+static double lowest(const Printed *printed) {
+  return isnan(printed->magnitude) ? nan_magnitude : fmax(printed->magnitude - printed->slack, 0);
+}
+
+static double highest(const Printed *printed) {
+  return isnan(printed->magnitude) ? nan_magnitude : printed->magnitude + printed->slack;
+}
+
+/* A short integer may stand anywhere by chance. Other numbers are copies wherever they recur. */
+static bool is_free(const Changed *value, const Printed printed[2], PrintedIn where) {
+  return !value->file || !printed[0].is_short_integer || !printed[1].is_short_integer ||
+         (value->file != (guint32)(where.file | 1) && value->wording == (guint32)where.wording);
+}
+
+static Changed *find(GArray *values, const Printed printed[2], PrintedIn where) {
+  size_t first = count_below(values, lowest(&printed[0]), false);
+  size_t count = count_below(values, highest(&printed[0]), true) - first;
+  if (!count)
+    return NULL;
+  Changed *alike = &g_array_index(values, Changed, first);
+  /* A value whose digits change lies near the edge of those that print alike. */
+  bool from_top = printed[1].magnitude > printed[0].magnitude;
+  guint32 *passed = &alike->passed[from_top];
+  while (*passed < count && alike[from_top ? count - 1 - *passed : *passed].file)
+    ++*passed;
+  for (size_t tried = 0; tried < MIN(count, MAX_TRIED); tried++) {
+    size_t step = (*passed + tried) % count;
+    Changed *value = &alike[from_top ? count - 1 - step : step];
+    if (value->magnitudes[1] >= lowest(&printed[1]) &&
+        value->magnitudes[1] <= highest(&printed[1]) && is_free(value, printed, where))
+      return value;
+  }
+  return NULL;
+}
+
+static void use(Changed *value, PrintedIn where) {
+  value->file = (guint32)(where.file | 1);
+  value->wording = (guint32)where.wording;
+}
+
+static Changed *skip_printout(Printouts *printouts, Span rests[2], PrintedIn where) {
+  GArray *values = values_of(printouts, IN_BOTH);
+  for (Notation notation = 0; notation < NOTATION_COUNT && values->len; notation++) {
+    Printed printed[] = {read_number(rests[0], notation), read_number(rests[1], notation)};
+    Changed *value = printed[0].text.size && printed[1].text.size &&
+                             span_compare(printed[0].text, printed[1].text) != 0
+                         ? find(values, printed, where)
+                         : NULL;
+    for (int side = 0; value && side < 2; side++)
+      rests[side] = span_between(span_end(printed[side].text), span_end(rests[side]));
+    if (value)
+      return value;
+  }
+  return NULL;
+}
+
+bool printouts_skip(Printouts *printouts, Span rests[2], PrintedIn where) {
+  Changed *value = skip_printout(printouts, rests, where);
+  if (value)
+    use(value, where);
+  return value != NULL;
+}
+
+/* Stops after a line feed, and returns whether it met one. */
+static bool skip_padding(Span *rest) {
+  while (rest->size && g_ascii_isspace(*rest->data)) {
+    *rest = (Span){rest->data + 1, rest->size - 1};
+    if (rest->data[-1] == '\n')
+      return true;
+  }
+  return false;
+}
+
+static bool skip_equal_token(Span rests[2]) {
+  Span tokens[2];
+  for (int side = 0; side < 2; side++) {
+    const char *end = skip_number(rests[side].data, span_end(rests[side]), true);
+    tokens[side] = span_between(rests[side].data, MAX(end, rests[side].data + 1));
+    rests[side] = span_between(span_end(tokens[side]), span_end(rests[side]));
+  }
+  return span_compare(tokens[0], tokens[1]) == 0;
+}
+
+static bool skip_wrapped(Printouts *printouts, Span rests[2], PrintedIn where, bool uses) {
+  /* The first break that moves is next to a printout. */
+  enum { BREAKS_BEFORE_PRINTOUT = 1 };
+  bool found = false;
+  for (int breaks = 0; found || breaks <= BREAKS_BEFORE_PRINTOUT;) {
+    bool ends[] = {skip_padding(&rests[0]), skip_padding(&rests[1])};
+    if ((ends[0] || !rests[0].size) && (ends[1] || !rests[1].size))
+      return found;
+    breaks += ends[0] || ends[1];
+    if (ends[0] || ends[1])
+      continue;
+    Changed *value = skip_printout(printouts, rests, where);
+    found |= value != NULL;
+    if (value && uses)
+      use(value, where);
+    if (!value && (!rests[0].size || !rests[1].size || !skip_equal_token(rests)))
+      return false;
+  }
+  return false;
+}
+
+bool printouts_skip_wrapped_lines(Printouts *printouts, Span rests[2], PrintedIn where) {
+  Span after[] = {rests[0], rests[1]};
+  if (!values_of(printouts, IN_BOTH)->len ||
+      !skip_wrapped(printouts, (Span[]){rests[0], rests[1]}, where, false) ||
+      !skip_wrapped(printouts, after, where, true))
+    return false;
+  memcpy(rests, after, sizeof after);
+  return true;
+}
+
+bool printouts_explain_line(Printouts *printouts, int side, Span line, PrintedIn where) {
+  GArray *values = values_of(printouts, side);
+  bool found = false;
+  for (Span number; values->len && next_number(&line, &number);) {
+    Changed *value = NULL;
+    for (Notation notation = 0; notation < NOTATION_COUNT && !value; notation++) {
+      Printed printed = read_number(span_between(number.data, span_end(line)), notation);
+      value = printed.text.size ? find(values, (Printed[]){printed, printed}, where) : NULL;
+    }
+    if (value)
+      use(value, where);
+    found |= value != NULL;
+  }
+  return found;
+}

@@ -1,0 +1,11 @@
+/* Runs a program again with another clock (see runtime/observe/clock.h). */
+#pragma once
+
+#include "variants/engine.h"
+
+/* Odd repeats have a slow clock, unless the program then ends otherwise than in `first`. */
+Trial *repeat_with_any_clock(const Engine *engine, const Trial *first, unsigned repeat,
+                             GError **error);
+
+/* It may end early, as a time limit of its own runs out. */
+Trial *repeat_with_jumping_clock(const Engine *engine, const Trial *first, GError **error);
