@@ -76,8 +76,8 @@ static void add_value(Typing *typing, BmoaType type, size_t position) {
   change.tolerated = known_type_at(typing->known_types, &start) == type &&
                      is_tolerated(&change.difference, typing->walk->tolerance);
   summary_add(typing->summary,
-              &(Finding){change, verdict_of(change.values[0], change.values[1], judge->references,
-                                            readings, judge->count)});
+              &(JudgedChange){change, verdict_of(change.values[0], change.values[1],
+                                                 judge->references, readings, judge->count)});
 }
 
 /* Returns the number of values, and sets `untyped` to the first changed byte outside them. */
@@ -137,7 +137,7 @@ bool describe_binary(const Walk *walk, const Change *change, Layout **layouts, S
     size_t values = add_values(&typing, types, &untyped);
     summary->in_files += values;
     summary_end_output(summary, change->name, values);
-    Finding rest = {*change, verdict_unknown(REASON_NO_NUMBER)};
+    JudgedChange rest = {*change, verdict_unknown(REASON_NO_NUMBER)};
     rest.change.index = (gint64)untyped;
     if (untyped != NO_CHANGED_BYTE)
       summary_add(summary, &rest);

@@ -50,7 +50,8 @@ static bool describe_change(const Change *change, void *context) {
       judge_take_up(description->judge, change->match);
   }
   if (change->match) {
-    summary_add(description->summary, &(Finding){*change, judge_value(description->judge, change)});
+    summary_add(description->summary,
+                &(JudgedChange){*change, judge_value(description->judge, change)});
     count_visit(description);
     return true;
   }
@@ -58,7 +59,7 @@ static bool describe_change(const Change *change, void *context) {
       describe_binary(description->walk, change, description->layouts, description->summary))
     return true;
   Reason reason = change->difference.mismatch ? REASON_MISSING : REASON_NO_NUMBER;
-  summary_add(description->summary, &(Finding){*change, verdict_unknown(reason)});
+  summary_add(description->summary, &(JudgedChange){*change, verdict_unknown(reason)});
   summary_end_output(description->summary, change->name, 1);
   return true;
 }

@@ -36,54 +36,54 @@ static long double program_order(const Summary *summary, const Change *change) {
 }
 
 static void offer(const Summary *summary, Shortlist *list, long double rank,
-                  const Finding *finding) {
+                  const JudgedChange *judged) {
   if (!shortlist_wants(list, rank))
     return;
   /* Files are closed after their turn, and their names freed. */
-  bool lasts = finding->change.match || list == &summary->worst;
-  shortlist_add(list, rank, finding,
-                lasts ? NULL : finding_to_json(finding, summary->judge, summary->alignment));
+  bool lasts = judged->change.match || list == &summary->worst;
+  shortlist_add(list, rank, judged,
+                lasts ? NULL : judged_to_json(judged, summary->judge, summary->alignment));
 }
 
-static void add_element(Summary *summary, const Finding *finding) {
-  const Change *change = &finding->change;
-  const Verdict *verdict = &finding->verdict;
+static void add_element(Summary *summary, const JudgedChange *judged) {
+  const Change *change = &judged->change;
+  const Verdict *verdict = &judged->verdict;
   long double harm = isnan(change->difference.absolute) ? LDBL_MAX : change->difference.absolute;
   if (verdict->outcome != OUTCOME_UNKNOWN) {
     long double before = reference_error(&verdict->reading.value, change->values[0]);
     harm = reference_error(&verdict->reading.value, change->values[1]);
     summary->growth += (harm - before) * (harm + before);
   }
-  offer(summary, &summary->worst, -harm, finding);
+  offer(summary, &summary->worst, -harm, judged);
 }
 
-void summary_add(Summary *summary, const Finding *finding) {
-  const Change *change = &finding->change;
+void summary_add(Summary *summary, const JudgedChange *judged) {
+  const Change *change = &judged->change;
   long double order = program_order(summary, change);
   if (change->kind == CHANGE_VALUE && !change->difference.differs) {
-    offer(summary, &summary->equal, order, finding);
+    offer(summary, &summary->equal, order, judged);
     return;
   }
   if (change->tolerated) {
     summary->tolerated++;
-    offer(summary, &summary->within_tolerance, order, finding);
+    offer(summary, &summary->within_tolerance, order, judged);
     return;
   }
   /* The status is the last change, and is never cut from the list. */
   if (change->kind == CHANGE_STATUS && total_of(summary->counts) >= MAX_LISTED_OUTPUTS)
     order = -1;
-  summary->counts[finding->verdict.outcome]++;
-  summary->element_counts[finding->verdict.outcome]++;
+  summary->counts[judged->verdict.outcome]++;
+  summary->element_counts[judged->verdict.outcome]++;
   summary->mismatches[change->difference.mismatch]++;
-  summary->needs |= finding->verdict.needs;
-  summary->settled &= finding->verdict.settled;
+  summary->needs |= judged->verdict.needs;
+  summary->settled &= judged->verdict.settled;
   summary->largest_relative = MAX(summary->largest_relative, change_relative_size(change));
-  offer(summary, &summary->deviating, order, finding);
+  offer(summary, &summary->deviating, order, judged);
   if (change->difference.mismatch == MISMATCH_NAN ||
       change->difference.mismatch == MISMATCH_INFINITY)
-    offer(summary, &summary->first_mismatch, order, finding);
+    offer(summary, &summary->first_mismatch, order, judged);
   if (change->kind == CHANGE_VALUE)
-    add_element(summary, finding);
+    add_element(summary, judged);
 }
 
 void summary_add_errors(Summary *summary, const Value values[2], const Reading *reading) {

@@ -1,7 +1,7 @@
-/* Adds findings up to the result of comparator_describe, in bounded memory. */
+/* Adds judged changes up to the result of comparator_describe, in bounded memory. */
 #pragma once
 
-#include "compare/finding.h"
+#include "compare/entries.h"
 
 /* Errors against the last reference, over the elements that have one. */
 typedef struct {
@@ -29,7 +29,7 @@ typedef struct {
 
 Summary summary_new(const Judge *judge, const Alignment *alignment);
 /* A match must last until the summary is finished, and a name until its output has ended. */
-void summary_add(Summary *summary, const Finding *finding);
+void summary_add(Summary *summary, const JudgedChange *judged);
 /* Counts the errors of one element of the output in hand, whether or not it deviates. */
 void summary_add_errors(Summary *summary, const Value values[2], const Reading *reading);
 /* Whether anything of the output in hand deviates. */

@@ -1,4 +1,4 @@
-#include "compare/finding.h"
+#include "compare/entries.h"
 
 #include "compare/checks.h"
 #include "compare/reference.h"
@@ -7,7 +7,7 @@
 
 typedef struct {
   long double rank;
-  Finding finding;
+  JudgedChange judged;
   json_t *entry;
 } Kept;
 
@@ -38,10 +38,11 @@ static void set_for_side(json_t *entry, int side, const char *suffix, json_t *va
   json_object_set_new(entry, key, value);
 }
 
-static void add_side(json_t *entry, const Finding *finding, const Alignment *alignment, int side) {
-  Value value = finding->change.values[side];
-  const Reading *reading = &finding->verdict.reading;
-  char *text = change_text(&finding->change, alignment, side);
+static void add_side(json_t *entry, const JudgedChange *judged, const Alignment *alignment,
+                     int side) {
+  Value value = judged->change.values[side];
+  const Reading *reading = &judged->verdict.reading;
+  char *text = change_text(&judged->change, alignment, side);
   set_for_side(entry, side, "", value.type ? take_text(value_exact_text(value)) : json_text(text));
   set_for_side(entry, side, "_bits", take_text(value.type ? value_bits_text(value) : NULL));
   set_for_side(entry, side, "_decimal", take_text(text));
@@ -100,9 +101,9 @@ static void add_verdict(json_t *entry, const Verdict *verdict, const Judge *judg
     json_object_set_new(entry, "sensitivity", sensitivity_of(verdict, judge));
 }
 
-json_t *finding_to_json(const Finding *finding, const Judge *judge, const Alignment *alignment) {
+json_t *judged_to_json(const JudgedChange *judged, const Judge *judge, const Alignment *alignment) {
   static const char *const kinds[] = {"value", "text", "bytes", "status"};
-  const Change *change = &finding->change;
+  const Change *change = &judged->change;
   const Site *site =
       change->match ? comparator_site(judge->comparator, match_series(change->match)) : NULL;
   json_t *entry = json_pack("{s:o,s:s,s:s?,s:o?,s:o?}", "id", take_text(change_id(change)), "kind",
@@ -114,10 +115,10 @@ json_t *finding_to_json(const Finding *finding, const Judge *judge, const Alignm
     json_object_set_new(entry, "file", json_text(match_series(change->match)->format));
     json_object_set_new(entry, "line", json_integer(match_series(change->match)->site.line));
   }
-  add_side(entry, finding, alignment, 0);
-  add_side(entry, finding, alignment, 1);
+  add_side(entry, judged, alignment, 0);
+  add_side(entry, judged, alignment, 1);
   add_metrics(entry, change);
-  add_verdict(entry, &finding->verdict, judge);
+  add_verdict(entry, &judged->verdict, judge);
   return entry;
 }
 
@@ -149,8 +150,8 @@ static void prune(Shortlist *list) {
   }
 }
 
-void shortlist_add(Shortlist *list, long double rank, const Finding *finding, json_t *entry) {
-  Kept kept = {rank, *finding, entry};
+void shortlist_add(Shortlist *list, long double rank, const JudgedChange *judged, json_t *entry) {
+  Kept kept = {rank, *judged, entry};
   g_array_append_val(list->kept, kept);
   if (list->kept->len == 2 * list->limit)
     prune(list);
@@ -162,7 +163,7 @@ json_t *shortlist_finish(Shortlist *list, const Judge *judge, const Alignment *a
   for (guint i = 0; i < list->kept->len; i++) {
     const Kept *kept = &g_array_index(list->kept, Kept, i);
     json_array_append_new(entries, kept->entry ? json_incref(kept->entry)
-                                               : finding_to_json(&kept->finding, judge, alignment));
+                                               : judged_to_json(&kept->judged, judge, alignment));
   }
   g_clear_pointer(&list->kept, g_array_unref);
   return entries;
