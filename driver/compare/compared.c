@@ -113,7 +113,7 @@ bool comparator_check_compared(const Comparator *comparator, const Observation *
   bool status_is_result =
       has_status && !variation_allows(&comparator->variation, &status) &&
       (!survey.selected || !(survey.has_value || survey.has_stdout || survey.has_file));
-  bool is_silent = !g_hash_table_size(comparator->variation.spots) &&
+  bool is_silent = has_status && !g_hash_table_size(comparator->variation.spots) &&
                    !g_hash_table_size(comparator->variation.texts);
   return survey.steady || status_is_result || is_silent ||
          fail(error, "nothing was compared: every output varies from run to run. Fix the "

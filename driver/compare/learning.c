@@ -56,6 +56,7 @@ typedef struct {
   /* Sets of the hashes of files. */
   GHashTable *reworded, *deviating, *with_stray_lines;
   bool lacks_file; /* one side does */
+  bool deviates_finely; /* see is_coarse */
   Lesson lesson;
 } Learning;
 
@@ -203,13 +204,14 @@ static bool is_integer(const Change *change) {
          bmoa_is_integer(MAX(change->values[0].type, change->values[1].type));
 }
 
-/* A coarse timing has few digits. A share such as 100 * t / t is round in most runs. */
-static bool may_follow_clock(const Change *change) {
+/* Whether it has so few likely values that two runs of each side may agree by chance: a word, a
+ * count, a coarse timing, or a share such as 100 * t / t, which is round in most runs. */
+static bool is_coarse(const Change *change) {
   enum { FEW_CHARACTERS = 7, FEW_ULPS = 4 };
   if (change->text)
     return MIN(change->text->numbers[0].size, change->text->numbers[1].size) <= FEW_CHARACTERS;
   if (change->kind != CHANGE_VALUE || is_integer(change))
-    return is_integer(change);
+    return change->kind != CHANGE_BYTES;
   long double sizes[] = {value_approximate(change->values[0]),
                          value_approximate(change->values[1])};
   return change->difference.ulps > 0 && change->difference.ulps <= FEW_ULPS &&
@@ -218,12 +220,12 @@ static bool may_follow_clock(const Change *change) {
 
 static void note_deviation(Learning *learning, const Change *change, const Observation *base) {
   Lesson *lesson = &learning->lesson;
+  bool coarse = is_coarse(change);
+  bool may_vary = base->reads_clock || base->concurrent || !spreads_are_empty(learning->spreads);
   lesson->deviates = true;
   lesson->may_describe_build |= change->text || is_integer(change);
-  lesson->may_be_chance |=
-      base->threaded ||
-      ((base->reads_clock || base->concurrent || !spreads_are_empty(learning->spreads)) &&
-       may_follow_clock(change));
+  lesson->may_be_chance |= base->threaded || (may_vary && coarse);
+  learning->deviates_finely |= !coarse;
   if (change->files)
     add_hash(learning->deviating, change->files->key);
 }
@@ -288,6 +290,7 @@ static void judge_sides(Learning *learning) {
                     sample_across_clocks);
   spreads_allow_variation(learning->spreads, &learning->comparator->variation);
   sample_across(learning, base, 0, SEEN_DEVIATING);
+  learning->lesson.may_be_chance |= learning->lesson.deviates && !learning->deviates_finely;
   learning->lesson.is_marginal = spreads_are_marginal(learning->spreads);
 }
 
