@@ -55,7 +55,7 @@ typedef struct {
   Spreads *spreads;
   /* Sets of the hashes of files. */
   GHashTable *reworded, *deviating, *with_stray_lines;
-  bool lacks_file; /* one side does */
+  bool lacks_file;      /* one side does */
   bool deviates_finely; /* see is_coarse */
   Lesson lesson;
 } Learning;

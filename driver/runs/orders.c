@@ -91,6 +91,11 @@ bool run_orders_write(const RunOrders *orders, const char *folder, GError **erro
   add_list(text, orders->pipes);
   g_auto(GStrv) environment =
       g_environ_setenv(g_strdupv((char **)request->environment), BMOA_ENV_OUTPUT_DIR, values, TRUE);
+  /* A profile describes the build's code. Profilers write it where nothing is compared. */
+  g_autofree char *profile = g_build_filename(values, "profile", NULL);
+  static const char *const profilers[] = {"GCOV_PREFIX", "GMON_OUT_PREFIX", "LLVM_PROFILE_FILE"};
+  for (size_t i = 0; i < G_N_ELEMENTS(profilers); i++)
+    environment = g_environ_setenv(environment, profilers[i], profile, TRUE);
   add_list(text, environment);
   g_autofree char *path = g_build_filename(folder, RUN_ORDERS, NULL);
   return write_draft(path, text->str, (gssize)text->len, S_IRUSR | S_IWUSR, error);

@@ -54,7 +54,10 @@ def dressed(rng, way, factor):
     """The source, the folders that it needs, and the command that runs it."""
 
     def words():
-        return {"before": json.dumps(rng.choice(BEFORE) + " "), "after": json.dumps(rng.choice(AFTER))}
+        return {
+            "before": json.dumps(rng.choice(BEFORE) + " "),
+            "after": json.dumps(rng.choice(AFTER)),
+        }
 
     statements = [
         way.format(**words()),

@@ -6,6 +6,7 @@
 // RUN: bmoa audit bmoa-out
 // RUN: bmoa explain --run './a.out alone' %{build} | grep 'set aside, as they describe the build'
 // RUN: %ask --run './a.out alone' --baseline "gcc -fno-fast-math -UFLAGS '-DFLAGS=\"-O0\"'" %{build}
+// RUN: %ask --run './a.out alone' %{build} -pg -fprofile-instr-generate
 //
 // RUN: %status 1 %ask --run './a.out sum' %{build} > answer
 // RUN: jq -e '[.outputs[].id] == ["sum"] and [.culprits[].function] == ["compensated"] and .fix' answer
