@@ -41,7 +41,7 @@ static const Reference *reference_of(const Evidence *evidence, const Reading *re
 /* The reading of the same precision that `check` checks, or NULL. */
 static const Reading *checked_by(const Evidence *evidence, const Reading *check) {
   const Reference *own = reference_of(evidence, check);
-  for (size_t i = evidence->count; i-- > 0 && evidence->references[i].check == CHECK_NONE;)
+  for (size_t i = checks_among(evidence->references, evidence->count); i < evidence->count; i++)
     if (evidence->references[i].kind == own->kind && evidence->references[i].bits == own->bits)
       return &evidence->readings[i];
   return NULL;

@@ -18,14 +18,12 @@ const char *reason_text(Reason reason) {
       [REASON_RANGE] = "the reference overflowed or underflowed",
       [REASON_DISAGREEMENT] = "two successive precisions do not agree on it",
       [REASON_UNCHECKED] = "the reference was not checked",
-      [REASON_LOST] = "the reference depends on values that were rounded where shadows do not "
-                      "follow, such as in a library, a file or a message",
+      [REASON_LOST] = "the reference went through code or data without shadows, and was rounded",
       [REASON_ROUNDING] = "the reference changes with the direction of rounding",
       [REASON_CASTS] = "it depends on whether a cast to a shorter type is meant to round",
       [REASON_SIDES] =
           "the two sides differ even when both are strict, and no reference holds for both",
-      [REASON_OTHER_RUN] = "the reference run computed other values than the strict build, as "
-                           "after an uninitialized read"};
+      [REASON_OTHER_RUN] = "the reference run computed other values than the strict build"};
   return texts[reason];
 }
 

@@ -65,11 +65,12 @@ static bool run_check(unsigned check, void *data, GError **error) {
       (check == CHECK_OTHER_SIDE && !ladder_side_takes_plugin(request, side)))
     return true;
   Reference reference = reference_of_check(checks->rung, check);
-  g_autofree const Object **own = NULL;
-  const Object *const *objects = checks->rung->objects;
-  if (is_other || reference.kind == REFERENCE_STABLE)
-    objects = own =
-        reference_compile(request, side, reference.kind, check == CHECK_OTHER_SIDE ? NULL : error);
+  bool is_own = is_other || reference.kind == REFERENCE_STABLE;
+  g_autofree const Object **own = is_own
+                                      ? reference_compile(request, side, reference.kind,
+                                                          check == CHECK_OTHER_SIDE ? NULL : error)
+                                      : NULL;
+  const Object *const *objects = is_own ? own : checks->rung->objects;
   if (!objects)
     return check == CHECK_OTHER_SIDE;
   checks->trials[check] = reference_run(request, side, objects, &reference, 0, error);

@@ -73,7 +73,9 @@ def check(clang, inputs, folder, seed, tally):
         for output in routed:
             tally["routed", output["outcome"] != "unknown"] += 1
             outcomes = {direct["outcome"], output["outcome"]} - {"unknown"}
-            assert len(outcomes) < 2, f"{output['id']}: {output['outcome']}, not {direct['outcome']}"
+            assert len(outcomes) < 2, (
+                f"{output['id']}: {output['outcome']}, not {direct['outcome']}"
+            )
 
 
 def main():

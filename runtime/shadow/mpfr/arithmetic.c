@@ -24,7 +24,8 @@ __attribute__((cold, noinline)) static _Noreturn void give_up(void) {
 }
 
 static inline void spend(unsigned cost) {
-  if ((spent += cost) > allowance)
+  spent += cost;
+  if (spent > allowance)
     give_up();
 }
 
