@@ -78,6 +78,7 @@ static json_t *sensitivity_of(const Verdict *verdict, const Judge *judge) {
   json_t *outcomes = json_object();
   for (size_t i = checks_among(judge->references, judge->count); i < judge->count; i++) {
     const Reference *reference = &judge->references[i];
+    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a judge with a count has references
     g_autofree char *name = reference->kind == REFERENCE_MPFR
                                 ? g_strdup_printf("mpfr:%d", reference->bits)
                                 : g_strdup(kind_names[reference->kind]);

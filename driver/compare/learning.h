@@ -7,42 +7,13 @@
 #pragma once
 
 #include "compare/comparison.h"
-
-typedef enum {
-  RUNS_OF_BASELINE, /* the first run stands for its side */
-  RUNS_OF_CANDIDATE,
-  RUNS_OF_VARIANT,
-  /* These hold a side's first run, and then the experiment. */
-  RUNS_WITH_JUMPING_CLOCK, /* of the baseline */
-  RUNS_OF_MARKED_BASELINE,
-  RUNS_OF_MARKED_CANDIDATE,
-  RUNS_KIND_COUNT
-} RunsKind;
-
-/* How records name them. */
-extern const struct RunsKindName {
-  const char *build, *experiment; /* the last may be NULL */
-} runs_kind_names[RUNS_KIND_COUNT];
+#include "compare/run_groups.h"
 
 /* A marked build puts BUILD_MARK around the text that the two sides' sources do not share, and adds
  * BUILD_MARK_NUMBER to such integers. BUILD_MARK_ANY stands for text that it cannot foresee. */
 #define BUILD_MARK "\177"
 #define BUILD_MARK_ANY BUILD_MARK "*" BUILD_MARK
 enum { BUILD_MARK_NUMBER = 30011 };
-
-typedef struct {
-  RunsKind kind;
-  GPtrArray *runs; /* of Observation */
-  /* Is filled with what these runs set aside: {"id", "reason", "first", "second", "count"}. The
-   * reason is "varies", "spread" (it varies, and counts as the sides differ by more), "clock" or
-   * "build". */
-  json_t *set_aside;
-} RunGroup;
-
-/* An array of RunGroup. */
-GArray *run_groups_new(void);
-/* Returns its runs, to be filled. */
-GPtrArray *run_groups_add(GArray *groups, RunsKind kind);
 
 typedef struct {
   bool deviates;

@@ -76,7 +76,7 @@ Sample sample_of_line(const FilePair *pair, const TextLine *line) {
 
 static guint32 word_at(Span content, size_t start, size_t end) {
   guint32 word = 0;
-  // NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): a file that holds a word is not empty
+  // NOLINTNEXTLINE(clang-analyzer-core.NullPointerArithm): a file that holds a word is not empty
   memcpy(&word, content.data + start, MIN(end - start, sizeof word));
   return word;
 }

@@ -192,7 +192,7 @@ static void mark_statement(Marking *marking, const Statement *statement, const T
   bool has_marked_string = false;
   for (guint i = 0; i < statement->count; i++) {
     const Token *token = &tokens[i];
-    bool is_tested = token == chosen ||
+    bool is_tested = (chosen && token == chosen) ||
                      (i >= 2 && g_hash_table_contains(marking->tested, key_of_token(token - 2)));
     if (token->kind == TOKEN_STRING &&
         ((chosen && token >= chosen) ||

@@ -19,8 +19,8 @@ BEFORE = [
 ]  # fmt: skip
 AFTER = ["", " s", " ms", " sec", "%CPU", " PM", ":00:00", " J", "/2027", ".0.1"]
 FILES = [
-    None, "result.txt", "core", "gmon.out", "a.gcda", "x.pyc", ".hidden", ".ninja_log", "tmp.AbC123",
-    "run-20270104.log", "Testing/Temporary/LastTest.log", "meson-logs/log.txt", ".cache/out",
+    None, "result.txt", "core", "gmon.out", "a.gcda", "x.pyc", ".hidden", ".ninja_log", ".cache/a",
+    "run-20270104.log", "Testing/Temporary/LastTest.log", "meson-logs/log.txt", "tmp.AbC123",
 ]  # fmt: skip
 # Ways to put the result out, between two texts.
 WAYS = [

@@ -7,5 +7,5 @@ import time
 
 start = time.perf_counter()
 subprocess.run(sys.argv[1:], check=True)
-print(f"{datetime.datetime.now(datetime.timezone.utc):%a %b %d %H:%M}", end=" ")
+print(f"{datetime.datetime.now(datetime.UTC):%a %b %d %H:%M}", end=" ")
 print(f"ran in {time.perf_counter() - start:.2f}")
