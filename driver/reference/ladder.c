@@ -1,6 +1,7 @@
 #include "reference/ladder.h"
 
 #include "reference/runs.h"
+#include "runs/harvest.h"
 #include "support/parallel.h"
 #include "support/progress.h"
 #include "variants/shadow.h"
@@ -10,6 +11,8 @@
 /* MPFR is cheap, and so taken without need, up to this much shadowed code and this many operations.
  * Each is a few tenths of a second. */
 enum { CHEAP_OBJECT_BYTES = 100 << 10, CHEAP_OPERATIONS = 20000000 };
+/* Its further digits would also double what a large run leaves in the result folder. */
+enum { CHEAP_RUN_BYTES = 16 << 20 };
 
 typedef struct {
   const LadderRequest *request;
@@ -141,7 +144,7 @@ static bool is_small(const Ladder *ladder, const Rung *wide) {
     GStatBuf status;
     bytes += g_stat(wide->objects[i]->path, &status) == 0 ? status.st_size : 0;
   }
-  return bytes <= CHEAP_OBJECT_BYTES;
+  return bytes <= CHEAP_OBJECT_BYTES && harvest_size(wide->trial->folder) <= CHEAP_RUN_BYTES;
 }
 
 /* `wide` needs much address space, and MPFR does not. */
