@@ -44,31 +44,49 @@ static void add_run(Mask *mask, guint64 run) {
     g_array_append_val(mask->fields, run);
 }
 
-/* NULL if nothing is marked. `plain` may have no data. */
-static Mask *mask_of_marks(Span line, Span plain, GString *unmarked) {
-  g_autoptr(Mask) mask = mask_new();
-  bool has_mark = false;
+/* Fills `unmarked`. Returns, for each of its bytes, the run that hides it, or 0. */
+static GByteArray *take_marks(Span line, GString *unmarked) {
+  GByteArray *runs = g_byte_array_new();
   for (bool inside = false; line.size; inside = !inside) {
     const char *mark = memchr(line.data, *BUILD_MARK, line.size);
     Span piece = span_between(line.data, mark ? mark : span_end(line));
     line = span_between(span_end(piece) + (mark != NULL), span_end(line));
     g_string_append_len(unmarked, piece.data, (gssize)piece.size);
-    has_mark |= inside;
-    if (inside) {
-      add_run(mask, piece.size == 1 && *piece.data == BUILD_MARK_ANY[1] ? FIELD_ANY_RUN
-                                                                        : FIELD_BUILD_TEXT);
-      continue;
-    }
-    g_autoptr(GArray) fields = fields_of_line(piece);
-    for (guint i = 0; i < fields->len; i++) {
-      const Field *field = &g_array_index(fields, Field, i);
-      bool is_marked = is_marked_number(field->text, plain);
-      has_mark |= is_marked;
-      if (is_marked)
-        add_run(mask, FIELD_BUILD_TEXT);
-      else
-        g_array_append_val(mask->fields, field->hash);
-    }
+    bool is_any = piece.size == 1 && *piece.data == BUILD_MARK_ANY[1];
+    guint8 run = !inside ? 0 : is_any ? FIELD_ANY_RUN : FIELD_BUILD_TEXT;
+    for (size_t i = 0; i < piece.size; i++)
+      g_byte_array_append(runs, &run, 1);
+  }
+  return runs;
+}
+
+/* The run that hides a field, or 0. Digits that are joined to a marked word may be a result. */
+static guint64 run_of(Span field, const guint8 *runs, Span plain) {
+  guint8 run = 0;
+  for (size_t i = 0; i < field.size; i++) {
+    if (!runs[i] && g_ascii_isdigit(field.data[i]))
+      return is_marked_number(span_between(field.data + i, span_end(field)), plain)
+                 ? FIELD_BUILD_TEXT
+                 : 0;
+    run = MAX(run, runs[i]);
+  }
+  return run;
+}
+
+/* NULL if nothing is marked. `plain` may be empty. */
+static Mask *mask_of_marks(Span line, Span plain, GString *unmarked) {
+  g_autoptr(Mask) mask = mask_new();
+  g_autoptr(GByteArray) runs = take_marks(line, unmarked);
+  g_autoptr(GArray) fields = fields_of_line((Span){unmarked->str, unmarked->len});
+  bool has_mark = false;
+  for (guint i = 0; i < fields->len; i++) {
+    const Field *field = &g_array_index(fields, Field, i);
+    guint64 run = run_of(field->text, runs->data + (field->text.data - unmarked->str), plain);
+    has_mark |= run != 0;
+    if (run)
+      add_run(mask, run);
+    else
+      g_array_append_val(mask->fields, field->hash);
   }
   return has_mark ? g_steal_pointer(&mask) : NULL;
 }

@@ -158,6 +158,9 @@ static char *without_hidden(Span line, const GArray *fields, const guint64 *take
   for (guint i = 0; i < fields->len; i++) {
     Span text = g_array_index(fields, Field, i).text;
     if (!is_run(takers[i])) {
+      /* What stood apart must not join. */
+      if (i && is_run(takers[i - 1]) && copied == text.data && rest->len)
+        g_string_append_c(rest, ' ');
       g_string_append_len(rest, copied, text.data - copied);
       g_string_append_len(rest, takers[i] == FIELD_ANY ? "_" : text.data,
                           takers[i] == FIELD_ANY ? 1 : (gssize)text.size);

@@ -133,20 +133,55 @@ static void use(Changed *value, PrintedIn where) {
   value->wording = (guint32)where.wording;
 }
 
-static Changed *skip_printout(Printouts *printouts, Span rests[2], PrintedIn where) {
-  GArray *values = values_of(printouts, IN_BOTH);
-  for (Notation notation = 0; notation < NOTATION_COUNT && values->len; notation++) {
-    Printed printed[] = {read_number(rests[0], notation), read_number(rests[1], notation)};
-    Changed *value = printed[0].text.size && printed[1].text.size &&
-                             span_compare(printed[0].text, printed[1].text) != 0
-                         ? find(values, printed, where)
-                         : NULL;
-    for (int side = 0; value && side < 2; side++)
-      rests[side] = span_between(span_end(printed[side].text), span_end(rests[side]));
-    if (value)
-      return value;
+static Changed *skip_if_found(GArray *values, const Printed printed[2], Span rests[2],
+                              PrintedIn where) {
+  Changed *value = printed[0].text.size && printed[1].text.size &&
+                           span_compare(printed[0].text, printed[1].text) != 0
+                       ? find(values, printed, where)
+                       : NULL;
+  for (int side = 0; value && side < 2; side++)
+    rests[side] = span_between(span_end(printed[side].text), span_end(rests[side]));
+  return value;
+}
+
+/* Where fields are full, as in 1.502.25, a number's digits run on to the next one's point. */
+static bool runs_on(const Printed *printed, Span rest) {
+  const char *end = span_end(printed->text);
+  return span_end(rest) - end > 1 && *end == '.' && g_ascii_isdigit(end[1]);
+}
+
+static Printed read_field(Span rest, size_t decimals) {
+  Printed whole = read_number(rest, NOTATION_PLAIN);
+  const char *point = runs_on(&whole, rest) ? memchr(rest.data, '.', whole.text.size) : NULL;
+  return point && decimals < (size_t)(span_end(whole.text) - point)
+             ? read_number(span_between(rest.data, point + 1 + decimals), NOTATION_PLAIN)
+             : whole;
+}
+
+static Changed *skip_full_fields(GArray *values, Span rests[2], size_t decimals, PrintedIn where) {
+  for (Span next[] = {rests[0], rests[1]};;) {
+    Printed printed[] = {read_field(next[0], decimals), read_field(next[1], decimals)};
+    if (!printed[0].text.size || span_compare(printed[0].text, printed[1].text) != 0)
+      return skip_if_found(values, printed, rests, where);
+    for (int side = 0; side < 2; side++)
+      next[side] = span_between(span_end(printed[side].text), span_end(next[side]));
   }
-  return NULL;
+}
+
+static Changed *skip_printout(Printouts *printouts, Span rests[2], PrintedIn where) {
+  enum { MAX_DECIMALS = 17 };
+  GArray *values = values_of(printouts, IN_BOTH);
+  Changed *value = NULL;
+  bool has_full_fields = false;
+  for (Notation notation = 0; notation < NOTATION_COUNT && values->len && !value; notation++) {
+    Printed printed[] = {read_number(rests[0], notation), read_number(rests[1], notation)};
+    if (notation == NOTATION_PLAIN)
+      has_full_fields = runs_on(&printed[0], rests[0]) || runs_on(&printed[1], rests[1]);
+    value = skip_if_found(values, printed, rests, where);
+  }
+  for (size_t decimals = MAX_DECIMALS; has_full_fields && decimals && !value; decimals--)
+    value = skip_full_fields(values, rests, decimals, where);
+  return value;
 }
 
 bool printouts_skip(Printouts *printouts, Span rests[2], PrintedIn where) {

@@ -103,6 +103,7 @@ static void lookalike(int changed) {
   printf("count %d\n", changed);
   puts(changed ? "converged 1" : "converged 0");
   printf("count %x %o %a %.2e\n", 15 + changed, 7 + changed, 0.75 + changed, 1e-300 * changed);
+  printf("count %.2f%.2f%.2f\n", 1.25, 9.75 + changed, 3.5 + changed);
 }
 
 int main(int argc, char **argv) {

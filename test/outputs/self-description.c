@@ -9,7 +9,7 @@
 // RUN: %ask --run './a.out alone' %{build} -pg -fprofile-instr-generate
 //
 // RUN: %status 1 %ask --run './a.out sum' %{build} > answer
-// RUN: jq -e '[.outputs[].id] == ["sum"] and [.culprits[].function] == ["compensated"] and .fix' answer
+// RUN: jq -e '[.outputs[].kind] == ["value"] and [.culprits[].function] == ["compensated"] and .fix' answer
 // RUN: jq -e '.mechanisms | index("source-macro") | not' answer
 //
 // RUN: for case in value word count check; do \
@@ -31,6 +31,7 @@ static void describe_build(void) {
   puts("compiler " __VERSION__ ", " __DATE__ " " __TIME__);
   printf("fast-math: %s\n", MODE);
   printf("finite %d, %s\n", __FINITE_MATH_ONLY__, FAST ? "relaxed" : "exact");
+  printf(is_fast ? "quick x%d\n" : "sound x%d\n", 2);
   if (is_fast)
     puts("results may differ");
 #ifdef __clang__
@@ -52,7 +53,7 @@ static double halves(void) {
 
 int main(int argc, char **argv) {
   describe_build();
-  CASE("sum") printf("sum %g\n", compensated(100000 * argc));
+  CASE("sum") printf("sum %d%s%g\n", 1, "(" MODE ")", compensated(100000 * argc));
   CASE("value") printf("value %g\n", halves());
   CASE("word") printf("%s: %s\n", MODE, halves() > 0.9 ? "converged" : "diverged");
   CASE("count") printf("converged %d\n", halves() < 0.9);
