@@ -130,7 +130,20 @@ typedef struct {
   const Token *fixed; /* a condition that the build fixes, or NULL */
 } Course;
 
-static Course course_of(const Marking *marking, const Statement *statement) {
+/* Whether the other side has this statement with the same tokens up to `end`. */
+static bool starts_alike(const Marking *marking, const Statement *statement, const Token *end) {
+  if (!lacks(&marking->other, statement))
+    return true;
+  const Statement *twin = g_hash_table_lookup(marking->other.shapes, key_of(statement->shape));
+  const Token *tokens = tokens_in(&marking->own, statement);
+  bool alike = twin && twin->count == statement->count;
+  for (guint i = 0; alike && tokens + i < end; i++)
+    alike = span_compare(tokens[i].text, tokens_in(&marking->other, twin)[i].text) == 0;
+  return alike;
+}
+
+/* If `is_free`, an `if` that both sides make, such as for the first rank, is passed over. */
+static Course course_of(const Marking *marking, const Statement *statement, bool is_free) {
   /* The strings of the last three are for the compiler. */
   static const char *const untouched[] = {"for", "while", "switch",  "&&",
                                           "||",  "asm",   "__asm__", "__attribute__"};
@@ -142,8 +155,13 @@ static Course course_of(const Marking *marking, const Statement *statement) {
       course.at_run_time |= token_is(token, untouched[i]);
     if (!token_is(token, "?") && !token_is(token, "if"))
       continue;
-    const Token *fixed = fixed_condition(
-        marking, first, token_is(token, "?") ? token : past_parentheses(token, end));
+    const Token *past = token_is(token, "?") ? token : past_parentheses(token, end);
+    const Token *fixed = fixed_condition(marking, first, past);
+    if (!fixed && past > token && is_free && !course.fixed &&
+        starts_alike(marking, statement, past)) {
+      token = past - 1;
+      continue;
+    }
     course.at_run_time |= !fixed;
     if (fixed && !course.fixed &&
         (!token_is_constant(fixed) || constant_differs(marking, statement, (guint)(fixed - first))))
@@ -215,12 +233,11 @@ static void mark_statements(Marking *marking) {
   for (guint s = 0; s < marking->own.all.statements->len; s++) {
     const Statement *statement = statement_at(&marking->own, s);
     const Token *first = tokens_in(&marking->own, statement);
-    Course course = course_of(marking, statement);
     Guard outer = blocks->len ? blocks->data[blocks->len - 1] : FREE;
     Guard guard = MAX(outer, token_is(first, "else") ? previous : FREE);
+    Course course = course_of(marking, statement, guard == FREE);
     if (!course.at_run_time && guard != BY_RUN)
       mark_statement(marking, statement, guard == BY_BUILD ? first : course.fixed);
-    /* A test that both sides make, such as for the first rank, does not stand in the way. */
     if (course.at_run_time && guard != BY_RUN)
       guard = guard == BY_BUILD || lacks(&marking->other, statement) ? BY_RUN : FREE;
     else if (course.fixed)
@@ -244,7 +261,7 @@ char *mark_source(Span own, Span other, bool marks_integers) {
   find_differences(&marking.other, &marking.own);
   find_switches(&marking);
   for (guint i = 0; i < marking.own.all.statements->len; i++) {
-    const Token *fixed = course_of(&marking, statement_at(&marking.own, i)).fixed;
+    const Token *fixed = course_of(&marking, statement_at(&marking.own, i), true).fixed;
     if (fixed && fixed->kind == TOKEN_NAME)
       g_hash_table_add(tested, key_of_token(fixed));
   }
