@@ -48,7 +48,7 @@ int main(int argc, char **argv) {
   g_autoptr(GError) error = NULL;
   int status = dispatch(argc - 1, argv + 1, &error);
   if (!error && (fflush(stdout) != 0 || ferror(stdout)))
-    fail(&error, "cannot write the answer: %s", g_strerror(errno));
+    fail_with_errno(&error, "cannot write the answer");
   if (!error)
     return status;
   fprintf(stderr, "bmoa: error: %s\n", error->message);

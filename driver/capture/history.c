@@ -94,7 +94,7 @@ History *history_open(const char *directory, GError **error) {
   history->file = fopen(path, "ae");
   if (history->file)
     return g_steal_pointer(&history);
-  fail(error, "cannot write %s: %s", path, g_strerror(errno));
+  fail_with_errno(error, "cannot write %s", path);
   return NULL;
 }
 
@@ -124,7 +124,7 @@ const Step *history_add(History *history, const Step *step, GError **error) {
   entry->step.fresh = true;
   if (fprintf(history->file, "\n%s", entry->line) > 0 && fflush(history->file) == 0)
     return &entry->step;
-  fail(error, "cannot write to %s: %s", history->directory, g_strerror(errno));
+  fail_with_errno(error, "cannot write to %s", history->directory);
   return NULL;
 }
 

@@ -110,7 +110,7 @@ static gboolean on_start(int listener, GIOCondition condition G_GNUC_UNUSED, voi
   int socket = accept4(listener, NULL, NULL, SOCK_CLOEXEC);
   GError *error = NULL;
   if (socket < 0) {
-    fail(&error, "cannot follow one more compiler: %s", g_strerror(errno));
+    fail_with_errno(&error, "cannot follow one more compiler");
     stop(watch, error);
     shutdown(listener, SHUT_RDWR);
     return G_SOURCE_REMOVE;
@@ -193,13 +193,13 @@ static void close_descriptor(const int *descriptor) {
 bool watch_build(char *const *argv, const char *log, const Watcher *watcher, GError **error) {
   AUTO_CLOSE int output = open(log, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
   if (output < 0)
-    return fail(error, "cannot write %s: %s", log, g_strerror(errno));
+    return fail_with_errno(error, "cannot write %s", log);
   g_autofree char *socket_name = g_uuid_string_random();
   struct sockaddr_un address = shim_address(socket_name);
   AUTO_CLOSE int listener = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
   if (listener < 0 || bind(listener, (struct sockaddr *)&address, sizeof address) != 0 ||
       listen(listener, SOMAXCONN) != 0)
-    return fail(error, "cannot listen to the build's compilers: %s", g_strerror(errno));
+    return fail_with_errno(error, "cannot listen to the build's compilers");
 
   /* Our stdin is meant for the runs, so the build gets none. */
   g_auto(GStrv) environment = build_environment(socket_name, error);

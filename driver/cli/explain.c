@@ -104,8 +104,6 @@ static json_t *explain_build(const ExplainRequest *request, Results *results, ch
              : NULL;
   g_autoptr(Explanation) explanation =
       engine ? explain(engine, results, &request->analysis, error) : NULL;
-  if (engine && !explanation)
-    engine_note_failure(engine, *error);
   if (!explanation)
     return NULL;
 

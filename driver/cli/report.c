@@ -47,7 +47,7 @@ static bool write_report(const char *path, const char *text, GError **error) {
   FILE *stream = fopen(path, "we");
   bool written = stream && fputs(text, stream) >= 0;
   return (stream && fclose(stream) == 0 && written) ||
-         fail(error, "cannot write %s: %s", path, g_strerror(errno));
+         fail_with_errno(error, "cannot write %s", path);
 }
 
 /* Both are made before either is written, so that a refusal leaves no half of the job. */

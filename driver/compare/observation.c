@@ -30,10 +30,10 @@ static bool list_files(Observation *observation, const char *relative, GError **
   g_autofree char *path = g_build_filename(observation->directory, relative, NULL);
   GStatBuf status;
   if (g_lstat(path, &status) != 0)
-    return errno == ENOENT || fail(error, "cannot read %s: %s", path, g_strerror(errno));
+    return errno == ENOENT || fail_with_errno(error, "cannot read %s", path);
   if (S_ISREG(status.st_mode)) {
     if (g_access(path, R_OK) != 0)
-      return fail(error, "cannot read %s: %s", path, g_strerror(errno));
+      return fail_with_errno(error, "cannot read %s", path);
     g_ptr_array_add(observation->files, g_strdup(relative));
     return observation->files->len <= MAX_FILES ||
            fail(error, "the run wrote more than %d files, which is the limit", MAX_FILES);

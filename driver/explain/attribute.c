@@ -45,10 +45,12 @@ static Remedy *narrow_to_fix(Culprits *culprits, const Broad *broad, MechanismPa
     return NULL;
   if (!broad->screen || !culprits->complete)
     return g_steal_pointer(&fix);
-  if (!remedy_holds(fix) &&
-      (!culprits_complete(culprits, broad, error) ||
-       !details_find(culprits, broad, broad->builds, with_lines, pairs, error) ||
-       !replace(&fix, try_fix(broad, culprits, error))))
+  /* From source, the guess serves as a probe, and may be the fix as well. */
+  g_autoptr(Plan) guess = remedy_holds(fix) ? NULL : culprits_next_guess(culprits, broad);
+  if (guess && (!replace(&fix, remedy_try_plan(&broad->contrast, broad->catalog, guess, error)) ||
+                !culprits_complete(culprits, broad, error) ||
+                !details_find(culprits, broad, broad->builds, with_lines, pairs, error) ||
+                !replace(&fix, try_fix(broad, culprits, error))))
     return NULL;
   bool dropped = false;
   if (!culprits_confirm(culprits, broad, &dropped, error))

@@ -2,15 +2,9 @@
 
 #include "variants/machine.h"
 
-static void *disassemble(void *path, GError **error) {
-  return machine_functions(path, error);
-}
-
 static bool add_functions(Store *store, const char *path, const char *digest, GPtrArray *functions,
                           GError **error) {
-  g_autofree char *key = g_strconcat("machine ", digest, NULL);
-  GArray *found =
-      store_remember(store, key, disassemble, (char *)path, (GDestroyNotify)g_array_unref, error);
+  const GArray *found = digest ? machine_functions(store, path, digest, error) : NULL;
   FOR_EACH (MachineFunction, function, found)
     g_ptr_array_add(functions, function);
   return found != NULL;
@@ -33,7 +27,7 @@ static GPtrArray *functions_of(const Side *side, const bool *units, const Trial 
       g_list_sort(g_hash_table_get_keys(trial->linked->replacements), (GCompareFunc)strcmp);
   for (const GList *at = in_products ? products : NULL; at; at = at->next) {
     const char *path = g_hash_table_lookup(trial->linked->replacements, at->data);
-    if (!add_functions(store, path, path, functions, error))
+    if (!add_functions(store, path, store_file_digest(store, path, error), functions, error))
       return NULL;
   }
   return g_steal_pointer(&functions);

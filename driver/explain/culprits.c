@@ -120,7 +120,9 @@ Culprits *culprits_find(const Broad *broad, GError **error) {
     return NULL;
   Prober *prober = broad->screen ? broad->screen : broad->builds;
   g_autoptr(Plan) choices = function_toggles(broad);
-  g_autoptr(Needs) needs = narrow(prober, culprits->rest, choices, SEARCH_MINIMAL, error);
+  g_autoptr(Needs) needs = broad->screen
+                               ? narrow_guess(prober, culprits->rest, choices, error)
+                               : narrow(prober, culprits->rest, choices, SEARCH_MINIMAL, error);
   if (!needs)
     return NULL;
   if (needs->restores || !needs->complete)
@@ -130,19 +132,45 @@ Culprits *culprits_find(const Broad *broad, GError **error) {
   return g_steal_pointer(&culprits);
 }
 
-bool culprits_complete(Culprits *culprits, const Broad *broad, GError **error) {
-  progress_step("finding the functions that act only when inlined");
-  g_autoptr(Plan) fixed = culprits_plan(culprits, NULL);
+static bool is_rewritten_with_others(const Function *function) {
+  FOR_EACH (const Rewrite, rewrite, function->rewrites)
+    if (rewrite->partners->len)
+      return true;
+  return false;
+}
+
+/* The functions that are not yet off whole. What inlining makes of one is the likeliest miss. */
+static Plan *toggles_left(const Broad *broad, const Plan *plan) {
   g_autoptr(Plan) all = function_toggles(broad);
-  g_autoptr(Plan) choices = plan_new();
+  Plan *left = plan_new();
+  bool has_prime_suspects = false;
   FOR_EACH (const Toggle, toggle, all) {
     bool is_off = false;
-    FOR_EACH (const Toggle, known, fixed)
+    FOR_EACH (const Toggle, known, plan)
       is_off |= known->function == toggle->function && !known->line.line &&
                 known->mechanisms == toggle->mechanisms;
     if (!is_off)
-      plan_add(choices, *toggle);
+      plan_add(left, *toggle);
+    has_prime_suspects |= !is_off && is_rewritten_with_others(toggle->function);
   }
+  FOR_EACH (Toggle, toggle, has_prime_suspects ? left : NULL)
+    toggle->likely = is_rewritten_with_others(toggle->function);
+  return left;
+}
+
+Plan *culprits_next_guess(const Culprits *culprits, const Broad *broad) {
+  Plan *plan = culprits_plan(culprits, NULL);
+  g_autoptr(Plan) left = toggles_left(broad, plan);
+  FOR_EACH (const Toggle, toggle, left)
+    if (toggle->likely)
+      plan_add(plan, *toggle);
+  return plan;
+}
+
+bool culprits_complete(Culprits *culprits, const Broad *broad, GError **error) {
+  progress_step("finding what the screen has missed");
+  g_autoptr(Plan) fixed = culprits_plan(culprits, NULL);
+  g_autoptr(Plan) choices = toggles_left(broad, fixed);
   g_autoptr(Needs) needs = narrow(broad->builds, fixed, choices, SEARCH_MINIMAL, error);
   if (needs && (needs->restores || !needs->complete))
     add_needs(culprits, needs, broad->builds);

@@ -31,6 +31,8 @@ Culprits *culprits_everywhere(const Broad *broad);
 Culprits *culprits_find(const Broad *broad, GError **error);
 /* Adds what the screen has missed, by real builds. */
 bool culprits_complete(Culprits *culprits, const Broad *broad, GError **error);
+/* The plan that it tries first. */
+Plan *culprits_next_guess(const Culprits *culprits, const Broad *broad);
 /* Gives each of a few culprits a pair of real builds, and drops those whose pair is equal. */
 bool culprits_confirm(Culprits *culprits, const Broad *broad, bool *dropped, GError **error);
 void culprits_free(Culprits *culprits);

@@ -18,7 +18,7 @@ static void local_clear(gpointer data) {
 }
 
 static GArray *start_searches(const Prober *prober, const Plan *fixed, const Plan *choices,
-                              SearchMethod method) {
+                              SearchMethod method, bool trusts_guess) {
   GArray *locals = g_array_new(FALSE, FALSE, sizeof(Local));
   g_array_set_clear_func(locals, local_clear);
   g_autofree bool *likely = g_new(bool, choices->len + 1);
@@ -39,6 +39,8 @@ static GArray *start_searches(const Prober *prober, const Plan *fixed, const Pla
     Local local = {g_ptr_array_new(), plan_within(fixed, part->scope), g_array_ref(own),
                    search_new(own->len, has_guess ? likely : NULL, method), NULL};
     g_ptr_array_add(local.parts, part);
+    if (has_guess && trusts_guess)
+      search_answer(local.search, likely, 0);
     g_array_append_val(locals, local);
   }
   return locals;
@@ -68,14 +70,13 @@ static bool run_searches(Prober *prober, GArray *locals, const Plan *choices, bo
     *complete = probes->len == 0;
     if (*complete || deadline_has_passed(prober->deadline))
       return true;
-    g_autoptr(GPtrArray) pairs = prober_try_all(prober, probes, true, error);
-    if (!pairs)
+    g_autoptr(GArray) effects = prober_measure(prober, probes, error);
+    if (!effects)
       return false;
-    Pair **pair = (Pair **)pairs->pdata;
+    const double *effect = array_start(effects);
     FOR_EACH (Local, local, locals)
-      for (guint q = 0; q < local->questions->len; q++, pair++)
-        if (*pair)
-          search_answer(local->search, local->questions->pdata[q], (*pair)->effect);
+      for (guint q = 0; q < local->questions->len; q++)
+        search_answer(local->search, local->questions->pdata[q], *effect++);
   }
 }
 
@@ -164,12 +165,12 @@ static bool pair_decided(Prober *prober, Needs *needs, const Plan *fixed, GError
   return true;
 }
 
-Needs *narrow(Prober *prober, const Plan *fixed, const Plan *choices, SearchMethod method,
-              GError **error) {
+static Needs *search_parts(Prober *prober, const Plan *fixed, const Plan *choices,
+                           SearchMethod method, bool trusts_guess, GError **error) {
   g_autoptr(Needs) needs = g_new(Needs, 1);
   *needs = (Needs){true, true, g_array_new(FALSE, FALSE, sizeof(Need))};
   g_array_set_clear_func(needs->list, need_clear);
-  g_autoptr(GArray) locals = start_searches(prober, fixed, choices, method);
+  g_autoptr(GArray) locals = start_searches(prober, fixed, choices, method, trusts_guess);
   if (!run_searches(prober, locals, choices, &needs->complete, error))
     return NULL;
   gather(needs, locals, choices);
@@ -178,6 +179,15 @@ Needs *narrow(Prober *prober, const Plan *fixed, const Plan *choices, SearchMeth
                       !pair_decided(prober, needs, fixed, error)))
     return NULL;
   return g_steal_pointer(&needs);
+}
+
+Needs *narrow(Prober *prober, const Plan *fixed, const Plan *choices, SearchMethod method,
+              GError **error) {
+  return search_parts(prober, fixed, choices, method, false, error);
+}
+
+Needs *narrow_guess(Prober *prober, const Plan *fixed, const Plan *choices, GError **error) {
+  return search_parts(prober, fixed, choices, SEARCH_MINIMAL, true, error);
 }
 
 void needs_free(Needs *needs) {

@@ -18,9 +18,11 @@ typedef struct {
   GArray *list;  /* of Need, in the order of the choices */
 } Needs;
 
-/* `fixed` may be NULL. Earlier choices are dropped first. */
+/* `fixed` may be NULL. Earlier choices are dropped first. The likely ones are tried first. */
 Needs *narrow(Prober *prober, const Plan *fixed, const Plan *choices, SearchMethod method,
               GError **error);
+/* The same, but it takes for granted that the likely ones suffice, which the caller must check. */
+Needs *narrow_guess(Prober *prober, const Plan *fixed, const Plan *choices, GError **error);
 /* `needs` may be NULL. */
 void needs_free(Needs *needs);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Needs, needs_free)

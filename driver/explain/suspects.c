@@ -27,15 +27,27 @@ typedef struct {
   GArray *places; /* for each switch of the search, its index in Suspects.needed */
 } Mixing;
 
-static bool probe(const bool *chosen, double *effect, void *data, GError **error) {
-  const Mixing *mixing = data;
-  const Contrast *contrast = mixing->contrast;
-  g_autofree bool *from_baseline = g_new0(bool, side_unit_count(contrast->sides[CANDIDATE]) + 1);
+static Trial *try_chosen(const Mixing *mixing, const bool *chosen, GError **error) {
+  unsigned units = side_unit_count(mixing->contrast->sides[CANDIDATE]);
+  g_autofree bool *from_baseline = g_new0(bool, units + 1);
   for (guint i = 0; i < mixing->places->len; i++)
     from_baseline[g_array_index(mixing->places, unsigned, i)] = chosen[i];
-  g_autoptr(Trial) trial = try_mix(contrast, from_baseline, error);
+  return try_mix(mixing->contrast, from_baseline, error);
+}
+
+static bool probe(const bool *chosen, double *effect, void *data, GError **error) {
+  const Contrast *contrast = ((const Mixing *)data)->contrast;
+  g_autoptr(Trial) trial = try_chosen(data, chosen, error);
   *effect = trial ? contrast_effect(contrast, contrast->runs[BASELINE], trial) : 0;
   return trial != NULL;
+}
+
+static bool compare(const bool *first, const bool *second, bool *differ, void *data,
+                    GError **error) {
+  g_autoptr(Trial) one = try_chosen(data, first, error);
+  g_autoptr(Trial) other = one ? try_chosen(data, second, error) : NULL;
+  *differ = other && contrast_effect(((const Mixing *)data)->contrast, one, other) > 0;
+  return other != NULL;
 }
 
 static bool computes(const Facts *facts) {
@@ -60,15 +72,27 @@ static GArray *places_that_differ(const Contrast *contrast) {
   return places;
 }
 
+static Search *search_places(const Contrast *contrast, GArray *places, gint64 deadline,
+                             GError **error) {
+  Mixing mixing = {contrast, places};
+  bool guesses = contrast_stops_early(contrast);
+  g_autofree bool *likely =
+      guesses ? search_guess(places->len, probe, compare, &mixing, deadline, error) : NULL;
+  g_autoptr(Search) search = search_new(places->len, likely, SEARCH_QUICK);
+  return (likely || !guesses) && search_run(search, probe, &mixing, deadline, error)
+             ? g_steal_pointer(&search)
+             : NULL;
+}
+
 Suspects *suspects_find(const Contrast *contrast, gint64 deadline, GError **error) {
   progress_step("finding the files");
   unsigned units = side_unit_count(contrast->sides[CANDIDATE]);
   g_autoptr(Suspects) suspects = g_new(Suspects, 1);
   *suspects = (Suspects){units, g_new0(bool, units + 1), g_new0(bool, units + 1), NULL};
   g_autoptr(GArray) places = places_that_differ(contrast);
-  g_autoptr(Search) search = search_new(places->len, NULL, SEARCH_QUICK);
   g_autoptr(GError) problem = NULL;
-  if (!search_run(search, probe, &(Mixing){contrast, places}, deadline, &problem)) {
+  g_autoptr(Search) search = search_places(contrast, places, deadline, &problem);
+  if (!search) {
     /* Two compilers' objects may not link together, with LTO or OpenMP for instance. */
     if (!error_is(problem, ERROR_TOOL)) {
       g_propagate_error(error, g_steal_pointer(&problem));

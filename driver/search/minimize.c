@@ -11,7 +11,7 @@
 /* Up to this many survivors are also dropped in pairs, as effects of one size may cancel. */
 enum { MAX_FOR_PAIRS = 5 };
 /* Where most splits leave an effect in both halves, short ranges are cheaper one by one. */
-enum { MIN_SPLITS_TO_JUDGE = 3, MAX_SHORT_RANGE = 32 };
+enum { MIN_SPLITS_TO_JUDGE = 3, MAX_SHORT_RANGE = 12, TINY_RANGE = 3 };
 
 static const double not_known = -1;
 
@@ -116,7 +116,7 @@ static bool bisect(Bisection *state) {
       Range range = g_array_index(level, Range, i);
       if (range.end - range.begin == 1)
         state->search->isolated[g_array_index(state->switches, unsigned, range.begin)] = true;
-      else if (!is_dense || range.end - range.begin > MAX_SHORT_RANGE)
+      else if (range.end - range.begin > (is_dense ? MAX_SHORT_RANGE : TINY_RANGE))
         split(state, range);
       else
         for (unsigned at = range.begin; at < range.end; at++)
@@ -241,7 +241,7 @@ void search_free(Search *search) {
 }
 
 static gboolean is_open(gpointer key G_GNUC_UNUSED, gpointer effect, gpointer data G_GNUC_UNUSED) {
-  return *(double *)effect == not_known;
+  return *(double *)effect < 0;
 }
 
 const GPtrArray *search_questions(Search *search) {
@@ -296,4 +296,44 @@ bool search_run(Search *search, SearchProbe probe, void *data, gint64 deadline, 
       search_answer(search, questions->pdata[i], effects[i]);
   }
   return true;
+}
+
+typedef struct {
+  unsigned count;
+  const bool *found;
+  SearchComparison compare;
+  void *data;
+} Guessing;
+
+/* To release a switch from this search is to throw it. */
+static bool throw_released(const bool *chosen, double *effect, void *data, GError **error) {
+  const Guessing *guessing = data;
+  g_autofree bool *thrown = g_new(bool, guessing->count + 1);
+  for (unsigned i = 0; i < guessing->count; i++)
+    thrown[i] = guessing->found[i] || !chosen[i];
+  bool differ = false;
+  bool compared = guessing->compare(guessing->found, thrown, &differ, guessing->data, error);
+  *effect = differ;
+  return compared;
+}
+
+bool *search_guess(unsigned count, SearchProbe probe, SearchComparison compare, void *data,
+                   gint64 deadline, GError **error) {
+  g_autofree bool *found = g_new0(bool, count + 1);
+  for (bool goes_on = true; goes_on;) {
+    g_autoptr(Search) search = search_new(count, NULL, SEARCH_SINGLES);
+    if (!search_run(search, throw_released, &(Guessing){count, found, compare, data}, deadline,
+                    error))
+      return NULL;
+    bool grew = false;
+    for (unsigned i = 0; i < count; i++) {
+      grew |= search->chosen[i] && !found[i];
+      found[i] |= search->chosen[i];
+    }
+    double effect = 0;
+    if (grew && !deadline_has_passed(deadline) && !probe(found, &effect, data, error))
+      return NULL;
+    goes_on = effect > 0;
+  }
+  return g_steal_pointer(&found);
 }

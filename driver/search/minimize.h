@@ -31,7 +31,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Search, search_free)
  * which it needs to know how large the deviation is with only them thrown. The most urgent come
  * first, and there are none when it has finished. They last until the next call. */
 const GPtrArray *search_questions(Search *search);
-/* `effect` is 0 if there is no deviation. */
+/* `effect` is 0 if there is no deviation. A negative one is no answer. */
 void search_answer(Search *search, const bool *chosen, double effect);
 
 /* As of the last search_questions. */
@@ -43,6 +43,14 @@ bool search_restores(const Search *search);
 typedef bool (*SearchProbe)(const bool *chosen, double *effect, void *data, GError **error);
 /* Answers questions until there are none, or until `deadline`. */
 bool search_run(Search *search, SearchProbe probe, void *data, gint64 deadline, GError **error);
+
+/* Whether two choices give other results. */
+typedef bool (*SearchComparison)(const bool *first, const bool *second, bool *differ, void *data,
+                                 GError **error);
+/* A guess for search_new, from runs that nearly all deviate: the switches that change the result
+ * when they are thrown, one at a time, beside those found before. */
+bool *search_guess(unsigned count, SearchProbe probe, SearchComparison compare, void *data,
+                   gint64 deadline, GError **error);
 
 /* `deadline` is in g_get_monotonic_time's units, or 0 for none. */
 bool deadline_has_passed(gint64 deadline);

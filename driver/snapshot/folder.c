@@ -73,7 +73,7 @@ bool folder_write(const char *path, const Snapshot *snapshot, GError **error) {
 
 bool folder_remove(const char *folder, const Snapshot *stored, GError **error) {
   if (unlink(stored->path) != 0)
-    return fail(error, "cannot remove %s: %s", stored->path, g_strerror(errno));
+    return fail_with_errno(error, "cannot remove %s", stored->path);
   g_autofree char *parent = g_path_get_dirname(stored->path);
   while (strlen(parent) > strlen(folder) && rmdir(parent) == 0)
     *strrchr(parent, '/') = '\0';

@@ -8,7 +8,6 @@
 #include "variants/machine.h"
 
 #define SUMMARY "summary.json"
-#define COUNTS "counts.json"
 
 typedef struct {
   Store *store;
@@ -41,17 +40,13 @@ static const Object *compile_with_summary(const Shoot *shoot, const Unit *unit, 
   return compile_source(shoot->store, unit, flags, error);
 }
 
-static bool write_counts(const char *folder, void *object, GError **error) {
-  g_autofree char *path = g_build_filename(folder, COUNTS, NULL);
-  g_autoptr(json_t) counts = machine_counts(object, error);
-  return counts && write_json(path, counts, error);
-}
-
+/* By symbol. */
 static json_t *counts_of(Store *store, const Object *object, GError **error) {
-  char *key[] = {BMOA_VERSION, object->digest, NULL};
-  g_autofree char *folder = store_folder(store, "machine", key, write_counts, object->path, error);
-  g_autofree char *path = folder ? g_build_filename(folder, COUNTS, NULL) : NULL;
-  return path ? read_json(path, error) : NULL;
+  const GArray *functions = machine_functions(store, object->path, object->digest, error);
+  json_t *counts = functions ? json_object() : NULL;
+  FOR_EACH (const MachineFunction, function, functions)
+    json_object_set_new(counts, function->symbol, machine_counts_to_json(function->counts));
+  return counts;
 }
 
 static void *load_pragmas(void *path, GError **error) {

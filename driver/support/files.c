@@ -29,7 +29,7 @@ char *digest_of_file(const char *path, GError **error) {
   guchar piece[1 << 16];
   while (file && !feof(file) && !ferror(file))
     g_checksum_update(sum, piece, (gssize)fread(piece, 1, sizeof piece, file));
-  bool read = (file && !ferror(file)) || fail(error, "cannot read %s: %s", path, g_strerror(errno));
+  bool read = (file && !ferror(file)) || fail_with_errno(error, "cannot read %s", path);
   if (file)
     (void)fclose(file);
   return read ? g_strndup(g_checksum_get_string(sum), DIGEST_DIGITS) : NULL;
@@ -74,8 +74,7 @@ GStrv folder_names(const char *folder) {
 }
 
 bool make_directory(const char *path, GError **error) {
-  return g_mkdir_with_parents(path, 0777) == 0 ||
-         fail(error, "cannot create %s: %s", path, g_strerror(errno));
+  return g_mkdir_with_parents(path, 0777) == 0 || fail_with_errno(error, "cannot create %s", path);
 }
 
 static int remove_entry(const char *path, const struct stat *status G_GNUC_UNUSED,
@@ -85,7 +84,7 @@ static int remove_entry(const char *path, const struct stat *status G_GNUC_UNUSE
 
 bool remove_tree(const char *path, GError **error) {
   return nftw(path, remove_entry, OPEN_DIRECTORIES, FTW_DEPTH | FTW_PHYS) == 0 || errno == ENOENT ||
-         fail(error, "cannot remove %s: %s", path, g_strerror(errno));
+         fail_with_errno(error, "cannot remove %s", path);
 }
 
 /* Only a file that replaces another is worth waiting for the disk. */

@@ -14,7 +14,7 @@ static int by_name(const FTSENT **left, const FTSENT **right) {
 bool tree_walk(const char *top, Visitor visit, void *data, GError **error) {
   FTS *walk = fts_open((char *[]){(char *)top, NULL}, FTS_PHYSICAL | FTS_NOCHDIR, by_name);
   if (!walk)
-    return fail(error, "cannot read %s: %s", top, g_strerror(errno));
+    return fail_with_errno(error, "cannot read %s", top);
   size_t prefix = top[1] ? strlen(top) : 0;
   Visit next = VISIT_NEXT;
   for (FTSENT *entry; next != VISIT_FAILED && (entry = fts_read(walk));) {

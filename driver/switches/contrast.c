@@ -18,6 +18,13 @@ double contrast_effect(const Contrast *contrast, const Trial *base, const Trial 
              : contrast->goal.effect(&contrast->goal, base, changed);
 }
 
+bool contrast_stops_early(const Contrast *contrast) {
+  const RunStatus *base = observation_status(contrast->runs[BASELINE]->observation);
+  const RunStatus *changed = observation_status(contrast->runs[CANDIDATE]->observation);
+  return base->end == RUN_EXITED && base->code == 0 && changed->end != RUN_TIMED_OUT &&
+         changed->code != 0;
+}
+
 static void pair_clear(gpointer data) {
   Pair *pair = data;
   for (SideIndex side = 0; side < SIDE_COUNT; side++)

@@ -24,6 +24,10 @@ typedef struct {
 
 double contrast_effect(const Contrast *contrast, const Trial *base, const Trial *changed);
 
+/* Whether the candidate fails where the baseline passes, or the like. A failing test mostly stops
+ * at once, so a search then prefers questions that runs which still fail can answer. */
+bool contrast_stops_early(const Contrast *contrast);
+
 /* Both sides' runs of one variant. */
 typedef struct {
   Trial *runs[SIDE_COUNT];

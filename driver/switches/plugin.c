@@ -60,13 +60,11 @@ static void *carry_out(void *data, GError **error) {
   return (void *)(order->ready ? order->ready : edit_unit(order->piece, order->edit, error));
 }
 
-static void keep(gpointer object G_GNUC_UNUSED) {}
-
 /* A policy gives the same object from source as from the front end's bitcode. */
 static const Object *object_for_policy(Order order, GError **error) {
   g_autofree char *key =
-      g_strdup_printf("policy %p %s", (void *)order.piece->unit, order.edit->policy);
-  return store_remember(order.piece->store, key, carry_out, &order, keep, error);
+      g_strdup_printf("policy %s %s", workpiece_key(order.piece), order.edit->policy);
+  return store_remember(order.piece->store, key, carry_out, &order, NULL, error);
 }
 
 static bool probe(const Workplace *place, const Plan *plan, const Object **object, GError **error) {

@@ -23,26 +23,49 @@ typedef struct {
   Prober *prober;
   const GArray *probes;
   gint64 deadline;
-  GPtrArray *pairs;
+  GPtrArray *pairs; /* or else: */
+  GArray *effects;
 } Batch;
 
 static bool try_at(unsigned index, void *data, GError **error) {
   const Batch *batch = data;
+  Prober *prober = batch->prober;
+  const Probe *probe = &g_array_index(batch->probes, Probe, index);
+  bool harmless = false;
   if (deadline_has_passed(batch->deadline))
     return true;
-  const Probe *probe = &g_array_index(batch->probes, Probe, index);
-  batch->pairs->pdata[index] = batch->prober->try_one(batch->prober, probe, error);
-  return batch->pairs->pdata[index] != NULL;
+  if (batch->effects && prober->rule_out && !prober->rule_out(prober, probe, &harmless, error))
+    return false;
+  g_autoptr(Pair) pair = harmless ? NULL : prober->try_one(prober, probe, error);
+  if (batch->effects)
+    g_array_index(batch->effects, double, index) = pair ? pair->effect : 0;
+  else if (pair)
+    batch->pairs->pdata[index] = pair_ref(pair);
+  return harmless || pair;
+}
+
+static bool run_batch(Batch *batch, GError **error) {
+  Prober *prober = batch->prober;
+  return deadline_has_passed(batch->deadline) ||
+         ((!prober->prepare || prober->prepare(prober, batch->probes, error)) &&
+          parallel_for(batch->probes->len, try_at, batch, error));
 }
 
 GPtrArray *prober_try_all(Prober *prober, const GArray *probes, bool may_stop, GError **error) {
   g_autoptr(GPtrArray) pairs = g_ptr_array_new_with_free_func((GDestroyNotify)pair_unref);
   g_ptr_array_set_size(pairs, (gint)probes->len);
-  Batch batch = {prober, probes, may_stop ? prober->deadline : 0, pairs};
-  bool tried = deadline_has_passed(batch.deadline) ||
-               ((!prober->prepare || prober->prepare(prober, probes, error)) &&
-                parallel_for(probes->len, try_at, &batch, error));
-  return tried ? g_steal_pointer(&pairs) : NULL;
+  return run_batch(&(Batch){prober, probes, may_stop ? prober->deadline : 0, pairs, NULL}, error)
+             ? g_steal_pointer(&pairs)
+             : NULL;
+}
+
+GArray *prober_measure(Prober *prober, const GArray *probes, GError **error) {
+  g_autoptr(GArray) effects = g_array_new(FALSE, FALSE, sizeof(double));
+  while (effects->len < probes->len)
+    g_array_append_vals(effects, &(double){-1}, 1);
+  return run_batch(&(Batch){prober, probes, prober->deadline, NULL, effects}, error)
+             ? g_steal_pointer(&effects)
+             : NULL;
 }
 
 Pair *prober_try(Prober *prober, const Plan *plan, GPtrArray *parts, GError **error) {
@@ -82,8 +105,12 @@ static void free_builds(Prober *prober) {
 }
 
 Prober *prober_of_builds(const Contrast *contrast, const Catalog *catalog, gint64 deadline) {
-  Prober prober = {contrast, catalog,   deadline,   g_ptr_array_new_with_free_func(g_free),
-                   NULL,     try_build, free_builds};
+  Prober prober = {contrast,
+                   catalog,
+                   deadline,
+                   g_ptr_array_new_with_free_func(g_free),
+                   .try_one = try_build,
+                   .free = free_builds};
   Part whole = {.instructions = catalog->instructions, .rewrote = catalog->rewrote};
   g_ptr_array_add(prober.parts, g_memdup2(&whole, sizeof whole));
   return g_memdup2(&prober, sizeof prober);

@@ -15,7 +15,7 @@ typedef struct {
 
 /* The plan holds in `parts`, an array of Part. In the others everything is off. */
 typedef struct {
-  Plan *plan;
+  Plan *plan; /* or NULL */
   GPtrArray *parts;
 } Probe;
 
@@ -34,11 +34,15 @@ struct Prober {
   bool (*prepare)(Prober *prober, const GArray *probes, GError **error);
   /* Called from several threads. */
   Pair *(*try_one)(Prober *prober, const Probe *probe, GError **error);
+  /* A cheaper way to learn that a probe has no effect, which may err; or NULL. */
+  bool (*rule_out)(Prober *prober, const Probe *probe, bool *harmless, GError **error);
   void (*free)(Prober *prober);
 };
 
 /* Of Pair, one for each probe; NULL for those that the deadline has cut off, if `may_stop`. */
 GPtrArray *prober_try_all(Prober *prober, const GArray *probes, bool may_stop, GError **error);
+/* For searches: of double, each probe's effect, or a negative number past the deadline. */
+GArray *prober_measure(Prober *prober, const GArray *probes, GError **error);
 /* In `parts`, or for NULL in all of the prober's. */
 Pair *prober_try(Prober *prober, const Plan *plan, GPtrArray *parts, GError **error);
 /* `prober` may be NULL. */

@@ -53,6 +53,13 @@ static char *copy_key(const Screen *screen, const Part *part, const Plan *own) {
   return g_strdup_printf("%p %s", (void *)part, policy ? policy : "");
 }
 
+/* 0 for the base. */
+static unsigned copy_id(const Screen *screen, const Part *part, const Plan *plan) {
+  g_autoptr(Plan) own = plan_of_copy(screen, part, plan);
+  g_autofree char *key = own ? copy_key(screen, part, own) : NULL;
+  return key ? GPOINTER_TO_UINT(g_hash_table_lookup(screen->copies, key)) : 0;
+}
+
 typedef struct {
   Screen *screen;
   ScreenOrder order;
@@ -112,15 +119,14 @@ static Pair *run(Screen *screen, const char *digits, GError **error) {
   return contrast_try(screen->prober.contrast, &variant, error);
 }
 
-static Pair *try_copies(Prober *prober, const Probe *probe, GError **error) {
-  Screen *screen = (Screen *)prober;
+/* The probe's copies, and of `background`, which may be NULL, the copies with nothing off. */
+static Pair *try_among(Screen *screen, const Probe *probe, const GPtrArray *background,
+                       GError **error) {
   g_autofree char *digits = g_strnfill(g_hash_table_size(screen->copies) + 1, '0');
   g_autoptr(GPtrArray) symbols = g_ptr_array_new_with_free_func(g_free);
   for (guint i = 0; i < probe->parts->len; i++) {
     const Part *part = probe->parts->pdata[i];
-    g_autoptr(Plan) own = plan_of_copy(screen, part, probe->plan);
-    g_autofree char *key = own ? copy_key(screen, part, own) : NULL;
-    unsigned id = key ? GPOINTER_TO_UINT(g_hash_table_lookup(screen->copies, key)) : 0;
+    unsigned id = copy_id(screen, part, probe->plan);
     const char *symbol = part->entry->facts->symbol;
     digits[id] = id ? '1' : '0';
     g_ptr_array_add(symbols, id ? g_strdup_printf("*" BMOA_SCREEN_MARK "%u", id)
@@ -128,6 +134,8 @@ static Pair *try_copies(Prober *prober, const Probe *probe, GError **error) {
     if (!id)
       g_ptr_array_add(symbols, g_strdup(symbol));
   }
+  for (guint i = 0; background && i < background->len; i++)
+    digits[copy_id(screen, background->pdata[i], NULL)] = '1';
   /* Later programs have more copies, but a choice of earlier ones runs the same code in them. */
   const char *last = strrchr(digits, '1');
   g_autofree char *choice = g_strndup(digits, last ? (gsize)(last + 1 - digits) : 0);
@@ -141,6 +149,33 @@ static Pair *try_copies(Prober *prober, const Probe *probe, GError **error) {
       g_hash_table_insert(screen->pairs, g_steal_pointer(&choice), pair_ref(fresh));
   }
   return known || fresh ? pair_about(known ? known : fresh, symbols) : NULL;
+}
+
+static Pair *try_copies(Prober *prober, const Probe *probe, GError **error) {
+  return try_among((Screen *)prober, probe, NULL, error);
+}
+
+static bool runs_differ(const Prober *prober, const Pair *a, const Pair *b) {
+  return contrast_effect(prober->contrast, a->runs[0], b->runs[0]) > 0 ||
+         contrast_effect(prober->contrast, a->runs[1], b->runs[1]) > 0;
+}
+
+/* While the other guilty parts keep the test failing, a probe is harmless if it changes nothing
+ * where its parts with nothing off do. */
+static bool rule_out(Prober *prober, const Probe *probe, bool *harmless, GError **error) {
+  Screen *screen = (Screen *)prober;
+  g_autoptr(GPtrArray) none = g_ptr_array_new();
+  g_autoptr(GPtrArray) others = g_ptr_array_new();
+  for (guint i = 0; i < prober->parts->len; i++)
+    if (!g_ptr_array_find(probe->parts, prober->parts->pdata[i], NULL))
+      g_ptr_array_add(others, prober->parts->pdata[i]);
+  g_autoptr(Pair) off = try_among(screen, &(Probe){NULL, none}, others, error);
+  g_autoptr(Pair) on = off ? try_among(screen, &(Probe){NULL, none}, prober->parts, error) : NULL;
+  if (!on || off->effect == 0 || !runs_differ(prober, off, on))
+    return on != NULL;
+  g_autoptr(Pair) tried = try_among(screen, probe, others, error);
+  *harmless = tried && !runs_differ(prober, off, tried);
+  return tried != NULL;
 }
 
 static void screen_free(Prober *prober) {
@@ -159,8 +194,14 @@ bool screen_open(const Contrast *contrast, const Catalog *catalog, BmoaMechanism
                  gint64 deadline, Prober **opened, GError **error) {
   Screen *screen = g_new0(Screen, 1);
   g_autoptr(Prober) prober = &screen->prober;
-  *prober =
-      (Prober){contrast, catalog, deadline, g_ptr_array_new(), prepare, try_copies, screen_free};
+  *prober = (Prober){contrast,
+                     catalog,
+                     deadline,
+                     g_ptr_array_new(),
+                     prepare,
+                     try_copies,
+                     contrast_stops_early(contrast) ? rule_out : NULL,
+                     screen_free};
   screen->off = off;
   screen->partition = partition_new(catalog, off_by_policy(screen));
   screen->copies = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -180,16 +221,26 @@ typedef struct {
   const GPtrArray *parts;
 } Sifting;
 
-static bool relax_the_rest(const bool *chosen, double *effect, void *data, GError **error) {
-  const Sifting *sifting = data;
-  g_autoptr(Plan) nothing = plan_new();
+static Pair *relax_the_rest(const Sifting *sifting, const bool *chosen, GError **error) {
   g_autoptr(GPtrArray) relaxed = g_ptr_array_new();
   for (guint i = 0; i < sifting->parts->len; i++)
     if (!chosen[i])
       g_ptr_array_add(relaxed, sifting->parts->pdata[i]);
-  g_autoptr(Pair) pair = try_copies(sifting->screen, &(Probe){nothing, relaxed}, error);
+  return try_copies(sifting->screen, &(Probe){NULL, relaxed}, error);
+}
+
+static bool probe_parts(const bool *chosen, double *effect, void *data, GError **error) {
+  g_autoptr(Pair) pair = relax_the_rest(data, chosen, error);
   *effect = pair ? pair->effect : 0;
   return pair != NULL;
+}
+
+static bool compare_parts(const bool *first, const bool *second, bool *differ, void *data,
+                          GError **error) {
+  g_autoptr(Pair) one = relax_the_rest(data, first, error);
+  g_autoptr(Pair) other = one ? relax_the_rest(data, second, error) : NULL;
+  *differ = other && runs_differ(((const Sifting *)data)->screen, one, other);
+  return other != NULL;
 }
 
 bool screen_sift(Prober *prober, GError **error) {
@@ -204,9 +255,15 @@ bool screen_sift(Prober *prober, GError **error) {
   }
   g_autoptr(GArray) all_relaxed = probes_new();
   probes_add(all_relaxed, plan_new(), parts);
-  g_autoptr(Search) search = search_new(parts->len, NULL, SEARCH_SINGLES);
-  if (!prepare(prober, all_relaxed, error) ||
-      !search_run(search, relax_the_rest, &(Sifting){prober, parts}, prober->deadline, error))
+  if (!prepare(prober, all_relaxed, error))
+    return false;
+  Sifting sifting = {prober, parts};
+  bool guesses = contrast_stops_early(prober->contrast);
+  g_autofree bool *likely = guesses ? search_guess(parts->len, probe_parts, compare_parts, &sifting,
+                                                   prober->deadline, error)
+                                    : NULL;
+  g_autoptr(Search) search = search_new(parts->len, likely, SEARCH_SINGLES);
+  if ((guesses && !likely) || !search_run(search, probe_parts, &sifting, prober->deadline, error))
     return false;
   for (guint i = 0; i < parts->len; i++)
     if (search_state(search, i) != SWITCH_DROPPED)

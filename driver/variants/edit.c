@@ -8,6 +8,14 @@
 #define FACTS "facts.json"
 #define TRAIL "trail.json"
 
+const char *workpiece_key(const Workpiece *piece) {
+  const Unit *unit = piece->unit;
+  g_autofree char *flags = digest_of_texts(unit->flags);
+  g_autofree char *key =
+      digest_of_texts((char *[]){unit->compiler->path, unit->directory, unit->source, flags, NULL});
+  return g_intern_string(key);
+}
+
 static void add_option(const Workpiece *piece, const char *name, const char *value,
                        GStrvBuilder *flags) {
   flags_add_plugin_option(piece->unit->compiler, name, value, flags);
@@ -43,16 +51,35 @@ static const Object *compile_and_save(const Workpiece *piece, GStrvBuilder *flag
   return compile_with(piece, NULL, flags, policy, error);
 }
 
+typedef struct {
+  const Workpiece *piece;
+  BmoaMechanisms off;
+} FrontEnd;
+
+static const Object *run_front_end(const FrontEnd *order, bool with_trail, GError **error) {
+  const Workpiece *piece = order->piece;
+  g_autoptr(GStrvBuilder) flags = g_strv_builder_new();
+  if (!flags_add_off_alone(piece->store, piece->unit, order->off, flags, error))
+    return NULL;
+  if (with_trail) {
+    bool is_clang = piece->unit->compiler->family == COMPILER_CLANG;
+    g_strv_builder_add(flags, is_clang ? "-fno-discard-value-names" : "-g");
+    add_option(piece, "trail", OBJECT_FOLDER "/" TRAIL, flags);
+    add_option(piece, "trail-debug-info", "true", flags);
+  }
+  return compile_and_save(piece, flags, NULL, error);
+}
+
+/* The trail only guides and corroborates, so an analysis goes on where it cannot be made. */
+static void *load_front_end(void *order, GError **error) {
+  const Object *object = run_front_end(order, true, NULL);
+  return (void *)(object ? object : run_front_end(order, false, error));
+}
+
 /* It goes on through the passes, which leave their trail. */
 static const Object *front_end_without(const Workpiece *piece, BmoaMechanisms off, GError **error) {
-  g_autoptr(GStrvBuilder) flags = g_strv_builder_new();
-  if (!flags_add_off_alone(piece->store, piece->unit, off, flags, error))
-    return NULL;
-  bool is_clang = piece->unit->compiler->family == COMPILER_CLANG;
-  g_strv_builder_add(flags, is_clang ? "-fno-discard-value-names" : "-g");
-  add_option(piece, "trail", OBJECT_FOLDER "/" TRAIL, flags);
-  add_option(piece, "trail-debug-info", "true", flags);
-  return compile_and_save(piece, flags, NULL, error);
+  g_autofree char *key = g_strdup_printf("front end %s %u", workpiece_key(piece), off);
+  return store_remember(piece->store, key, load_front_end, &(FrontEnd){piece, off}, NULL, error);
 }
 
 const Object *edit_nothing(const Workpiece *piece, GError **error) {
@@ -144,20 +171,30 @@ const Facts *edit_facts(const Workpiece *piece, BmoaMechanisms off, GError **err
   return facts_beside(piece, front_end_without(piece, off, error), error);
 }
 
-static void *load_trail(void *data, GError **error) {
+static bool confirm_trail(const char *folder, void *data, GError **error) {
   const Object *object = data;
-  g_autofree char *path = g_build_filename(object->folder, TRAIL, NULL);
+  g_autofree char *predicted = g_build_filename(object->folder, TRAIL, NULL);
+  g_autofree char *confirmed = g_build_filename(folder, TRAIL, NULL);
+  g_autoptr(json_t) trail =
+      g_file_test(predicted, G_FILE_TEST_EXISTS) ? read_json(predicted, error) : json_array();
+  return trail &&
+         machine_confirm_trail(trail, object_is_for_lto(object) ? NULL : object->path, error) &&
+         write_json(confirmed, trail, error);
+}
+
+static void *load_trail(void *path, GError **error) {
   g_autoptr(json_t) trail = read_json(path, error);
-  return trail && machine_confirm_trail(trail, object_is_for_lto(object) ? NULL : object->path,
-                                        error)
-             ? rewrites_from_json(trail, error)
-             : NULL;
+  return trail ? rewrites_from_json(trail, error) : NULL;
 }
 
 const GArray *edit_trail(const Workpiece *piece, BmoaMechanisms off, GError **error) {
   const Object *object = front_end_without(piece, off, error);
-  g_autofree char *key = object ? g_strconcat("trail ", object->folder, NULL) : NULL;
-  return key ? store_remember(piece->store, key, load_trail, (Object *)object,
-                              (GDestroyNotify)g_array_unref, error)
+  g_autofree char *folder =
+      object ? store_folder(piece->store, "machine", (char *[]){object->folder, NULL},
+                            confirm_trail, (Object *)object, error)
              : NULL;
+  g_autofree char *path = folder ? g_build_filename(folder, TRAIL, NULL) : NULL;
+  return path ? store_remember(piece->store, path, load_trail, path, (GDestroyNotify)g_array_unref,
+                               error)
+              : NULL;
 }

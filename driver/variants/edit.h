@@ -14,6 +14,9 @@ typedef struct {
   char *const *returns; /* functions whose results are observed, or NULL */
 } Workpiece;
 
+/* The same for equal compiles, in keys of store_remember. */
+const char *workpiece_key(const Workpiece *piece);
+
 /* What differs from the candidate. */
 typedef struct {
   BmoaMechanisms flags_off; /* of the front end and the back end */

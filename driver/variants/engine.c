@@ -39,16 +39,6 @@ static bool find_run_salt(Engine *engine, GError **error) {
          engine_forget_runs(engine, error);
 }
 
-/* The message may be a tool's, so its words are all that tells. */
-void engine_note_failure(const Engine *engine, const GError *failure) {
-  const char *const signs[] = {"no space left", "quota exceeded", "disk full"};
-  g_autofree char *message = g_ascii_strdown(failure->message, -1);
-  g_autofree char *path = run_salt_path(engine);
-  for (size_t i = 0; i < G_N_ELEMENTS(signs); i++)
-    if (strstr(message, signs[i]))
-      remove_tree(path, NULL);
-}
-
 bool engine_forget_runs(Engine *engine, GError **error) {
   g_autofree char *path = run_salt_path(engine);
   g_free(engine->run_salt);
@@ -82,16 +72,16 @@ Engine *engine_derive(const Engine *model, const Build *build, Runner *runner, G
 }
 
 void engine_free(Engine *engine) {
+  /* A stored run may have lost writes unnoticed, if a job that failed beside it gave space back. */
+  g_autofree char *salt =
+      engine->input_digest && store_met_full_disk(engine->store) ? run_salt_path(engine) : NULL;
+  if (salt)
+    remove_tree(salt, NULL);
   g_free((gpointer)engine->candidate);
   g_free(engine->link_salt);
   g_free(engine->input_digest);
   g_free(engine->run_salt);
   g_free(engine);
-}
-
-const Object **engine_copy_candidate(const Engine *engine) {
-  return (const Object **)g_memdup2((gconstpointer)engine->candidate,
-                                    engine->build->units->len * sizeof(Object *));
 }
 
 typedef struct {

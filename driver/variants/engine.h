@@ -21,18 +21,12 @@ Engine *engine_new(Store *store, const Build *build, Runner *runner, double time
                    GError **error);
 /* For another build or runner on the same system, which saves a link. */
 Engine *engine_derive(const Engine *model, const Build *build, Runner *runner, GError **error);
+/* After a full disk, no run stored so far will be used again. */
 void engine_free(Engine *engine);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Engine, engine_free)
 
 /* No run stored so far will be used again. */
 bool engine_forget_runs(Engine *engine, GError **error);
-
-/* After a full disk no stored run is used again: one may have lost writes unnoticed, if a job that
- * failed beside it gave space back before it ended. */
-void engine_note_failure(const Engine *engine, const GError *failure);
-
-/* A copy of `candidate`, to edit and to g_free. */
-const Object **engine_copy_candidate(const Engine *engine);
 
 typedef struct {
   const Object *const *objects; /* one for each unit */

@@ -167,8 +167,9 @@ static bool try_generator(const Program *program, const Generator *generator, do
   return again != NULL;
 }
 
-static bool arithmetic_of(const Object *object, guint32 *checksum) {
-  g_autoptr(GArray) functions = object ? machine_functions(object->path, NULL) : NULL;
+static bool arithmetic_of(Store *store, const Object *object, guint32 *checksum) {
+  const GArray *functions =
+      object ? machine_functions(store, object->path, object->digest, NULL) : NULL;
   MachineCounts sum = {0};
   FOR_EACH (const MachineFunction, function, functions)
     machine_add(&sum, function);
@@ -182,8 +183,9 @@ static bool has_strict_arithmetic(const Program *program) {
     const Unit *unit = program->build->units->pdata[i];
     guint32 own = 0;
     guint32 strict = 0;
-    if (!arithmetic_of(compile_as_built(program->store, unit, NULL), &own) ||
-        !arithmetic_of(compile_with_strict_flags(program->store, unit, NULL), &strict) ||
+    if (!arithmetic_of(program->store, compile_as_built(program->store, unit, NULL), &own) ||
+        !arithmetic_of(program->store, compile_with_strict_flags(program->store, unit, NULL),
+                       &strict) ||
         own != strict)
       return false;
   }

@@ -1,5 +1,6 @@
 #include "variants/machine.h"
 
+#include "support/files.h"
 #include "support/process.h"
 
 /* Each pattern matches the start of "mnemonic\toperands": x86-64 first, then AArch64. */
@@ -89,13 +90,18 @@ static void function_clear(gpointer function) {
   g_free(((MachineFunction *)function)->symbol);
 }
 
+static GArray *functions_new(void) {
+  GArray *functions = g_array_new(FALSE, FALSE, sizeof(MachineFunction));
+  g_array_set_clear_func(functions, function_clear);
+  return functions;
+}
+
 /* Takes `disassembly`, which may be NULL. */
 static GArray *read_all(char *disassembly, GHashTable *sites) {
   g_autofree char *text = disassembly;
   if (!text)
     return NULL;
-  Reader reader = {.functions = g_array_new(FALSE, FALSE, sizeof(MachineFunction)), .sites = sites};
-  g_array_set_clear_func(reader.functions, function_clear);
+  Reader reader = {.functions = functions_new(), .sites = sites};
   for (Mark mark = 0; mark < MARK_KINDS; mark++)
     reader.patterns[mark] =
         g_regex_new(patterns[mark] ? patterns[mark] : "", G_REGEX_ANCHORED | G_REGEX_RAW, 0, NULL);
@@ -130,8 +136,48 @@ GArray *machine_functions_of_listing(const char *listing) {
   return read_all(g_strdup(listing), NULL);
 }
 
-GArray *machine_functions(const char *object, GError **error) {
-  return read_all(disassemble(object, false, error), NULL);
+typedef struct {
+  Store *store;
+  const char *path, *digest;
+} Subject;
+
+#define STORED "functions.json"
+
+static bool store_functions(const char *folder, void *data, GError **error) {
+  g_autoptr(GArray) functions = read_all(disassemble(((Subject *)data)->path, false, error), NULL);
+  g_autoptr(json_t) list = json_array();
+  FOR_EACH (const MachineFunction, function, functions)
+    json_array_append_new(list, json_pack("[sbo]", function->symbol, function->is_alias,
+                                          machine_counts_to_json(function->counts)));
+  g_autofree char *path = g_build_filename(folder, STORED, NULL);
+  return functions && write_json(path, list, error);
+}
+
+static void *load_functions(void *data, GError **error) {
+  const Subject *subject = data;
+  char *key[] = {STORED, (char *)subject->digest, NULL};
+  g_autofree char *folder =
+      store_folder(subject->store, "machine", key, store_functions, data, error);
+  g_autofree char *path = folder ? g_build_filename(folder, STORED, NULL) : NULL;
+  g_autoptr(json_t) list = path ? read_json(path, error) : NULL;
+  GArray *functions = list ? functions_new() : NULL;
+  for (size_t i = 0; i < json_array_size(list); i++) {
+    const json_t *entry = json_array_get(list, i);
+    MachineFunction function = {g_strdup(json_string_value(json_array_get(entry, 0))),
+                                .is_alias = json_is_true(json_array_get(entry, 1))};
+    for (Mark mark = 0; mark < MARK_KINDS; mark++)
+      function.counts.marks[mark] =
+          (guint32)json_get_int(json_array_get(entry, 2), mark_names[mark]);
+    g_array_append_val(functions, function);
+  }
+  return functions;
+}
+
+const GArray *machine_functions(Store *store, const char *path, const char *digest,
+                                GError **error) {
+  g_autofree char *key = g_strconcat("machine ", digest, NULL);
+  return store_remember(store, key, load_functions, &(Subject){store, path, digest},
+                        (GDestroyNotify)g_array_unref, error);
 }
 
 void machine_add(MachineCounts *sum, const MachineFunction *function) {
@@ -152,14 +198,6 @@ json_t *machine_totals_of_listing(const char *listing) {
   FOR_EACH (const MachineFunction, function, functions)
     machine_add(&total, function);
   return machine_counts_to_json(total);
-}
-
-json_t *machine_counts(const char *object, GError **error) {
-  g_autoptr(GArray) functions = machine_functions(object, error);
-  json_t *counts = functions ? json_object() : NULL;
-  FOR_EACH (const MachineFunction, function, functions)
-    json_object_set_new(counts, function->symbol, machine_counts_to_json(function->counts));
-  return counts;
 }
 
 static GHashTable *sites_in(const char *object, GError **error) {

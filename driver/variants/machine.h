@@ -2,6 +2,7 @@
 #pragma once
 
 #include "support/mechanisms.h"
+#include "variants/store.h"
 
 /* For each Mark, how many such instructions there are. MARK_ARITHMETIC is a checksum of all that
  * use floating-point registers, in their order. */
@@ -19,15 +20,15 @@ typedef struct {
 char *machine_listing(const char *object, GError **error);
 /* Of MachineFunction. */
 GArray *machine_functions_of_listing(const char *listing);
-GArray *machine_functions(const char *object, GError **error);
+/* The same for the file at `path` with this digest, disassembled once. The store owns the result.
+ */
+const GArray *machine_functions(Store *store, const char *path, const char *digest, GError **error);
 
 void machine_add(MachineCounts *sum, const MachineFunction *function);
 /* {"arithmetic", "fma", "vector", "reciprocal_estimate", "division"} */
 json_t *machine_counts_to_json(MachineCounts counts);
 /* The same over all functions. */
 json_t *machine_totals_of_listing(const char *listing);
-/* The same for each symbol of an object. */
-json_t *machine_counts(const char *object, GError **error);
 
 /* Removes the back end's predicted steps from a trail unless `object`, which was compiled with
  * line tables, has the predicted kind of instruction on their line. NULL has none. */

@@ -23,11 +23,12 @@ struct Store {
   GHashTable *memos;
   GAsyncQueue *used; /* of paths */
   atomic_uint cost[COST_KINDS];
+  atomic_bool met_full_disk;
 };
 
 static void memo_free(gpointer data) {
   Memo *memo = data;
-  if (memo->value)
+  if (memo->value && memo->free_value)
     memo->free_value(memo->value);
   g_mutex_clear(&memo->mutex);
   g_free(memo);
@@ -91,7 +92,7 @@ static bool take_lock(Store *store, GError **error) {
   if (errno == EAGAIN || errno == EACCES)
     return fail(error, "another bmoa is using %s; wait for it, or choose another folder",
                 store->directory);
-  return fail(error, "cannot lock %s: %s", path, g_strerror(errno));
+  return fail_with_errno(error, "cannot lock %s", path);
 }
 
 Store *store_open(const char *directory, GError **error) {
@@ -149,6 +150,22 @@ typedef struct {
   void *data;
 } FolderOrder;
 
+/* A tool tells of a full disk only in words, and takes back what it has written. */
+static void blame_disk_if_full(const char *draft, GError **error) {
+  enum { ROOM_FOR_ANY_OBJECT = 16 << 20 };
+  g_autofree char *path = g_build_filename(draft, "room", NULL);
+  int file = open(path, O_CREAT | O_WRONLY | O_CLOEXEC, 0600);
+  if (file >= 0) {
+    int result = posix_fallocate(file, 0, ROOM_FOR_ANY_OBJECT);
+    close(file);
+    errno = result;
+  }
+  if (errno != ENOSPC && errno != EDQUOT)
+    return;
+  g_autoptr(GError) of_tool = g_steal_pointer(error);
+  fail_with_errno(error, "%s\ncannot write more to %s", of_tool->message, draft);
+}
+
 static void *make_folder(void *data, GError **error) {
   const FolderOrder *order = data;
   g_autofree char *path = store_path(order->store, order->kind, order->name);
@@ -157,13 +174,22 @@ static void *make_folder(void *data, GError **error) {
 
   g_autofree char *draft = fresh_scratch_path(order->store);
   g_autofree char *parent = g_path_get_dirname(path);
-  bool made = make_directory(parent, error) && make_directory(draft, error) &&
-              order->make(draft, order->data, error) &&
-              (rename(draft, path) == 0 || fail_with_errno(error, "cannot create %s", path));
-  if (made)
+  GError *problem = NULL;
+  if (make_directory(parent, &problem) && make_directory(draft, &problem) &&
+      order->make(draft, order->data, &problem) &&
+      (rename(draft, path) == 0 || fail_with_errno(&problem, "cannot create %s", path)))
     return g_steal_pointer(&path);
+  if (error_is(problem, ERROR_TOOL))
+    blame_disk_if_full(draft, &problem);
+  if (error_is(problem, ERROR_DISK_FULL))
+    order->store->met_full_disk = true;
+  g_propagate_error(error, problem);
   remove_tree(draft, NULL);
   return NULL;
+}
+
+bool store_met_full_disk(const Store *store) {
+  return store->met_full_disk;
 }
 
 char *store_folder(Store *store, const char *kind, char *const *key, StoreMaker make, void *data,

@@ -28,12 +28,16 @@ typedef bool (*StoreMaker)(const char *directory, void *data, GError **error);
 char *store_folder(Store *store, const char *kind, char *const *key, StoreMaker make, void *data,
                    GError **error);
 
+/* Whether a folder could not be made for lack of space. */
+bool store_met_full_disk(const Store *store);
+
 /* The path of a file named `name` that holds `text`. Equal texts get equal paths. */
 char *store_text(Store *store, const char *name, const char *text, GError **error);
 
 typedef void *(*StoreLoader)(void *data, GError **error);
 
-/* What `load` returned for `key`, asked once while the store is open. The store owns the value. */
+/* What `load` returned for `key`, asked once while the store is open. The store owns the value,
+ * unless `free_value` is NULL. */
 void *store_remember(Store *store, const char *key, StoreLoader load, void *data,
                      GDestroyNotify free_value, GError **error);
 

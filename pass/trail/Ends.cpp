@@ -47,7 +47,7 @@ Rewrite fusion(const Node &Sum, const Node &Product) {
           Speller(Sum, IsPart).operation(Sum).Text,
           format(Fused, Inputs).Text,
           "fma",
-          {Product.Where.Symbol}};
+          {(Product.Where.Line ? Product : Sum).Where.Symbol}};
 }
 
 Rewrite estimate(const Node &N) {

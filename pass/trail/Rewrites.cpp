@@ -38,7 +38,7 @@ struct Census {
 
 private:
   void count(const Node &N, const Operation &Op) {
-    if (!is_contained(Authors, N.Where.Symbol))
+    if (N.Where.Line && !is_contained(Authors, N.Where.Symbol))
       Authors.push_back(N.Where.Symbol);
     Operations += Op.Kind != Operation::Negate && Op.Kind != Operation::Convert;
     if (Op.Kind == Operation::Divide)

@@ -26,8 +26,8 @@ cl::opt<std::string> FactsFile("bmoa-facts", cl::value_desc("file"),
                                cl::desc("Describe the floating-point functions and lines as JSON"));
 
 constexpr int FactsSchema = 1;
-/// Up to this many operations, a function without loops mostly acts together with its callers.
-constexpr unsigned MaxHelperOperations = 24;
+/// Up to this many operations, a function without long loops mostly acts together with its callers.
+constexpr unsigned MaxHelperOperations = 6, MaxShortLoop = 16;
 
 using Place = std::pair<std::string, unsigned>; // file and line
 
@@ -60,12 +60,21 @@ json::Array namesOf(BmoaMechanisms Set) {
   return Names;
 }
 
+/// A loop that counts up to a small constant, and so is unrolled.
+bool isShort(const BasicBlock &Header) {
+  const auto *Branch = dyn_cast<BranchInst>(Header.getTerminator());
+  const auto *Test =
+      Branch && Branch->isConditional() ? dyn_cast<ICmpInst>(Branch->getCondition()) : nullptr;
+  const auto *Bound = Test ? dyn_cast<ConstantInt>(Test->getOperand(1)) : nullptr;
+  return Bound && !Bound->isZero() && Bound->getValue().ule(MaxShortLoop);
+}
+
 bool isHelper(const Function &F, const FunctionFacts &Facts) {
   SmallVector<std::pair<const BasicBlock *, const BasicBlock *>> Loops;
   FindFunctionBackedges(F, Loops);
   return F.hasFnAttribute(Attribute::AlwaysInline) || F.isVarArg() ||
-         (Loops.empty() && Facts.Operations <= MaxHelperOperations &&
-          !F.hasFnAttribute(Attribute::NoInline));
+         (all_of(Loops, [](const auto &Edge) { return isShort(*Edge.second); }) &&
+          Facts.Operations <= MaxHelperOperations && !F.hasFnAttribute(Attribute::NoInline));
 }
 
 bool callsComplexHelpers(const Module &M) {

@@ -22,7 +22,11 @@ static json_t *compile_and_count(char *target, char *processor, json_t *trail) {
                   "-c",  "a.c",  NULL};
   assert_true(write_text(file, source, NULL));
   assert_true(run_tool(argv, folder, NULL, NULL, NULL));
-  json_t *counts = machine_counts(object, NULL);
+  g_autoptr(Store) store = store_open(folder, NULL);
+  json_t *counts = json_object();
+  const GArray *functions = machine_functions(store, object, "digest", NULL);
+  FOR_EACH (const MachineFunction, function, functions)
+    json_object_set_new(counts, function->symbol, machine_counts_to_json(function->counts));
   assert_true(machine_confirm_trail(trail, object, NULL));
   assert_true(remove_tree(folder, NULL));
   return counts;
@@ -75,7 +79,7 @@ static void namesakes_keep_their_own_counts(void **state G_GNUC_UNUSED) {
 
 static void refuses_what_is_no_object(void **state G_GNUC_UNUSED) {
   g_autoptr(GError) error = NULL;
-  assert_null(machine_counts(__FILE__, &error));
+  assert_null(machine_listing(__FILE__, &error));
   assert_non_null(strstr(error->message, "machine_test.c"));
 }
 

@@ -63,7 +63,7 @@ static unsigned count_of(const World *world, SwitchState state) {
 static void one_culprit_costs_a_logarithm(void **state G_GNUC_UNUSED) {
   for (unsigned culprit = 0; culprit < MAX_SWITCHES; culprit += 133) {
     World world = {.count = MAX_SWITCHES, .causes = {{culprit, culprit, 1}}};
-    assert_in_range(solve(&world, 0), 1, 14);
+    assert_in_range(solve(&world, 0), 1, 15);
     assert_int_equal(world.states[culprit], SWITCH_NEEDED);
     assert_int_equal(count_of(&world, SWITCH_NEEDED), 1);
   }
@@ -85,6 +85,34 @@ static void singles_leave_out_what_acts_only_together(void **state G_GNUC_UNUSED
   solve(&world, 0);
   assert_int_equal(world.states[9], SWITCH_NEEDED);
   assert_int_equal(count_of(&world, SWITCH_NEEDED), 1);
+}
+
+/* Only the largest effect shows, so each cause hides the smaller ones. */
+static double largest_in(const World *world, const bool *chosen) {
+  double largest = 0;
+  for (const Cause *cause = world->causes; cause < world->causes + MAX_CAUSES; cause++)
+    largest = fmax(largest, chosen[cause->first] ? 0 : cause->effect);
+  return largest;
+}
+
+static bool probe_largest(const bool *chosen, double *effect, void *data,
+                          GError **error G_GNUC_UNUSED) {
+  *effect = largest_in(data, chosen);
+  return true;
+}
+
+static bool compare_largest(const bool *first, const bool *second, bool *differ, void *data,
+                            GError **error G_GNUC_UNUSED) {
+  *differ = largest_in(data, first) != largest_in(data, second);
+  return true;
+}
+
+static void a_guess_finds_causes_that_hide_behind_others(void **state G_GNUC_UNUSED) {
+  World world = {.count = 64, .causes = {{3, 3, 1}, {40, 40, 100}, {60, 60, 10}}};
+  g_autofree bool *guess =
+      search_guess(world.count, probe_largest, compare_largest, &world, 0, NULL);
+  for (unsigned i = 0; i < world.count; i++)
+    assert_int_equal(guess[i], i == 3 || i == 40 || i == 60);
 }
 
 static void of_two_that_act_together_one_is_kept(void **state G_GNUC_UNUSED) {
@@ -136,6 +164,7 @@ int main(void) {
       cmocka_unit_test(one_culprit_costs_a_logarithm),
       cmocka_unit_test(a_right_guess_costs_two_probes_and_a_wrong_one_misleads_nothing),
       cmocka_unit_test(singles_leave_out_what_acts_only_together),
+      cmocka_unit_test(a_guess_finds_causes_that_hide_behind_others),
       cmocka_unit_test(of_two_that_act_together_one_is_kept),
       cmocka_unit_test(effects_that_cancel_are_not_blamed),
       cmocka_unit_test(without_time_nothing_is_claimed),
