@@ -95,7 +95,7 @@ static json_t *explain_build(const ExplainRequest *request, Results *results, ch
                     .launcher = request->launcher};
   WorkloadRequest wanted = {setup, request->analysis.timeout, !request->analysis.baseline};
   g_autoptr(Workload) workload = workload_find(results->store, build, &wanted, error);
-  if (!workload || !explain_check_compilers(workload->build, &request->analysis, error))
+  if (!workload)
     return NULL;
   setup.command = workload->command;
   g_autoptr(Runner) runner = runner_new(&setup, error);

@@ -6,17 +6,6 @@ enum { RUNS_IN_DOUBT = 8, MAX_ROUNDS = 8 };
 
 const char *const depth_names[] = {"mechanism", "function", "line", NULL};
 
-bool explain_check_compilers(const Build *build, const ExplainOptions *options, GError **error) {
-  for (guint i = 0; i < build->units->len && !options->baseline; i++) {
-    const Unit *unit = build->units->pdata[i];
-    if (!compiler_takes_plugin(unit->compiler, error)) {
-      g_prefix_error(error, "cannot analyse %s: ", unit->source);
-      return false;
-    }
-  }
-  return true;
-}
-
 /* What one round of an analysis finds. */
 typedef struct {
   Baseline *baseline;

@@ -28,9 +28,6 @@ typedef struct {
   char *policy;    /* the text of restore.policy, or NULL if nothing is to be restored */
 } Explanation;
 
-/* Fails early, naming the compiler, if the analysis needs a plugin that it cannot load. */
-bool explain_check_compilers(const Build *build, const ExplainOptions *options, GError **error);
-
 /* Publishes nothing. */
 Explanation *explain(Engine *engine, Results *results, const ExplainOptions *options,
                      GError **error);

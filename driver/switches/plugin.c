@@ -147,4 +147,4 @@ static void add_flags(const Workplace *place, const Plan *plan, const char *poli
     flags_add_policy(place->piece->unit->compiler, policy_path, policy, flags, NULL);
 }
 
-const Switches plugin_switches = {describe, survey, probe, screen, apply, add_flags};
+const Switches plugin_switches = {edit_strict, describe, survey, probe, screen, apply, add_flags};

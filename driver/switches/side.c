@@ -29,7 +29,8 @@ static bool build_unit(unsigned index, void *data, GError **error) {
   Side *side = data;
   const Workpiece *piece = &side->pieces[index];
   side->switches[index] = switches_for(piece->unit->compiler);
-  side->objects[index] = side->strict ? edit_strict(piece, error) : edit_nothing(piece, error);
+  side->objects[index] =
+      side->strict ? side->switches[index]->strict(piece, error) : edit_nothing(piece, error);
   return side->objects[index] != NULL;
 }
 

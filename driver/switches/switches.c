@@ -1,6 +1,13 @@
 /* For a compiler that takes no plugin, only the user's own flags switch anything. */
 #include "switches/switches.h"
 
+static const Object *strict(const Workpiece *piece, GError **error) {
+  g_autoptr(GStrvBuilder) flags = g_strv_builder_new();
+  flags_add_strict(piece->unit->compiler, flags);
+  g_auto(GStrv) words = g_strv_builder_end(flags);
+  return edit_from_source(piece, words, NULL, error);
+}
+
 static bool describe(const Workpiece *piece G_GNUC_UNUSED, const Facts **facts G_GNUC_UNUSED,
                      GError **error G_GNUC_UNUSED) {
   return true;
@@ -33,6 +40,6 @@ static void add_flags(const Workplace *place G_GNUC_UNUSED, const Plan *plan G_G
                       const char *policy_path G_GNUC_UNUSED, GStrvBuilder *flags G_GNUC_UNUSED) {}
 
 const Switches *switches_for(const Compiler *compiler) {
-  static const Switches none = {describe, survey, probe, screen, apply, add_flags};
+  static const Switches none = {strict, describe, survey, probe, screen, apply, add_flags};
   return compiler_takes_plugin(compiler, NULL) ? &plugin_switches : &none;
 }

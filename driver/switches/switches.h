@@ -27,6 +27,8 @@ typedef struct {
 
 /* Those that take `object` leave it as it is if they have nothing to change. */
 typedef struct {
+  /* The unit with every mechanism off. */
+  const Object *(*strict)(const Workpiece *piece, GError **error);
   /* Sets `facts`, or leaves it NULL, for any unit. */
   bool (*describe)(const Workpiece *piece, const Facts **facts, GError **error);
   /* For a suspect, with the front end's mechanisms in `off` switched off. */
