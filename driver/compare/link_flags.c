@@ -31,7 +31,7 @@ static const char *wrappers_for_static_library(const char *const *command) {
 
 static bool defines_wrapped_functions(const char *word) {
   return g_regex_match_simple(
-      "^(-l|(.*/)?lib)(stdc\\+\\+|c\\+\\+|flang_rt.runtime|[gi]?omp5?|mpi(ch)?)"
+      "^(-l|(.*/)?lib)(stdc\\+\\+|c\\+\\+|flang_rt.runtime|gfortran|[gi]?omp5?|mpi(ch)?)"
       "(\\.a|\\.so[.0-9]*)?$",
       word, G_REGEX_RAW, 0);
 }

@@ -44,13 +44,15 @@ typedef struct {
   uint32_t size; /* bytes, this header included */
 } BmoaRecord;
 
+typedef enum { BMOA_FLANG, BMOA_GFORTRAN } BmoaFortranRuntime;
+
 /* Sites are numbered from 1 in the order of their records. Two NUL-terminated strings follow: the
  * label, and the format (printf's, or else a word for the kind of call). */
 typedef struct {
   BmoaRecord record;
   uint32_t key_site;   /* of the first integer on the line when the site was new, or 0 */
   uint32_t line;       /* in Fortran, of the statement; its file is the format */
-  uint16_t argument;   /* counts from 0 after the format */
+  uint16_t argument;   /* counts from 0 after the format; in Fortran, a BmoaFortranRuntime */
   uint16_t position;   /* values between the label and this one */
   uint8_t type;        /* BmoaType */
   uint8_t bit_pattern; /* an integer printed in hex or octal */

@@ -3,6 +3,8 @@
 
 #include "abi/values.h"
 
+enum { BMOA_MAX_RANK = 15 };
+
 typedef struct {
   char *base;
   size_t element_size;
@@ -12,7 +14,7 @@ typedef struct {
   uint8_t attribute, extra;
   struct {
     ptrdiff_t lower_bound, extent, stride;
-  } dimensions[];
+  } dimensions[BMOA_MAX_RANK]; /* only `rank` of them exist */
 } BmoaDescriptor;
 
 /* What an element holds: `parts` numbers of `type`. Without a type it is text or anything else. */

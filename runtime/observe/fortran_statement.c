@@ -64,6 +64,7 @@ void bmoa_statement_add_text(BmoaStatement *statement, const char *text, size_t 
 void bmoa_statement_add_value(BmoaStatement *statement, BmoaSample sample) {
   advance_format(statement);
   BmoaSite site = {.format = statement->file ? statement->file : "",
+                   .argument = statement->runtime,
                    .line = (uint32_t)statement->line_number,
                    .bit_pattern = bmoa_is_integer(sample.type) && statement->letter &&
                                   strchr("boz", statement->letter)};
@@ -93,7 +94,11 @@ static void print_element(BmoaStatement *statement, BmoaElementKind kind, const 
 }
 
 void bmoa_statement_add_array(BmoaStatement *statement, const BmoaDescriptor *descriptor) {
-  BmoaElementKind kind = bmoa_descriptor_kind(descriptor);
+  bmoa_statement_add_elements(statement, descriptor, bmoa_descriptor_kind(descriptor));
+}
+
+void bmoa_statement_add_elements(BmoaStatement *statement, const BmoaDescriptor *descriptor,
+                                 BmoaElementKind kind) {
   size_t count =
       statement->unformatted && !bmoa_is_shadowed() ? 0 : bmoa_descriptor_count(descriptor);
   unsigned position = statement->line.position;

@@ -18,8 +18,6 @@ typedef struct {
 
 #define IO(name) "_FortranAio" #name
 
-/* Units are sinks apart from descriptors and addresses. */
-#define SINK(unit) ((uintptr_t)1 << 62 | (uint32_t)(unit))
 #define FORMAT .format = format, .format_end = format ? format + length : NULL
 
 #define WRAP_BEGIN(name, parameters, names, ...)                                                   \
@@ -73,10 +71,10 @@ static void add_namelist(BmoaStatement *statement, const Namelist *group) {
             add_reals(statement, kind, &real, &imaginary))
 
 // clang-format off
-WRAP_BEGIN(BeginExternalListOutput, (int unit), (unit), .sink = SINK(unit))
+WRAP_BEGIN(BeginExternalListOutput, (int unit), (unit), .sink = BMOA_SINK_OF_UNIT(unit))
 WRAP_BEGIN(BeginExternalFormattedOutput,
            (const char *format, size_t length, const void *array, int unit),
-           (format, length, array, unit), .sink = SINK(unit), FORMAT)
+           (format, length, array, unit), .sink = BMOA_SINK_OF_UNIT(unit), FORMAT)
 WRAP_BEGIN(BeginUnformattedOutput, (int unit), (unit), .unformatted = true)
 WRAP_BEGIN(BeginInternalListOutput, (char *text, size_t size, void **scratch, size_t room),
            (text, size, scratch, room), .sink = 0)
