@@ -18,6 +18,7 @@ add_executable(bmoa main.c)
 target_link_libraries(bmoa PRIVATE bmoa-driver)
 set_target_properties(bmoa PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${BMOA_BIN_DIR})
 
+configure_file(../docs/records.schema.json ${PROJECT_BINARY_DIR}/share/bmoa/records.schema.json COPYONLY)
 file(GLOB page_files CONFIGURE_DEPENDS reports/page/*)
 foreach(file IN LISTS page_files)
   get_filename_component(name ${file} NAME)

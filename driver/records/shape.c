@@ -2,65 +2,65 @@
 
 #include "records/record.h"
 #include "records/seal.h"
-
-/* Parts are PATH:TYPE, separated by spaces. A * in a path stands for each element of an array. */
-static const struct {
-  const char *subject; /* NULL for all */
-  const char *parts;
-} shapes[] = {
-    {NULL, "id:text baseline:text mechanism:text outcome:text numerics:object evidence:object "
-           "context.subject:text"},
-    {"program", "numerics.compared:count numerics.deviating:count numerics.counts:object "
-                "context.directory:text"},
-    {"output", "numerics.id:text"},
-    {"repeats", "numerics.runs:count numerics.unstable.*.id:text"},
-    {"mechanism", "context.tested:text context.direction:text context.role:text"},
-    {"culprit", "context.file:text context.lines.*:count context.mechanisms.*:text "
-                "context.source.*.line:count context.source.*.text:text"},
-    {"fix", "context.compile_flags.*.flags:text"},
-    {"alternative", "context.compile_flags.*.flags:text"},
-    {"ablation", "context.compiler:text context.configuration:text context.input:text"},
-    {"snapshot", "context.kind:text context.function:text context.symbol:text context.source:text "
-                 "context.lines.*.file:text context.lines.*.line:count"},
-    {"gate", "context.functions:count context.root:text"},
-};
+#include "support/files.h"
+#include "support/install.h"
 
 static bool has_type(const json_t *value, const char *type) {
-  if (g_str_has_prefix(type, "count"))
-    return json_is_integer(value) && json_integer_value(value) >= 0;
-  return g_str_has_prefix(type, "text") ? json_is_string(value) : json_is_object(value);
+  static const char *const names[] = {[JSON_OBJECT] = "object",
+                                      [JSON_ARRAY] = "array",
+                                      [JSON_STRING] = "string",
+                                      [JSON_INTEGER] = "integer",
+                                      [JSON_NULL] = NULL};
+  return !type || g_strcmp0(type, names[json_typeof(value)]) == 0;
 }
 
-// NOLINTNEXTLINE(misc-no-recursion): as deep as a path in the table
-static bool has_part(const json_t *value, const char *part) {
-  size_t length = strcspn(part, ".:");
-  const char *rest = part + length + 1;
-  bool is_last = part[length] == ':';
-  if (*part != '*') {
-    const json_t *inner = json_object_getn(value, part, length);
-    return is_last ? has_type(inner, rest) : has_part(inner, rest);
+static bool is_listed(const json_t *value, const json_t *choices) {
+  for (size_t i = 0; i < json_array_size(choices); i++)
+    if (json_equal(value, json_array_get(choices, i)))
+      return true;
+  return !choices;
+}
+
+/* Puts the name of a part before those within it. Returns false. */
+static bool blame(GString *where, const char *name) {
+  if (where) {
+    g_string_prepend(where, where->len ? "." : "");
+    g_string_prepend(where, name);
   }
-  for (size_t i = 0; i < json_array_size(value); i++) {
-    const json_t *element = json_array_get(value, i);
-    if (!(is_last ? has_type(element, rest) : has_part(element, rest)))
+  return false;
+}
+
+/* `where`, if given, receives the path of the part that does not fit. */
+// NOLINTNEXTLINE(misc-no-recursion): as deep as the schema
+static bool fits(const json_t *value, const json_t *schema, GString *where) {
+  const json_t *minimum = json_object_get(schema, "minimum");
+  if (!has_type(value, json_get_text(schema, "type")) ||
+      !is_listed(value, json_object_get(schema, "enum")) ||
+      (minimum && json_number_value(value) < json_number_value(minimum)))
+    return false;
+  size_t i = 0;
+  const char *name = NULL;
+  json_t *part = NULL;
+  json_array_foreach (json_object_get(schema, "required"), i, part)
+    if (!json_object_get(value, json_string_value(part)))
+      return blame(where, json_string_value(part));
+  json_object_foreach (json_object_get(schema, "properties"), name, part)
+    if (json_object_get(value, name) && !fits(json_object_get(value, name), part, where))
+      return blame(where, name);
+  json_array_foreach (value, i, part)
+    if (!fits(part, json_object_get(schema, "items"), where))
+      return blame(where, "*");
+  json_array_foreach (json_object_get(schema, "allOf"), i, part)
+    if (fits(value, json_object_get(part, "if"), NULL) &&
+        !fits(value, json_object_get(part, "then"), where))
       return false;
-  }
-  return json_is_array(value);
+  return true;
 }
 
-static bool check_shape(const json_t *record, GError **error) {
-  const char *subject = json_string_value(record_context(record, "subject"));
-  for (size_t i = 0; i < G_N_ELEMENTS(shapes); i++) {
-    if (shapes[i].subject && g_strcmp0(shapes[i].subject, subject) != 0)
-      continue;
-    for (const char *part = shapes[i].parts; *part; part += strspn(part, " ")) {
-      if (!has_part(record, part))
-        return fail(error, "its %.*s is missing or of the wrong type", (int)strcspn(part, ":"),
-                    part);
-      part += strcspn(part, " ");
-    }
-  }
-  return true;
+static bool check_shape(const json_t *record, const json_t *schema, GError **error) {
+  g_autoptr(GString) where = g_string_new(NULL);
+  return fits(record, json_object_get(json_object_get(schema, "$defs"), "readable"), where) ||
+         fail(error, "its %s is missing or of the wrong type", where->len ? where->str : "id");
 }
 
 static bool check_seal(const json_t *record, size_t count, GError **error) {
@@ -72,11 +72,15 @@ static bool check_seal(const json_t *record, size_t count, GError **error) {
 }
 
 bool records_check(const json_t *records, GError **error) {
+  g_autofree char *path = install_path("share/bmoa/records.schema.json");
+  g_autoptr(json_t) schema = read_json(path, error);
+  if (!schema)
+    return false;
   g_autoptr(GHashTable) ids = g_hash_table_new(g_str_hash, g_str_equal);
   size_t count = json_array_size(records);
   for (size_t i = 0; i < count; i++) {
     const json_t *record = json_array_get(records, i);
-    if (!check_shape(record, error) || !check_seal(record, count, error) ||
+    if (!check_shape(record, schema, error) || !check_seal(record, count, error) ||
         (!g_hash_table_add(ids, (char *)json_get_text(record, "id")) &&
          !fail(error, "an earlier record has the same id"))) {
       g_prefix_error(error, "record %zu is damaged: ", i + 1);

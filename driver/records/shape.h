@@ -1,4 +1,4 @@
-/* What readers of records may take for granted. */
+/* What readers of records may take for granted: `readable` in docs/records.schema.json. */
 #pragma once
 
 #include "support/base.h"
