@@ -99,7 +99,8 @@ static bool narrow_flags(const Work *work, GError **error) {
   g_autoptr(Plan) fixed = plan_everywhere(broad_by_policy(broad));
   g_autoptr(Plan) choices = plan_new();
   plan_add_each(choices, NULL, broad->off & ~broad_by_policy(broad), 0);
-  broad->by_flag = narrow(broad->builds, fixed, choices, SEARCH_MINIMAL, error);
+  broad->by_flag =
+      narrow(broad->builds, fixed, choices, (Narrowing){.method = SEARCH_MINIMAL}, error);
   if (!broad->by_flag)
     return false;
   broad->complete = broad->by_flag->complete;

@@ -99,7 +99,8 @@ static bool find_spliced(Culprits *culprits, const Broad *broad, GError **error)
     if (function->relaxed_facts)
       plan_add(choices, (Toggle){function, .mechanisms = front_end});
   }
-  g_autoptr(Needs) needs = narrow(broad->builds, fixed, choices, SEARCH_MINIMAL, error);
+  g_autoptr(Needs) needs =
+      narrow(broad->builds, fixed, choices, (Narrowing){.method = SEARCH_MINIMAL}, error);
   if (!needs)
     return false;
   culprits->complete &= needs->complete;
@@ -120,9 +121,9 @@ Culprits *culprits_find(const Broad *broad, GError **error) {
     return NULL;
   Prober *prober = broad->screen ? broad->screen : broad->builds;
   g_autoptr(Plan) choices = function_toggles(broad);
-  g_autoptr(Needs) needs = broad->screen
-                               ? narrow_guess(prober, culprits->rest, choices, error)
-                               : narrow(prober, culprits->rest, choices, SEARCH_MINIMAL, error);
+  g_autoptr(Needs) needs =
+      narrow(prober, culprits->rest, choices,
+             (Narrowing){SEARCH_MINIMAL, .trusts_guess = broad->screen != NULL}, error);
   if (!needs)
     return NULL;
   if (needs->restores || !needs->complete)
@@ -139,23 +140,27 @@ static bool is_rewritten_with_others(const Function *function) {
   return false;
 }
 
-/* The functions that are not yet off whole. What inlining makes of one is the likeliest miss. */
+/* The functions that are not yet off whole. The likeliest misses are what inlining makes of one,
+ * and the rest of one that is off in part. */
 static Plan *toggles_left(const Broad *broad, const Plan *plan) {
   g_autoptr(Plan) all = function_toggles(broad);
-  Plan *left = plan_new();
-  bool has_prime_suspects = false;
-  FOR_EACH (const Toggle, toggle, all) {
+  g_autoptr(Plan) by_trail = plan_new();
+  g_autoptr(Plan) by_history = plan_new();
+  bool has_history = false;
+  FOR_EACH (Toggle, toggle, all) {
     bool is_off = false;
     FOR_EACH (const Toggle, known, plan)
       is_off |= known->function == toggle->function && !known->line.line &&
                 known->mechanisms == toggle->mechanisms;
-    if (!is_off)
-      plan_add(left, *toggle);
-    has_prime_suspects |= !is_off && is_rewritten_with_others(toggle->function);
+    if (is_off)
+      continue;
+    plan_add(by_trail, *toggle);
+    toggle->likely =
+        plan_mechanisms_in(plan, toggle->function) || is_rewritten_with_others(toggle->function);
+    plan_add(by_history, *toggle);
+    has_history |= toggle->likely;
   }
-  FOR_EACH (Toggle, toggle, has_prime_suspects ? left : NULL)
-    toggle->likely = is_rewritten_with_others(toggle->function);
-  return left;
+  return g_array_ref(has_history ? by_history : by_trail);
 }
 
 Plan *culprits_next_guess(const Culprits *culprits, const Broad *broad) {
@@ -171,7 +176,8 @@ bool culprits_complete(Culprits *culprits, const Broad *broad, GError **error) {
   progress_step("finding what the screen has missed");
   g_autoptr(Plan) fixed = culprits_plan(culprits, NULL);
   g_autoptr(Plan) choices = toggles_left(broad, fixed);
-  g_autoptr(Needs) needs = narrow(broad->builds, fixed, choices, SEARCH_MINIMAL, error);
+  g_autoptr(Needs) needs =
+      narrow(broad->builds, fixed, choices, (Narrowing){.method = SEARCH_MINIMAL}, error);
   if (needs && (needs->restores || !needs->complete))
     add_needs(culprits, needs, broad->builds);
   else if (needs)

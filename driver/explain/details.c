@@ -4,9 +4,13 @@
 
 /* Of more than FEW_CULPRITS, at most this many get lines. */
 enum { LINES_AMONG_MANY = 3 };
-/* Searching a culprit's lines compiles it about once for each. Beyond the first culprit, all such
- * searches together may compile this many instructions, or the suspects this many times. */
-enum { LINE_ALLOWANCE = 60000, LINE_ALLOWANCE_IN_BUILDS = 2 };
+/* Searching a culprit's lines compiles it up to once for each. Such searches may compile this many
+ * instructions, or the suspects this many times. */
+enum { LINE_ALLOWANCE = 50000, LINE_ALLOWANCE_IN_BUILDS = 2 };
+
+static gint64 line_allowance(const Catalog *catalog) {
+  return MAX(LINE_ALLOWANCE, (gint64)LINE_ALLOWANCE_IN_BUILDS * catalog->instructions);
+}
 
 static BmoaMechanisms off_in(const Culprit *culprit) {
   return plan_mechanisms_in(culprit->toggles, culprit->function);
@@ -42,20 +46,19 @@ static void into_lines(const Culprit *culprit, Plan *choices) {
   }
 }
 
-/* The largest effects come first in the list. */
+/* The largest effects that fit the allowance. The first of a few is tried even if it may not fit,
+ * since a single guilty line is found quickly. */
 static GPtrArray *pick_for_lines(const Culprits *culprits, const Catalog *catalog) {
   GPtrArray *picked = g_ptr_array_new();
-  guint most = culprits->list->len <= FEW_CULPRITS ? FEW_CULPRITS : LINES_AMONG_MANY;
-  gint64 allowance = MAX(LINE_ALLOWANCE, (gint64)LINE_ALLOWANCE_IN_BUILDS * catalog->instructions);
-  for (guint i = 0; i < MIN(most, culprits->list->len); i++) {
-    Culprit *culprit = &g_array_index(culprits->list, Culprit, i);
-    if (!culprit->function)
+  bool are_few = culprits->list->len <= FEW_CULPRITS;
+  gint64 left = line_allowance(catalog);
+  FOR_EACH (Culprit, culprit, culprits->list) {
+    if (!culprit->function || (!are_few && picked->len == LINES_AMONG_MANY))
       continue;
     gint64 cost = (gint64)culprit->function->facts->lines->len * culprit_size(culprit);
-    if (i > 0 && cost > allowance)
-      continue;
-    allowance -= i > 0 ? cost : 0;
-    g_ptr_array_add(picked, culprit);
+    if (cost <= left || (are_few && culprit == array_start(culprits->list)))
+      g_ptr_array_add(picked, culprit);
+    left -= cost <= left ? cost : 0;
   }
   return picked;
 }
@@ -70,9 +73,17 @@ static GPtrArray *pick_for_mechanisms(const Culprits *culprits, const GPtrArray 
   return picked;
 }
 
-/* Replaces the toggles of `picked` by those of their pieces that are needed, if these suffice. */
+static bool is_decided(const Needs *needs, const Culprit *culprit) {
+  FOR_EACH (const Need, need, needs->list)
+    if (need->undecided && need->toggle.function == culprit->function)
+      return false;
+  return needs->restores && needs->complete;
+}
+
+/* Replaces the toggles of `picked` by those of their pieces that are needed, where that is decided.
+ */
 static Needs *divide(Culprits *culprits, const GPtrArray *picked,
-                     void (*cut)(const Culprit *, Plan *), SearchMethod method, GError **error) {
+                     void (*cut)(const Culprit *, Plan *), Narrowing how, GError **error) {
   g_autoptr(Plan) fixed = plan_join(culprits->rest, NULL);
   g_autoptr(Plan) choices = plan_new();
   FOR_EACH (const Culprit, culprit, culprits->list) {
@@ -81,10 +92,12 @@ static Needs *divide(Culprits *culprits, const GPtrArray *picked,
     else
       g_array_append_vals(fixed, culprit->toggles->data, culprit->toggles->len);
   }
-  Needs *needs = narrow(((Culprit *)picked->pdata[0])->prober, fixed, choices, method, error);
+  Needs *needs = narrow(((Culprit *)picked->pdata[0])->prober, fixed, choices, how, error);
   culprits->complete &= !needs || needs->complete;
-  for (guint i = 0; needs && needs->restores && needs->complete && i < picked->len; i++) {
+  for (guint i = 0; needs && i < picked->len; i++) {
     Culprit *culprit = picked->pdata[i];
+    if (!is_decided(needs, culprit))
+      continue;
     g_array_set_size(culprit->toggles, 0);
     FOR_EACH (const Need, need, needs->list)
       if (need->toggle.function == culprit->function)
@@ -96,7 +109,8 @@ static Needs *divide(Culprits *culprits, const GPtrArray *picked,
 static bool find_mechanisms(Culprits *culprits, const Broad *broad, const GPtrArray *picked,
                             MechanismPairs *pairs, GError **error) {
   progress_step("finding each culprit's mechanisms");
-  g_autoptr(Needs) needs = divide(culprits, picked, into_mechanisms, SEARCH_MINIMAL, error);
+  g_autoptr(Needs) needs =
+      divide(culprits, picked, into_mechanisms, (Narrowing){.method = SEARCH_MINIMAL}, error);
   if (!needs || !needs->restores || !needs->complete)
     return needs != NULL;
   for (guint i = 0; i < picked->len; i++)
@@ -117,10 +131,11 @@ static bool find_lines(Culprits *culprits, const Broad *broad, const GPtrArray *
                        GError **error) {
   progress_step("finding the lines");
   bool is_screen = ((Culprit *)picked->pdata[0])->prober == broad->screen;
-  g_autoptr(Needs) needs =
-      divide(culprits, picked, into_lines, is_screen ? SEARCH_QUICK : SEARCH_MINIMAL, error);
+  Narrowing how = {is_screen ? SEARCH_QUICK : SEARCH_MINIMAL,
+                   .allowance = broad->screen ? (guint64)line_allowance(broad->catalog) : 0};
+  g_autoptr(Needs) needs = divide(culprits, picked, into_lines, how, error);
   for (guint i = 0; needs && i < picked->len; i++)
-    ((Culprit *)picked->pdata[i])->lines_searched = needs->restores && needs->complete;
+    ((Culprit *)picked->pdata[i])->lines_searched = is_decided(needs, picked->pdata[i]);
   return needs != NULL;
 }
 

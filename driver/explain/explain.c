@@ -63,14 +63,16 @@ static const char *id_at(const json_t *description, size_t index) {
 
 static bool recheck(const Recheck *work, Trial *base, Trial *changed, GError **error) {
   g_autoptr(json_t) description = ledger_describe(work->ledger, base, changed);
-  const char *first = id_at(description, 0);
+  bool is_expected = !id_at(description, 0);
+  for (size_t i = 0; !is_expected && id_at(description, i); i++)
+    is_expected = g_hash_table_contains(work->changed, id_at(description, i));
   const Comparator *comparator = work->ledger->comparator;
-  return !first || g_hash_table_contains(work->changed, first) ||
+  return is_expected ||
          (repeats_recheck(work->engine, comparator, base, work->varying_runs, error) &&
           repeats_recheck(work->engine, comparator, changed, work->varying_runs, error));
 }
 
-/* A pair that differs in an output which the candidate leaves alone may do so by chance. */
+/* A pair that differs only in outputs which the candidate leaves alone may do so by chance. */
 static bool recheck_pairs(const Round *round, GPtrArray *varying_runs, GError **error) {
   const Attribution *attribution = round->attribution;
   const Contrast *contrast = &round->baseline->contrast;

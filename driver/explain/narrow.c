@@ -6,7 +6,8 @@ typedef struct {
   Plan *fixed;
   GArray *choices; /* of unsigned: those that touch the part */
   Search *search;
-  const GPtrArray *questions;
+  const GPtrArray *questions; /* NULL once it has used up its probes */
+  guint64 probes_left;
 } Local;
 
 static void local_clear(gpointer data) {
@@ -17,8 +18,13 @@ static void local_clear(gpointer data) {
   search_free(local->search);
 }
 
+static guint64 probes_allowed(const Part *part, unsigned choices, Narrowing how) {
+  guint64 for_one_need = 2 * (guint64)g_bit_storage(choices) + 2;
+  return how.allowance ? MAX(how.allowance / MAX(part->instructions, 1), for_one_need) : G_MAXUINT;
+}
+
 static GArray *start_searches(const Prober *prober, const Plan *fixed, const Plan *choices,
-                              SearchMethod method, bool trusts_guess) {
+                              Narrowing how) {
   GArray *locals = g_array_new(FALSE, FALSE, sizeof(Local));
   g_array_set_clear_func(locals, local_clear);
   g_autofree bool *likely = g_new(bool, choices->len + 1);
@@ -36,10 +42,14 @@ static GArray *start_searches(const Prober *prober, const Plan *fixed, const Pla
     }
     if (own->len == 0 && part->scope)
       continue;
-    Local local = {g_ptr_array_new(), plan_within(fixed, part->scope), g_array_ref(own),
-                   search_new(own->len, has_guess ? likely : NULL, method), NULL};
+    Local local = {g_ptr_array_new(),
+                   plan_within(fixed, part->scope),
+                   g_array_ref(own),
+                   search_new(own->len, has_guess ? likely : NULL, how.method),
+                   NULL,
+                   probes_allowed(part, own->len, how)};
     g_ptr_array_add(local.parts, part);
-    if (has_guess && trusts_guess)
+    if (has_guess && how.trusts_guess)
       search_answer(local.search, likely, 0);
     g_array_append_val(locals, local);
   }
@@ -50,7 +60,9 @@ static GArray *next_probes(GArray *locals, const Plan *choices) {
   GArray *probes = probes_new();
   FOR_EACH (Local, local, locals) {
     local->questions = search_questions(local->search);
-    for (guint q = 0; q < local->questions->len; q++) {
+    if (local->questions->len > local->probes_left)
+      local->questions = NULL;
+    for (guint q = 0; local->questions && q < local->questions->len; q++, local->probes_left--) {
       const bool *chosen = local->questions->pdata[q];
       Plan *plan = plan_join(local->fixed, NULL);
       for (guint i = 0; i < local->choices->len; i++)
@@ -75,7 +87,7 @@ static bool run_searches(Prober *prober, GArray *locals, const Plan *choices, bo
       return false;
     const double *effect = array_start(effects);
     FOR_EACH (Local, local, locals)
-      for (guint q = 0; q < local->questions->len; q++)
+      for (guint q = 0; local->questions && q < local->questions->len; q++)
         search_answer(local->search, local->questions->pdata[q], *effect++);
   }
 }
@@ -165,29 +177,20 @@ static bool pair_decided(Prober *prober, Needs *needs, const Plan *fixed, GError
   return true;
 }
 
-static Needs *search_parts(Prober *prober, const Plan *fixed, const Plan *choices,
-                           SearchMethod method, bool trusts_guess, GError **error) {
+Needs *narrow(Prober *prober, const Plan *fixed, const Plan *choices, Narrowing how,
+              GError **error) {
   g_autoptr(Needs) needs = g_new(Needs, 1);
   *needs = (Needs){true, true, g_array_new(FALSE, FALSE, sizeof(Need))};
   g_array_set_clear_func(needs->list, need_clear);
-  g_autoptr(GArray) locals = start_searches(prober, fixed, choices, method, trusts_guess);
+  g_autoptr(GArray) locals = start_searches(prober, fixed, choices, how);
   if (!run_searches(prober, locals, choices, &needs->complete, error))
     return NULL;
   gather(needs, locals, choices);
-  bool wants_pairs = method == SEARCH_MINIMAL && (needs->restores || !needs->complete);
+  bool wants_pairs = how.method == SEARCH_MINIMAL && (needs->restores || !needs->complete);
   if (wants_pairs && ((needs->complete && !find_pairs(prober, needs, fixed, error)) ||
                       !pair_decided(prober, needs, fixed, error)))
     return NULL;
   return g_steal_pointer(&needs);
-}
-
-Needs *narrow(Prober *prober, const Plan *fixed, const Plan *choices, SearchMethod method,
-              GError **error) {
-  return search_parts(prober, fixed, choices, method, false, error);
-}
-
-Needs *narrow_guess(Prober *prober, const Plan *fixed, const Plan *choices, GError **error) {
-  return search_parts(prober, fixed, choices, SEARCH_MINIMAL, true, error);
 }
 
 void needs_free(Needs *needs) {

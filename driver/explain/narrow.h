@@ -7,7 +7,7 @@
 
 typedef struct {
   Toggle toggle;
-  bool undecided;   /* time ran out before it was tried alone */
+  bool undecided;   /* the search ended before it was tried alone */
   GPtrArray *parts; /* in which it is needed */
   Pair *pair;       /* there, with all needed toggles but this; only from SEARCH_MINIMAL */
 } Need;
@@ -18,11 +18,17 @@ typedef struct {
   GArray *list;  /* of Need, in the order of the choices */
 } Needs;
 
+typedef struct {
+  SearchMethod method;
+  bool trusts_guess; /* that the likely choices suffice, which the caller must then check */
+  /* If not 0, the search in a part stops, leaving needs undecided, before its probes add up to more
+   * instructions than this; but not before it could have found a single need. */
+  guint64 allowance;
+} Narrowing;
+
 /* `fixed` may be NULL. Earlier choices are dropped first. The likely ones are tried first. */
-Needs *narrow(Prober *prober, const Plan *fixed, const Plan *choices, SearchMethod method,
+Needs *narrow(Prober *prober, const Plan *fixed, const Plan *choices, Narrowing how,
               GError **error);
-/* The same, but it takes for granted that the likely ones suffice, which the caller must check. */
-Needs *narrow_guess(Prober *prober, const Plan *fixed, const Plan *choices, GError **error);
 /* `needs` may be NULL. */
 void needs_free(Needs *needs);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Needs, needs_free)

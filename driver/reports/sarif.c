@@ -109,7 +109,8 @@ static void add_culprit(SarifLog *log, const json_t *record) {
   /* A library's function is shown at its call, since no service shows the library's files. */
   add_callers(log, record);
   if (json_array_size(lines) == 0)
-    sarif_add_place(log, result.source, json_get_int(context, "line"), "The culprit is here.");
+    sarif_add_place(log, result.source, json_get_int(context, "line"),
+                    "The culprit begins here. No line of it is singled out.");
   for (size_t i = 0; i < json_array_size(lines); i++)
     sarif_add_place(log, result.source, (int)json_integer_value(json_array_get(lines, i)),
                     "This line is a culprit.");

@@ -19,7 +19,7 @@ const largestChange = ({ numerics }) =>
   numerics.largest_relative === 1 ? null : numerics.largest_relative;
 
 function culpritPlace({ context }) {
-  const lines = context.lines?.length ? context.lines : [context.line].filter(Boolean);
+  const lines = context.lines ?? [];
   const shown = lines.slice(0, 4).join(", ") + (lines.length > 4 ? ", …" : "");
   return context.file + (shown && `:${shown}`);
 }
@@ -104,6 +104,15 @@ function culpritBody(record) {
         evidence.pair === "screen" && " (in the screening build)",
         " ",
         cite(record),
+      ],
+      context.lines.length > 0 &&
+        context.lines_searched === false && [
+          "Lines",
+          "Not searched: the marked ones were rewritten, and some of them may not matter.",
+        ],
+      context.lines_elsewhere?.length > 0 && [
+        "Other lines",
+        inWords(context.lines_elsewhere.map(({ file, line }) => `${file}:${line}`)),
       ],
       passes.length > 0 && ["Passes", inWords(passes)],
       callers.length > 0 && ["Called from", inWords(callers, 5)],
