@@ -1,8 +1,10 @@
 /* Values are partners if they have the same key (label, format and argument) and occurrence. There
- * are two exceptions:
+ * are three exceptions:
  * - A label may hold a word that differs between runs, such as "pass" or "fail". So where the
  *   labels of one format have different counts but the same total, their values are taken in order.
  *   After that, so are the values of formats that only one run has.
+ * - Flang and gfortran name a statement differently, and pass an implied loop in other pieces. So
+ *   between them, the values of one file and label are taken in order.
  * - Threads print in any order, so their values are sorted: by the first integer on their line,
  *   usually an index, and then by size. */
 #include "compare/alignment.h"
@@ -18,6 +20,9 @@ typedef struct {
   guint32 key;
   Slot slot;
 } Ranked;
+
+/* The ways to group series that have no twin of their size, in the order in which they are tried. */
+typedef enum { BY_FORMAT, BY_ARGUMENT, ACROSS_RUNTIMES, GROUPINGS } Grouping;
 
 /* The series of one format and argument whose counts differ between the runs. */
 typedef struct {
@@ -129,7 +134,7 @@ static bool is_one_statement(const Series *series) {
   return series->site.line || strchr(series->format, '%');
 }
 
-static void pair_group(const Alignment *alignment, const Group *group, GHashTable *absorbed) {
+static void pair_group(const Alignment *alignment, const Group *group, Grouping grouping, GHashTable *absorbed) {
   Ranked *ranked[2];
   for (int side = 0; side < 2; side++)
     ranked[side] = rank((const Series *const *)group->series[side]->pdata, group->series[side]->len,
@@ -142,7 +147,7 @@ static void pair_group(const Alignment *alignment, const Group *group, GHashTabl
     match->lines_up = true;
     match->alias = group->stem;
     match->doubtful =
-        group->series[0]->len > 2 &&
+        grouping != ACROSS_RUNTIMES && group->series[0]->len > 2 &&
         !(is_one_statement(series) &&
           g_str_equal(series->format, ((const Series *)group->series[1]->pdata[0])->format));
   }
@@ -159,19 +164,31 @@ static const Series *twin_in(const Process *process, const Series *series) {
   return process ? g_hash_table_lookup(process->by_key, series->key) : NULL;
 }
 
+/* What the series of one group share. False if this one joins none. */
+static bool find_stem(const Series *series, int side, bool has_twin, Grouping grouping,
+                      guint64 *stem) {
+  if (grouping == ACROSS_RUNTIMES) {
+    const char *slash = strrchr(series->format, '/');
+    *stem = hash_text(hash_text(*stem, slash ? slash + 1 : series->format), series->label);
+    *stem = hash_number(hash_number(*stem, series->site.type), series->site.argument ^ side);
+    return series->site.line && !has_twin;
+  }
+  *stem = hash_number(*stem, bmoa_is_integer(series->site.type));
+  *stem = hash_number(hash_number(*stem, series->site.line), series->site.argument);
+  *stem = hash_text(*stem, grouping == BY_FORMAT ? series->format : "");
+  return grouping == BY_FORMAT || (!has_twin && strchr(series->format, '%'));
+}
+
 /* `absorbed` has the series of both runs that a group has paired. */
 static void group_uneven(GHashTable *groups, int side, const Process *const processes[2],
-                         bool by_format, GHashTable *absorbed) {
+                         Grouping grouping, GHashTable *absorbed) {
   for (guint i = 0; i < processes[side]->series->len; i++) {
     Series *series = processes[side]->series->pdata[i];
     const Series *twin = twin_in(processes[!side], series);
+    guint64 stem = hash_text(HASH_START, processes[0]->prefix);
     if (series->count == count_of(twin) || g_hash_table_contains(absorbed, series) ||
-        (!by_format && (twin || !strchr(series->format, '%'))))
+        !find_stem(series, side, twin != NULL, grouping, &stem))
       continue;
-    guint64 stem = hash_number(hash_text(HASH_START, processes[0]->prefix),
-                               bmoa_is_integer(series->site.type));
-    stem = hash_number(hash_number(stem, series->site.line), series->site.argument);
-    stem = hash_text(stem, by_format ? series->format : "");
     Group *group = g_hash_table_lookup(groups, &stem);
     if (!group) {
       group = g_new(Group, 1);
@@ -185,16 +202,16 @@ static void group_uneven(GHashTable *groups, int side, const Process *const proc
 }
 
 static void pair_groups(const Alignment *alignment, const Process *const processes[2],
-                        bool by_format, GHashTable *absorbed) {
+                        Grouping grouping, GHashTable *absorbed) {
   g_autoptr(GHashTable) groups =
       g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, group_free);
-  group_uneven(groups, 0, processes, by_format, absorbed);
-  group_uneven(groups, 1, processes, by_format, absorbed);
+  group_uneven(groups, 0, processes, grouping, absorbed);
+  group_uneven(groups, 1, processes, grouping, absorbed);
   GHashTableIter iterator;
   g_hash_table_iter_init(&iterator, groups);
   for (Group *group; g_hash_table_iter_next(&iterator, NULL, (gpointer *)&group);)
     if (group->totals[0] == group->totals[1])
-      pair_group(alignment, group, absorbed);
+      pair_group(alignment, group, grouping, absorbed);
 }
 
 static void add_match(Alignment *alignment, const Series *base, const Series *other,
@@ -221,8 +238,8 @@ static void align_process(Alignment *alignment, const Process *base, const Proce
   guint first = alignment->matches->len;
   for (guint i = 0; i < base->series->len; i++)
     add_match(alignment, base->series->pdata[i], twin_in(other, base->series->pdata[i]), other);
-  for (int by_format = 1; other && by_format >= 0; by_format--)
-    pair_groups(alignment, (const Process *[]){base, other}, by_format, absorbed);
+  for (Grouping grouping = 0; other && grouping < GROUPINGS; grouping++)
+    pair_groups(alignment, (const Process *[]){base, other}, grouping, absorbed);
   for (guint i = first; i < alignment->matches->len; i++) {
     Match *match = alignment->matches->pdata[i];
     if (!match->other)
@@ -261,6 +278,11 @@ Element match_partner(const Match *match, size_t index) {
   if (slot.series == NO_SERIES)
     return (Element){0};
   return series_element(match->process->series->pdata[slot.series], slot.index);
+}
+
+const Series *match_partner_series(const Match *match, size_t index) {
+  return match->partners ? match->process->series->pdata[match->partners[index].series]
+                         : match->other;
 }
 
 size_t match_skip_equal(const Match *match, size_t index) {

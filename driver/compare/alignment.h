@@ -39,6 +39,8 @@ static inline const Series *match_series(const Match *match) {
 /* Element `index` of each run. One that is missing has no type. */
 Element match_base(const Match *match, size_t index);
 Element match_partner(const Match *match, size_t index);
+/* The series of that partner, which must exist. */
+const Series *match_partner_series(const Match *match, size_t index);
 /* The first index from `index` on whose two values may differ, or `count`. Stops early, at a
  * multiple of RELEASE_INTERVAL. */
 size_t match_skip_equal(const Match *match, size_t index);

@@ -19,8 +19,8 @@ static Value value_at(GBytes *content, BmoaType type, size_t position) {
 }
 
 static Reading read_reference(Typing *typing, size_t which, BmoaType type, size_t position) {
-  if (typing->summary->judge->stopped[which])
-    return (Reading){.problem = REASON_REFERENCE_STOPPED};
+  if (typing->summary->judge->problems[which])
+    return (Reading){.problem = typing->summary->judge->problems[which]};
   if (typing->stable_files[which]) {
     BmoaReference own = reference_from_value(value_at(typing->stable_files[which], type, position));
     return reading_of(&own);

@@ -5,7 +5,7 @@
 #include <math.h>
 
 const char *const check_names[CHECK_COUNT] = {
-    [CHECK_STRICT] = "strict",         [CHECK_OTHER_STRICT] = "other-strict",
+    [CHECK_STAND_IN] = "stand-in", [CHECK_STRICT] = "strict",         [CHECK_OTHER_STRICT] = "other-strict",
     [CHECK_OTHER_SIDE] = "other-side", [CHECK_LOST] = BMOA_CHECK_LOST,
     [CHECK_CASTS] = BMOA_CHECK_CASTS,  [CHECK_MEASURED_CASTS] = BMOA_CHECK_MEASURED_CASTS,
     [CHECK_UP] = BMOA_CHECK_UP,        [CHECK_DOWN] = BMOA_CHECK_DOWN};
@@ -32,6 +32,28 @@ size_t checks_among(const Reference *references, size_t count) {
   while (checks < count && references[checks].check != CHECK_NONE)
     checks++;
   return checks;
+}
+
+size_t checks_find(const Reference *references, size_t count, Check check) {
+  size_t index = 0;
+  while (index < count && references[index].check != check)
+    index++;
+  return index;
+}
+
+Reason checks_objection_to_stand_in(const Reference *references, const Reading *readings,
+                                    size_t count) {
+  size_t stand_in = checks_find(references, count, CHECK_STAND_IN);
+  if (stand_in == count ||
+      (references[count - 1].kind == REFERENCE_STABLE && !references[count - 1].check))
+    return REASON_NONE;
+  if (readings[stand_in].problem)
+    return readings[stand_in].problem;
+  size_t strict = checks_find(references, count, CHECK_STRICT);
+  return strict == count || readings[strict].problem ||
+                 reference_distance(&readings[strict].value, &readings[stand_in].value) != 0
+             ? REASON_STAND_IN
+             : REASON_NONE;
 }
 
 static const Reference *reference_of(const Evidence *evidence, const Reading *reading) {

@@ -48,6 +48,7 @@ typedef enum {
   CHECK_NONE,
   CHECK_STRICT,       /* it has no shadows; its kind is REFERENCE_STABLE */
   CHECK_OTHER_STRICT, /* nor has this, and the other side of `--baseline` built it */
+  CHECK_STAND_IN,     /* nor this: the shadows' compiler built it in place of the side's own */
   CHECK_OTHER_SIDE,
   CHECK_LOST, /* this and the rest: see BMOA_ENV_CHECK */
   CHECK_MEASURED_CASTS,

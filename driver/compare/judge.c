@@ -1,5 +1,6 @@
 #include "compare/judge.h"
 
+#include "compare/checks.h"
 #include "compare/reference.h"
 #include "compare/samples.h"
 
@@ -17,6 +18,35 @@ static void match_by_id(Alignment *alignment) {
   }
 }
 
+/* Values come first. Text is left out, as each Fortran runtime has its own layout. Nor do the two
+ * show quite the same values. */
+static bool continue_while_values_agree(const Change *change, void *differs) {
+  if (!change->match)
+    return false;
+  bool is_unseen = change->difference.mismatch == MISMATCH_MISSING &&
+                   (!change->match->base || change->match->base->site.line);
+  *(bool *)differs = !is_unseen;
+  return is_unseen;
+}
+
+static bool stand_in_differs(const Judge *judge) {
+  size_t strict = checks_find(judge->references, judge->count, CHECK_STRICT);
+  if (strict == judge->count)
+    return true;
+  g_autoptr(Alignment) alignment =
+      alignment_new(judge->references[strict].run, judge->references[judge->stand_in].run);
+  bool differs = false;
+  walk_changes(&(Walk){judge->comparator, alignment, .visit = continue_while_values_agree,
+                       .context = &differs});
+  return differs;
+}
+
+static void doubt_stand_in(Judge *judge) {
+  for (size_t i = 0; i < judge->count; i++)
+    if (i == judge->stand_in || judge->references[i].kind != REFERENCE_STABLE)
+      judge->problems[i] = REASON_STAND_IN;
+}
+
 void judge_init(Judge *judge, const Comparator *comparator, const Observation *base,
                 const Reference *references, size_t count) {
   size_t skipped = count > MAX_REFERENCES ? count - MAX_REFERENCES : 0;
@@ -25,10 +55,13 @@ void judge_init(Judge *judge, const Comparator *comparator, const Observation *b
   for (size_t i = 0; i < judge->count; i++) {
     const Observation *run = judge->references[i].run;
     judge->alignments[i] = alignment_new(base, run);
-    judge->stopped[i] = observation_was_stopped(run);
+    judge->problems[i] = observation_was_stopped(run) ? REASON_REFERENCE_STOPPED : REASON_NONE;
     if (judge->references[i].kind == REFERENCE_STABLE && !judge->references[i].check)
       match_by_id(judge->alignments[i]);
   }
+  judge->stand_in = checks_find(judge->references, judge->count, CHECK_STAND_IN);
+  if (judge->stand_in < judge->count && !judge->problems[judge->stand_in] && stand_in_differs(judge))
+    doubt_stand_in(judge);
 }
 
 void judge_clear(Judge *judge) {
@@ -63,11 +96,22 @@ void judge_take_up(Judge *judge, const Match *match) {
     judge->matches[i] = g_hash_table_lookup(judge->alignments[i]->by_base, match->base);
 }
 
+/* Values of two Fortran runtimes are paired by their order alone, and a shadow that overrules a
+ * branch may print from another statement. */
+static bool left_stand_in(const Judge *judge, size_t which, size_t index) {
+  const Match *strict = judge->stand_in < judge->count ? judge->matches[judge->stand_in] : NULL;
+  if (!strict || !strict->lines_up || !strict->base->site.line ||
+      judge->references[which].kind == REFERENCE_STABLE)
+    return false;
+  return !g_str_equal(match_partner_series(strict, index)->key,
+                      match_partner_series(judge->matches[which], index)->key);
+}
+
 Reading judge_read(const Judge *judge, size_t which, size_t index) {
   const Match *match = judge->matches[which];
-  if (judge->stopped[which])
-    return (Reading){.problem = REASON_REFERENCE_STOPPED};
-  if (!match || !match->lines_up || match->doubtful || index >= match->count)
+  if (judge->problems[which])
+    return (Reading){.problem = judge->problems[which]};
+  if (!match || !match->lines_up || match->doubtful || index >= match->count || left_stand_in(judge, which, index))
     return (Reading){.problem = REASON_REFERENCE_UNALIGNED};
   Element element = match_partner(match, index);
   if (judge->keyed && element.place.key != match_base(match, index).place.key)

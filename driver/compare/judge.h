@@ -9,7 +9,8 @@ typedef struct {
   const Reference *references;
   size_t count;
   Alignment *alignments[MAX_REFERENCES]; /* of the base run with each */
-  bool stopped[MAX_REFERENCES];
+  Reason problems[MAX_REFERENCES];       /* of a whole run */
+  size_t stand_in;                       /* the index of that check, or `count` */
   /* The output in hand. */
   const Match *match;
   bool keyed;

@@ -25,7 +25,8 @@ typedef enum {
   REASON_ROUNDING,
   REASON_CASTS,
   REASON_SIDES,
-  REASON_OTHER_RUN
+  REASON_OTHER_RUN,
+  REASON_STAND_IN
 } Reason;
 
 const char *reason_text(Reason reason);

@@ -76,7 +76,7 @@ bool baseline_deviates(const Baseline *baseline) {
 }
 
 static LadderSide ladder_side_of(const Side *side) {
-  return (LadderSide){side->strict ? NULL : side->pieces, &side->link};
+  return (LadderSide){.pieces = side->strict ? NULL : side->pieces, .link = &side->link};
 }
 
 References *baseline_references(const Baseline *baseline, const ExplainOptions *options,

@@ -1,6 +1,7 @@
 #include "reference/ladder.h"
 
 #include "reference/runs.h"
+#include "reference/stand_in.h"
 #include "runs/harvest.h"
 #include "support/parallel.h"
 #include "support/progress.h"
@@ -16,8 +17,9 @@ enum { CHEAP_RUN_BYTES = 16 << 20 };
 
 typedef struct {
   const LadderRequest *request;
-  const LadderSide *side;  /* the one that is shadowed */
-  const LadderSide *other; /* it has no pieces if the base is the strict build */
+  const LadderSide *side;     /* the one that the reference is of */
+  const LadderSide *shadowed; /* the same, or its stand-in */
+  const LadderSide *other;    /* it has no pieces if the base is the strict build */
   References *references;
 } Ladder;
 
@@ -53,7 +55,7 @@ typedef struct {
 } Checks;
 
 static Reference reference_of_check(const Rung *rung, Check check) {
-  if (check == CHECK_STRICT || check == CHECK_OTHER_STRICT)
+  if (check == CHECK_STRICT || check == CHECK_OTHER_STRICT || check == CHECK_STAND_IN)
     return (Reference){.kind = REFERENCE_STABLE, .check = check};
   return (Reference){.kind = rung->reference.kind, .bits = rung->reference.bits, .check = check};
 }
@@ -63,7 +65,7 @@ static bool run_check(unsigned check, void *data, GError **error) {
   Checks *checks = data;
   const LadderRequest *request = checks->ladder->request;
   bool is_other = check == CHECK_OTHER_SIDE || check == CHECK_OTHER_STRICT;
-  const LadderSide *side = is_other ? checks->ladder->other : checks->ladder->side;
+  const LadderSide *side = is_other ? checks->ladder->other : check == CHECK_STRICT ? checks->ladder->side : checks->ladder->shadowed;
   if (!(checks->wanted & NEEDS_CHECK(check)) ||
       (check == CHECK_OTHER_SIDE && !ladder_side_takes_plugin(request, side)))
     return true;
@@ -102,6 +104,12 @@ static bool check_rung(const Ladder *ladder, const Rung *rung, unsigned *needs, 
   return true;
 }
 
+static void give_up(References *references, const GError *failure) {
+  references->failure = g_strdup(failure->message);
+  g_array_set_size(references->list, 0);
+  g_ptr_array_set_size(references->trials, 0);
+}
+
 static bool add_rung(const Ladder *ladder, Rung *rung, unsigned operations, GError **error) {
   const LadderRequest *request = ladder->request;
   References *references = ladder->references;
@@ -110,15 +118,13 @@ static bool add_rung(const Ladder *ladder, Rung *rung, unsigned operations, GErr
                   reference_kind_names[rung->reference.kind], rung->reference.bits);
   rung_clear(rung);
   g_autoptr(GError) failure = NULL;
-  rung->objects = reference_compile(request, ladder->side, rung->reference.kind, &failure);
+  rung->objects = reference_compile(request, ladder->shadowed, rung->reference.kind, &failure);
   if (!rung->objects) {
-    references->failure = g_strdup(failure->message);
-    g_array_set_size(references->list, 0);
-    g_ptr_array_set_size(references->trials, 0);
+    give_up(references, failure);
     return true;
   }
   g_autoptr(Trial) trial =
-      reference_run(request, ladder->side, rung->objects, &rung->reference, operations, error);
+      reference_run(request, ladder->shadowed, rung->objects, &rung->reference, operations, error);
   if (!trial || observation_notes(trial->observation) & BMOA_TOO_LONG)
     return trial != NULL;
   references_add(references, rung->reference, trial);
@@ -181,14 +187,42 @@ static bool climb(const Ladder *ladder, GError **error) {
   return true;
 }
 
+/* Leaves `stand_in` NULL if there is none, or no verdict could rest on it. */
+static bool try_stand_in(Ladder *ladder, StandIn **stand_in, GError **error) {
+  progress_step("building the program with a compiler that has the plugin");
+  const Rung none = {0};
+  if (!add_strict_runs(ladder, &none, error))
+    return false;
+  g_autoptr(GError) failure = NULL;
+  g_autoptr(StandIn) found = stand_in_new(ladder->request->engine->build, ladder->side, &failure);
+  ladder->shadowed = found ? &found->side : NULL;
+  if (found && add_checks(ladder, &none, NEEDS_CHECK(CHECK_STAND_IN), &failure)) {
+    *stand_in = needs_of(ladder) ? g_steal_pointer(&found) : NULL;
+    return true;
+  }
+  if (error_is(failure, ERROR_DISK_FULL)) {
+    g_propagate_error(error, g_steal_pointer(&failure));
+    return false;
+  }
+  give_up(ladder->references, failure);
+  return true;
+}
+
 References *ladder_climb(const LadderRequest *request, GError **error) {
   g_autoptr(References) references = references_new();
-  Ladder ladder = {request, &request->candidate, &request->baseline, references};
-  if (!ladder_side_takes_plugin(request, ladder.side))
-    ladder = (Ladder){request, &request->baseline, &request->candidate, references};
+  const LadderSide *side = &request->candidate;
+  const LadderSide *other = &request->baseline;
+  Ladder ladder = {request, side, side, other, references};
+  if (!ladder_side_takes_plugin(request, side) && ladder_side_takes_plugin(request, other))
+    ladder = (Ladder){request, other, other, side, references};
   bool wants_shadows = request->choice != USE_NONE && request->choice != USE_STABLE &&
-                       ladder_side_takes_plugin(request, ladder.side) &&
                        (request->choice != USE_AUTO || needs_of(&ladder));
+  g_autoptr(StandIn) stand_in = NULL;
+  if (wants_shadows && !ladder_side_takes_plugin(request, ladder.side)) {
+    if (!try_stand_in(&ladder, &stand_in, error))
+      return NULL;
+    wants_shadows = stand_in != NULL;
+  }
   if (request->stable) {
     g_autoptr(Trial) trial = reference_run_stable(request, &references->stable_build, error);
     if (!trial) {

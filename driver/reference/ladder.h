@@ -17,6 +17,7 @@ typedef enum {
 typedef struct {
   const Workpiece *pieces; /* one for each unit; NULL if there is no such side */
   const LinkEdit *link;    /* or NULL */
+  const Build *build;      /* that has the pieces' units, if it is not the request's; or NULL */
 } LadderSide;
 
 /* Two runs whose differences are to be judged. */

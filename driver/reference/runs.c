@@ -3,6 +3,7 @@
 #include "abi/abi.h"
 #include "compare/checks.h"
 #include "support/parallel.h"
+#include "switches/switches.h"
 #include "variants/shadow.h"
 
 #include <math.h>
@@ -48,12 +49,7 @@ static Trial *try_within(const LadderRequest *request, const Build *build, Trial
 }
 
 static const Object *compile_strictly(const Workpiece *piece, GError **error) {
-  if (compiler_takes_plugin(piece->unit->compiler, NULL))
-    return edit_strict(piece, error);
-  g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-  flags_add_strict(piece->unit->compiler, builder);
-  g_auto(GStrv) strict = g_strv_builder_end(builder);
-  return edit_from_source(piece, strict, NULL, error);
+  return switches_for(piece->unit->compiler)->strict(piece, error);
 }
 
 typedef struct {
@@ -112,7 +108,7 @@ Trial *reference_run(const LadderRequest *request, const LadderSide *side,
   link.off = BMOA_ALL_MECHANISMS;
 
   g_auto(GStrv) environment = environment_of(request, reference, operations);
-  return try_within(request, request->build,
+  return try_within(request, side->build ? side->build : request->build,
                     (TrialRequest){.objects = objects, .link = &link, .environment = environment},
                     seconds_allowed(request, reference), error);
 }

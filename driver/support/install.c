@@ -1,18 +1,21 @@
 #include "support/install.h"
 
+#include "support/files.h"
+
 char *install_path(const char *relative) {
   g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
   g_autofree char *path = g_build_filename(self, "..", "..", relative, NULL);
   return g_canonicalize_filename(path, NULL);
 }
 
-static char *installed_majors(const char *plugins) {
-  GString *majors = g_string_new(NULL);
-  g_autoptr(GDir) directory = g_dir_open(plugins, 0, NULL);
-  for (const char *name; directory && (name = g_dir_read_name(directory));)
-    if (g_str_has_prefix(name, "llvm-"))
-      g_string_append_printf(majors, "%s%s", majors->len ? ", " : "", name + strlen("llvm-"));
-  return g_string_free(majors, FALSE);
+GStrv install_plugin_majors(void) {
+  g_autofree char *plugins = install_path("lib/bmoa");
+  g_auto(GStrv) names = folder_names(plugins);
+  g_autoptr(GStrvBuilder) majors = g_strv_builder_new();
+  for (char **name = names; *name; name++)
+    if (g_str_has_prefix(*name, "llvm-"))
+      g_strv_builder_add(majors, *name + strlen("llvm-"));
+  return g_strv_builder_end(majors);
 }
 
 char *install_plugin(int llvm_major, GError **error) {
@@ -20,7 +23,8 @@ char *install_plugin(int llvm_major, GError **error) {
   g_autofree char *plugin = g_strdup_printf("%s/llvm-%d/libBMOA.so", plugins, llvm_major);
   if (g_file_test(plugin, G_FILE_TEST_EXISTS))
     return g_steal_pointer(&plugin);
-  g_autofree char *majors = installed_majors(plugins);
+  g_auto(GStrv) list = install_plugin_majors();
+  g_autofree char *majors = g_strjoinv(", ", list);
   fail(error, "the plugin was not built for LLVM %d (this installation has: %s)", llvm_major,
        *majors ? majors : "none");
   return NULL;

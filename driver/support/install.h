@@ -5,6 +5,8 @@
 
 /* `relative` is below the prefix that holds bin/, lib/, include/ and share/. */
 char *install_path(const char *relative);
+/* The versions of LLVM that it has a plugin for, rising. */
+GStrv install_plugin_majors(void);
 /* Fails, naming the majors that it has, if this installation has no plugin for `llvm_major`. */
 char *install_plugin(int llvm_major, GError **error);
 /* A file of the runtime for `processor`, such as "x86_64". */

@@ -1,0 +1,187 @@
+#include "reference/stand_in.h"
+
+#include "capture/paths.h"
+#include "reference/modules.h"
+#include "reference/refused_flags.h"
+#include "support/install.h"
+#include "support/parallel.h"
+
+typedef struct {
+  Store *store;
+  const LadderSide *side;
+  Build *build;
+  GHashTable *copies; /* a Unit or Product of the user's build -> that of the stand-in's */
+  bool has_other_fortran;
+} Copying;
+
+static const Compiler *with_plugin(const char *name) {
+  const Compiler *compiler = compiler_find(name, NULL, NULL);
+  return compiler && compiler_takes_plugin(compiler, NULL) ? compiler : NULL;
+}
+
+/* The newest that this installation has a plugin for. */
+static const Compiler *find_stand_in(Language language, GError **error) {
+  static const char *const drivers[] = {
+      [LANGUAGE_C] = "clang", [LANGUAGE_CXX] = "clang++", [LANGUAGE_FORTRAN] = "flang"};
+  g_auto(GStrv) majors = install_plugin_majors();
+  const Compiler *found = NULL;
+  for (guint i = g_strv_length(majors); !found && i-- > 0;) {
+    g_autofree char *name = g_strconcat(drivers[language], "-", majors[i], NULL);
+    found = with_plugin(name);
+  }
+  found = found ? found : with_plugin(drivers[language]);
+  if (!found)
+    fail(error, "the reference needs a %s that can load the plugin, and none is installed",
+         drivers[language]);
+  return found;
+}
+
+/* Code that one compiler left for the link to finish is no use to another. */
+static void add_own_flags(const Compiler *author, const Compiler *other, GStrvBuilder *flags) {
+  g_autofree char *target = g_strconcat("--target=", author->processor, "-linux-gnu", NULL);
+  if (!g_str_equal(author->processor, other->processor))
+    g_strv_builder_add(flags, target);
+  g_strv_builder_add(flags, "-fno-lto");
+}
+
+static bool convert_unit(unsigned index, void *data, GError **error) {
+  static const char *const empty_sources[] = {
+      [LANGUAGE_C] = "empty.c", [LANGUAGE_CXX] = "empty.cpp", [LANGUAGE_FORTRAN] = "empty.f90"};
+  const Copying *copying = data;
+  Unit *unit = copying->build->units->pdata[index];
+  const Compiler *author = unit->compiler;
+  if (compiler_takes_plugin(author, NULL))
+    return true;
+  unit->compiler = find_stand_in(unit->language, error);
+  g_autofree char *empty =
+      unit->compiler ? store_text(copying->store, empty_sources[unit->language], "\n", error)
+                     : NULL;
+  if (!empty)
+    return false;
+  g_auto(GStrv) given = unit->flags;
+  FlagQuestion question = {copying->store, author, unit->compiler, unit->directory,
+                           (char *[]){"-w", "-fsyntax-only", empty, NULL}};
+  g_autofree bool *refused = flags_refused(&question, given);
+  g_autoptr(GStrvBuilder) flags = g_strv_builder_new();
+  for (guint i = 0; given[i]; i++)
+    if (!refused[i])
+      g_strv_builder_add(flags, given[i]);
+  add_own_flags(author, unit->compiler, flags);
+  /* Unlike -w, this also covers what a new clang refuses and older compilers only warn of. */
+  if (unit->language != LANGUAGE_FORTRAN)
+    g_strv_builder_add(flags, "-Wno-everything");
+  unit->flags = g_strv_builder_end(flags);
+  return true;
+}
+
+static int by_age_of_object(gconstpointer a, gconstpointer b) {
+  const Unit *units[] = {*(Unit *const *)a, *(Unit *const *)b};
+  gint64 x = units[0]->object ? path_change_time(units[0]->object) : 0;
+  gint64 y = units[1]->object ? path_change_time(units[1]->object) : 0;
+  return (x > y) - (x < y);
+}
+
+static bool copy_units(Copying *copying, const GPtrArray *units, GError **error) {
+  g_autoptr(GPtrArray) fortran = g_ptr_array_new();
+  for (guint i = 0; i < units->len; i++) {
+    const Unit *own = copying->side->pieces[i].unit;
+    Unit *copy =
+        build_add_unit(copying->build, own->compiler, own->directory, own->source, own->language);
+    copy->flags = g_strdupv(own->flags);
+    copy->object = g_strdup(((const Unit *)units->pdata[i])->object);
+    g_hash_table_insert(copying->copies, units->pdata[i], copy);
+    if (own->language == LANGUAGE_FORTRAN && !compiler_takes_plugin(own->compiler, NULL))
+      g_ptr_array_add(fortran, copy);
+  }
+  /* The build has compiled them in an order that works. */
+  g_ptr_array_sort(fortran, by_age_of_object);
+  for (guint i = 0; i < units->len; i++)
+    g_clear_pointer(&((Unit *)copying->build->units->pdata[i])->object, g_free);
+  if (!parallel_for(units->len, convert_unit, copying, error))
+    return false;
+  for (guint i = 0; i < fortran->len; i++)
+    modules_detach_unit(fortran->pdata[i]);
+  copying->has_other_fortran = fortran->len > 0;
+  return !fortran->len || modules_provide(copying->store, fortran, error);
+}
+
+static void add_texts(Product *product, char *const *texts) {
+  for (; texts && *texts; texts++)
+    g_array_append_vals(product->arguments, &(Argument){.text = g_strdup(*texts)}, 1);
+}
+
+static void drop_refused_arguments(Store *store, const Compiler *author, Product *product) {
+  g_auto(GStrv) flags = product_flags(product);
+  FlagQuestion question = {store, author, product->linker, product->directory,
+                           (char *[]){"-w", "-###", "/dev/null", NULL}};
+  g_autofree bool *refused = flags_refused(&question, flags);
+  guint word = g_strv_length(flags);
+  for (guint i = product->arguments->len; i-- > 0;)
+    if (g_array_index(product->arguments, Argument, i).text && refused[--word])
+      g_array_remove_index(product->arguments, i);
+}
+
+/* Its objects need the stand-in's runtimes, such as those of Fortran and OpenMP. */
+static bool convert_link(const Copying *copying, Product *product, GError **error) {
+  const Compiler *author = product->linker;
+  if (!copying->has_other_fortran && compiler_takes_plugin(author, NULL))
+    return true;
+  bool links_cxx = strstr(strrchr(author->path, '/'), "++");
+  Language language = links_cxx ? LANGUAGE_CXX : LANGUAGE_C;
+  product->linker = find_stand_in(copying->has_other_fortran ? LANGUAGE_FORTRAN : language, error);
+  if (!product->linker)
+    return false;
+  drop_refused_arguments(copying->store, author, product);
+  g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+  if (!compiler_takes_plugin(author, NULL))
+    add_own_flags(author, product->linker, builder);
+  if (links_cxx && copying->has_other_fortran)
+    g_strv_builder_add(builder, "-lstdc++");
+  /* Clang may call libm where GCC does not. */
+  g_strv_builder_add(builder, "-lm");
+  g_auto(GStrv) flags = g_strv_builder_end(builder);
+  add_texts(product, flags);
+  return true;
+}
+
+static bool copy_product(const Copying *copying, const Product *own, GError **error) {
+  Product *copy = (Product *)build_add_copy(copying->build, own, own->path);
+  g_hash_table_insert(copying->copies, (gpointer)own, copy);
+  copy->archiver = g_strdup(own->archiver);
+  for (guint i = 0; i < copy->arguments->len; i++) {
+    Argument *argument = &g_array_index(copy->arguments, Argument, i);
+    argument->unit = g_hash_table_lookup(copying->copies, argument->unit);
+    argument->product = g_hash_table_lookup(copying->copies, argument->product);
+  }
+  if (!own->linker)
+    return true;
+  const LinkEdit *edit = copying->side->link;
+  if (edit) {
+    copy->linker = product_linker(own, edit);
+    add_texts(copy, edit->flags);
+  }
+  return convert_link(copying, copy, error);
+}
+
+StandIn *stand_in_new(const Build *build, const LadderSide *side, GError **error) {
+  g_autoptr(StandIn) stand_in = g_new0(StandIn, 1);
+  stand_in->build = build_new(build->root);
+  g_autoptr(GHashTable) copies = g_hash_table_new(NULL, NULL);
+  Copying copying = {side->pieces->store, side, stand_in->build, copies, false};
+  if (!copy_units(&copying, build->units, error))
+    return NULL;
+  for (guint i = 0; i < build->products->len; i++)
+    if (!copy_product(&copying, build->products->pdata[i], error))
+      return NULL;
+  Workpiece *pieces = g_memdup2(side->pieces, build->units->len * sizeof *pieces);
+  for (guint i = 0; i < build->units->len; i++)
+    pieces[i].unit = stand_in->build->units->pdata[i];
+  stand_in->side = (LadderSide){.pieces = pieces, .build = stand_in->build};
+  return g_steal_pointer(&stand_in);
+}
+
+void stand_in_free(StandIn *stand_in) {
+  g_free((gpointer)stand_in->side.pieces);
+  build_free(stand_in->build);
+  g_free(stand_in);
+}
