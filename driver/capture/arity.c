@@ -15,6 +15,9 @@ typedef struct {
 static char *complaints_of(const Tool *tool, char *const *options, guint count) {
   g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
   g_strv_builder_add_many(builder, tool->path, tool->dry_run, NULL);
+  /* Without an input, gfortran stops at -o. */
+  if (tool->dry_run)
+    g_strv_builder_add(builder, "/dev/null");
   for (guint i = 0; i <= count; i++) {
     g_autofree char *probe = g_strdup_printf(PROBE "%u", i);
     if (i < count)
