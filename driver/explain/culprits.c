@@ -1,7 +1,6 @@
 #include "explain/culprits.h"
 
 #include "support/progress.h"
-#include "switches/screen.h"
 
 /* Each costs a compile of its file. */
 enum { MAX_CONFIRMED = 3 };
@@ -115,9 +114,8 @@ Culprits *culprits_find(const Broad *broad, GError **error) {
   progress_step("finding the functions");
   g_autoptr(Culprits) culprits = culprits_new(broad);
   culprits->has_files = broad->off & mechanisms_of_stage(BMOA_STAGE_BACK_END);
-  if (((broad->off & mechanisms_of_stage(BMOA_STAGE_FRONT_END)) &&
-       !find_spliced(culprits, broad, error)) ||
-      (broad->screen && !screen_sift(broad->screen, error)))
+  if ((broad->off & mechanisms_of_stage(BMOA_STAGE_FRONT_END)) &&
+      !find_spliced(culprits, broad, error))
     return NULL;
   Prober *prober = broad->screen ? broad->screen : broad->builds;
   g_autoptr(Plan) choices = function_toggles(broad);

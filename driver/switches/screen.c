@@ -3,6 +3,7 @@
 #include "abi/abi.h"
 #include "search/minimize.h"
 #include "support/parallel.h"
+#include "support/progress.h"
 #include "switches/parts.h"
 #include "switches/policy.h"
 
@@ -190,32 +191,6 @@ static void screen_free(Prober *prober) {
   g_free(screen);
 }
 
-bool screen_open(const Contrast *contrast, const Catalog *catalog, BmoaMechanisms off,
-                 gint64 deadline, Prober **opened, GError **error) {
-  Screen *screen = g_new0(Screen, 1);
-  g_autoptr(Prober) prober = &screen->prober;
-  *prober = (Prober){contrast,
-                     catalog,
-                     deadline,
-                     g_ptr_array_new(),
-                     prepare,
-                     try_copies,
-                     contrast_stops_early(contrast) ? rule_out : NULL,
-                     screen_free};
-  screen->off = off;
-  screen->partition = partition_new(catalog, off_by_policy(screen));
-  screen->copies = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-  screen->pairs =
-      g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)pair_unref);
-  for (SideIndex side = 0; side < SIDE_COUNT; side++)
-    screen->objects[side] = (const Object **)g_memdup2(
-        (gconstpointer)contrast->sides[side]->objects, catalog->unit_count * sizeof(Object *));
-  g_autoptr(Pair) control =
-      build(screen, NULL, error) ? prober_try(prober, NULL, NULL, error) : NULL;
-  *opened = control && control->effect == 0 ? g_steal_pointer(&prober) : NULL;
-  return control != NULL;
-}
-
 typedef struct {
   Prober *screen;
   const GPtrArray *parts;
@@ -243,7 +218,9 @@ static bool compare_parts(const bool *first, const bool *second, bool *differ, v
   return other != NULL;
 }
 
-bool screen_sift(Prober *prober, GError **error) {
+/* Keeps the parts whose code alone, with nothing off, makes the sides differ. */
+static bool sift(Prober *prober, GError **error) {
+  progress_step("screening the functions");
   Screen *screen = (Screen *)prober;
   /* The trail is trusted as long as it has accounted for all that had to go off. */
   bool trusts_trail = !(off_by_policy(screen) & ~prober->catalog->rewrote);
@@ -268,5 +245,33 @@ bool screen_sift(Prober *prober, GError **error) {
   for (guint i = 0; i < parts->len; i++)
     if (search_state(search, i) != SWITCH_DROPPED)
       g_ptr_array_add(prober->parts, parts->pdata[i]);
+  return true;
+}
+
+bool screen_open(const Contrast *contrast, const Catalog *catalog, BmoaMechanisms off,
+                 gint64 deadline, Prober **opened, GError **error) {
+  Screen *screen = g_new0(Screen, 1);
+  g_autoptr(Prober) prober = &screen->prober;
+  *prober = (Prober){contrast,
+                     catalog,
+                     deadline,
+                     g_ptr_array_new(),
+                     prepare,
+                     try_copies,
+                     contrast_stops_early(contrast) ? rule_out : NULL,
+                     screen_free};
+  screen->off = off;
+  screen->partition = partition_new(catalog, off_by_policy(screen));
+  screen->copies = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  screen->pairs =
+      g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)pair_unref);
+  for (SideIndex side = 0; side < SIDE_COUNT; side++)
+    screen->objects[side] = (const Object **)g_memdup2(
+        (gconstpointer)contrast->sides[side]->objects, catalog->unit_count * sizeof(Object *));
+  g_autoptr(Pair) control =
+      build(screen, NULL, error) ? prober_try(prober, NULL, NULL, error) : NULL;
+  if (!control || (control->effect == 0 && !sift(prober, error)))
+    return false;
+  *opened = control->effect == 0 ? g_steal_pointer(&prober) : NULL;
   return true;
 }

@@ -11,9 +11,7 @@
 /* Whether real builds of these suspects cost enough to make up for the screen's own. */
 bool screen_pays(const Catalog *catalog);
 
-/* Sets `screen` to one with `off` switched off everywhere, if the sides then agree; or to NULL. */
+/* Sets `screen` to one with `off` switched off everywhere, if the sides then agree; or to NULL.
+ * Its parts are those whose code alone, with nothing off, makes the sides differ. */
 bool screen_open(const Contrast *contrast, const Catalog *catalog, BmoaMechanisms off,
                  gint64 deadline, Prober **screen, GError **error);
-
-/* Keeps as the screen's parts those whose code alone, with nothing off, makes the sides differ. */
-bool screen_sift(Prober *screen, GError **error);

@@ -189,12 +189,13 @@ typedef struct {
   const Object *first, *second;
 } Join;
 
+/* Flang has no -r of its own. */
 static GStrv join_command(const Join *join, const char *folder) {
   g_autoptr(GStrvBuilder) words = g_strv_builder_new();
   g_autofree char *object = object_path(join->unit, folder);
   g_strv_builder_add(words, join->unit->compiler->path);
   g_strv_builder_addv(words, (const char **)join->unit->flags);
-  g_strv_builder_add_many(words, "-w", "-r", "-nostdlib", "-fno-lto", "-x", "none",
+  g_strv_builder_add_many(words, "-w", "-Wl,-r", "-no-pie", "-nostdlib", "-fno-lto", "-x", "none",
                           join->first->path, join->second->path, "-o", object, NULL);
   return g_strv_builder_end(words);
 }

@@ -48,6 +48,10 @@ bool addTrailDebugInfo(Module &M) {
   DICompileUnit *Unit =
       Builder.createCompileUnit(dwarf::DW_LANG_C, Silent->getFile(), Silent->getProducer(), true,
                                 "", 0, "", DICompileUnit::LineTablesOnly);
+  // Without its unit, --coverage would write its notes to the current folder.
+  if (NamedMDNode *Coverage = M.getNamedMetadata("llvm.gcov"))
+    for (MDNode *Files : Coverage->operands())
+      Files->replaceOperandWith(Files->getNumOperands() - 1, Unit);
   for (Function &F : M) {
     if (F.isDeclaration() || !F.getSubprogram())
       continue;

@@ -143,6 +143,10 @@ bool saveOrResume(Module &M, TargetMachine *Target) {
   }
   if (SavedFile.empty())
     return false;
+  // --coverage names a file beside this compile's object, which later compiles must not write.
+  if (NamedMDNode *Coverage = M.getNamedMetadata("llvm.gcov"))
+    for (MDNode *Files : Coverage->operands())
+      Files->replaceOperandWith(0, MDString::get(M.getContext(), "/dev/null"));
   bool Fuses = Target && Target->Options.AllowFPOpFusion == FPOpFusion::Fast;
   NamedMDNode *Mark = Fuses ? M.getOrInsertNamedMetadata(FusesAnything) : nullptr;
   writeFile(M, SavedFile, [&](raw_ostream &Out) {

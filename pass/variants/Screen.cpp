@@ -68,6 +68,18 @@ void keepOutOfLine(Function &F) {
   F.addFnAttr(Attribute::NoInline);
 }
 
+/// A screen is compiled to machine code, whatever the front end has prepared for.
+void dropLinkTimeMark(Module &M) {
+  NamedMDNode *Flags = M.getModuleFlagsMetadata();
+  if (!Flags)
+    return;
+  SmallVector<MDNode *> All(Flags->operands());
+  Flags->clearOperands();
+  for (MDNode *Flag : All)
+    if (!Flag->getOperand(1).equalsStr("EnableSplitLTOUnit"))
+      Flags->addOperand(Flag);
+}
+
 class Screen {
 public:
   Screen(Module &M, const Order &Wanted) : M(M), Wanted(Wanted) {
@@ -266,6 +278,7 @@ bool screenFunctions(Module &M) {
     reportError(M, "cannot read '" + OrderFile + "': " + toString(Wanted.takeError()));
     return false;
   }
+  dropLinkTimeMark(M);
   trackOrigins(M);
   Screen Parts(M, *Wanted);
   if (Wanted->Copies.empty())
