@@ -10,6 +10,7 @@ target_compile_definitions(bmoa-driver PUBLIC _GNU_SOURCE BMOA_VERSION="${PROJEC
 # One disassembler reads the objects of every compiler and target.
 list(GET BMOA_BUILT_MAJORS 0 newest)
 target_compile_definitions(bmoa-driver PUBLIC BMOA_OBJDUMP="llvm-objdump-${newest}")
+target_compile_definitions(bmoa-driver PUBLIC BMOA_SYMBOLIZER="llvm-symbolizer-${newest}")
 target_compile_definitions(bmoa-driver PUBLIC BMOA_CLANG="clang-${newest}")
 target_link_libraries(bmoa-driver PUBLIC PkgConfig::GLIB PkgConfig::JANSSON PkgConfig::MPFR
                                          PkgConfig::ZSTD m)

@@ -33,10 +33,10 @@ static char *complaints_of(const Tool *tool, char *const *options, guint count) 
 }
 
 static bool is_refused(const char *complaints, guint probe) {
-  g_autofree char *pattern = g_strdup_printf(
-      "(unknown argument:?|unrecognized (command.line )?option) \\S*'(\\e\\[[\\d;]*[mK])*" PROBE
-      "%u\\b",
-      probe);
+  g_autofree char *pattern =
+      g_strdup_printf("(unknown argument:?|unsupported option|unrecognized (command.line )?option) "
+                      "\\S*'(\\e\\[[\\d;]*[mK])*" PROBE "%u\\b",
+                      probe);
   return g_regex_match_simple(pattern, complaints, G_REGEX_RAW, 0);
 }
 

@@ -34,7 +34,7 @@ static bool open_screen(const Work *work, BmoaMechanisms off, bool *usable, GErr
   Broad *broad = work->broad;
   g_autoptr(GError) problem = NULL;
   *usable =
-      work->screens && screen_pays(broad->catalog) &&
+      work->screens && screen_pays(&broad->contrast, broad->catalog) &&
       screen_open(&broad->contrast, broad->catalog, off, work->deadline, &broad->screen, &problem);
   if (!problem || error_is(problem, ERROR_TOOL))
     return true;

@@ -26,12 +26,17 @@ static json_t *compile_flags_of(const Contrast *contrast, const Remedy *remedy,
   return entries;
 }
 
+static bool gets_flags(const Contrast *contrast, const Remedy *remedy, unsigned unit) {
+  g_autofree char *line = remedy_compile_flags(remedy, contrast->sides[CANDIDATE], unit, "");
+  return *line;
+}
+
 /* Empty if it is for all. */
 static json_t *files_of(const Contrast *contrast, const Remedy *remedy) {
   json_t *files = json_array();
   unsigned units = side_unit_count(contrast->sides[CANDIDATE]);
-  for (unsigned i = 0; remedy->only_units && i < units; i++)
-    if (remedy->only_units[i])
+  for (unsigned i = 0; i < units; i++)
+    if (remedy->only_units ? remedy->only_units[i] : gets_flags(contrast, remedy, i))
       json_array_append_new(files,
                             json_text(contrast_short_path(contrast, contrast_source(contrast, i))));
   if (json_array_size(files) == units)
@@ -42,11 +47,12 @@ static json_t *files_of(const Contrast *contrast, const Remedy *remedy) {
 static json_t *edits_of(const Contrast *contrast, const Remedy *remedy) {
   json_t *edits = json_array();
   FOR_EACH (const SourceEdit, edit, remedy->edits) {
-    const FunctionFacts *function = edit->function->facts;
-    json_array_append_new(edits,
-                          json_pack("{ss ss si so}", "function", function->name, "file",
-                                    contrast_short_path(contrast, function->place.file), "line",
-                                    function->place.line, "pragmas", json_texts(edit->pragmas)));
+    const FunctionFacts *function = edit->function;
+    json_array_append_new(edits, json_pack("{ss ss si so ss*}", "function", function->name, "file",
+                                           contrast_short_path(contrast, function->place.file),
+                                           "line", function->place.line, "pragmas",
+                                           edit->pragmas ? json_texts(edit->pragmas) : json_array(),
+                                           "attribute", edit->attribute));
   }
   return edits;
 }
@@ -68,7 +74,20 @@ static json_t *claim_remedy(Ledger *ledger, const Contrast *contrast, const Reme
   return record;
 }
 
-static const char *reach_of(const Remedy *remedy) {
+/* Whether the plan reaches some suspect by a policy or, if not `by_policy`, by flags. */
+static bool is_applied(const Contrast *contrast, const Remedy *remedy, bool by_policy) {
+  for (SideIndex index = 0; index < SIDE_COUNT && remedy->plan; index++) {
+    const Side *side = contrast->sides[index];
+    for (unsigned i = 0; i < side_unit_count(side) && !side->strict; i++)
+      if (remedy->catalog->units[i].suspect && side->switches[i]->takes_policy == by_policy)
+        return true;
+  }
+  return false;
+}
+
+static const char *reach_of(const Contrast *contrast, const Remedy *remedy) {
+  if (is_applied(contrast, remedy, false))
+    return "files";
   const char *reach = "build";
   FOR_EACH (const Toggle, toggle, remedy->plan) {
     if (toggle->line.line)
@@ -118,10 +137,11 @@ bool claim_remedies(Ledger *ledger, const Baseline *baseline, const ExplainOptio
   if (!record ||
       (attribution_is_complete(attribution) && !add_speed(record, baseline, options, fix, error)))
     return false;
-  g_autofree char *text = fix->plan ? policy_of_plan(fix->catalog, fix->plan) : NULL;
+  g_autofree char *text =
+      is_applied(contrast, fix, true) ? policy_of_plan(fix->catalog, fix->plan) : NULL;
   *policy = g_strdup(text ? text : "");
   record_set_context(record, "policy", json_text(text));
-  record_set_context(record, "reach", json_string(reach_of(fix)));
+  record_set_context(record, "reach", json_string(reach_of(contrast, fix)));
   /* A fix without a policy is plain flags itself. */
   const Remedy *const alternatives[] = {text ? attribution->flags : NULL, attribution->pragmas};
   for (size_t i = 0; i < G_N_ELEMENTS(alternatives); i++)

@@ -13,7 +13,8 @@ typedef struct {
   GPtrArray *parts;         /* and in which of its parts it matters */
   Plan *toggles;            /* what the fix does in it */
   BmoaMechanisms spliced;   /* of the front end: it needs the body that it has without them */
-  bool separated;           /* each mechanism of `toggles` is known to be needed */
+  BmoaMechanisms with_side_effects; /* their switches change more in it, such as inlining */
+  bool separated;                   /* each mechanism of `toggles` is known to be needed */
   bool lines_searched;
 } Culprit;
 

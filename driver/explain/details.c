@@ -40,7 +40,7 @@ static void into_lines(const Culprit *culprit, Plan *choices) {
   FOR_EACH (const LineFacts, line, culprit->function->facts->lines) {
     BmoaMechanisms off = off_in(culprit) & line->mechanisms;
     Toggle toggle = {culprit->function, off, line->place,
-                     rewrote_on(culprit->function, line->place) & off};
+                     .likely = rewrote_on(culprit->function, line->place) & off};
     if (off && line->place.line > 0 && !has_line(choices, &toggle))
       plan_add(choices, toggle);
   }

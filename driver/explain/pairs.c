@@ -100,6 +100,8 @@ static void wish_in(Batch *batch, const Culprits *culprits, const Culprit *culpr
   Plan *with = culprits_plan(culprits, culprit);
   BmoaMechanisms others =
       plan_mechanisms_in(culprit->toggles, culprit->function) & ~BMOA_ONLY(mechanism);
+  if (culprit->with_side_effects & BMOA_ONLY(mechanism)) /* so that both ends have them */
+    plan_add(with, (Toggle){culprit->function, .placebo = true});
   if (added && others)
     plan_add(with, (Toggle){culprit->function, .mechanisms = others});
   wish(batch, (Toggle){culprit->function, .mechanisms = BMOA_ONLY(mechanism)}, added, with,

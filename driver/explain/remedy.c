@@ -20,7 +20,7 @@ static void add_plain_flags(const Remedy *remedy, const Side *side, unsigned uni
 static bool is_edited(const Remedy *remedy, unsigned unit) {
   FOR_EACH (const SourceEdit, edit, remedy->edits)
     if (scope_is_touched_by(remedy->catalog->units[unit].scope,
-                            &(Toggle){.function = edit->function}))
+                            &(Toggle){.function = &(Function){.facts = edit->function}}))
       return true;
   return false;
 }
@@ -30,9 +30,10 @@ static bool choose_rebuilt(const Side *side, unsigned unit, const void *data, co
   const Remedy *remedy = data;
   g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
   add_plain_flags(remedy, side, unit, builder);
-  if (is_edited(remedy, unit))
-    g_strv_builder_addv(builder, (const char **)remedy->edit_flags);
   g_auto(GStrv) flags = g_strv_builder_end(builder);
+  if (is_edited(remedy, unit))
+    return side->switches[unit]->apply_edits(&side->pieces[unit], remedy->edits, flags, object,
+                                             error);
   return side->switches[unit]->apply(&(Workplace){&side->pieces[unit], remedy->catalog, unit},
                                      remedy->plan, flags, object, error);
 }
@@ -70,7 +71,6 @@ void remedy_free(Remedy *remedy) {
     return;
   g_clear_pointer(&remedy->plan, g_array_unref);
   g_clear_pointer(&remedy->edits, g_array_unref);
-  g_strfreev(remedy->edit_flags);
   pair_unref(remedy->pair);
   g_free(remedy);
 }

@@ -9,12 +9,6 @@ typedef enum {
   FLAGS_STRICT        /* all of the strict build's */
 } FlagStyle;
 
-/* Pragmas at the start of a function's body. */
-typedef struct {
-  const Function *function;
-  GStrv pragmas;
-} SourceEdit;
-
 typedef struct {
   FlagStyle style;
   BmoaMechanisms flags_off; /* by the compiler's own flags, in compiles and links */
@@ -22,7 +16,6 @@ typedef struct {
   const Catalog *catalog;   /* for what follows */
   Plan *plan;               /* for the sides' switches to carry out, or NULL */
   GArray *edits;            /* of SourceEdit, or NULL */
-  GStrv edit_flags;         /* make the compiler read the edited copies of those files */
 
   /* Once it has been tried. */
   Pair *pair;

@@ -140,8 +140,12 @@ static void print_alternative(FILE *stream, const json_t *remedy) {
   g_autofree char *files = list_in_words(json_object_get(remedy, "only_files"), NULL, SHOWN_NAMES);
   g_autofree char *functions = list_in_words(edits, "function", SHOWN_NAMES);
   styled(stream, STYLE_BOLD, "or, verified too: ");
+  const char *attribute = json_get_text(json_array_get(edits, 0), "attribute");
   if (json_array_size(edits) > 1)
-    styled(stream, STYLE_PLAIN, "pragmas in %s (--json lists them)\n", functions);
+    styled(stream, STYLE_PLAIN, "%s %s (--json lists them)\n",
+           attribute ? "attributes on" : "pragmas in", functions);
+  else if (attribute)
+    styled(stream, STYLE_PLAIN, "define '%s' with\n  %s\n", functions, attribute);
   else if (edits)
     styled(stream, STYLE_PLAIN, "start the body of '%s' with\n", functions);
   else
@@ -159,6 +163,8 @@ static void print_fix(FILE *stream, const json_t *summary) {
   styled(stream, STYLE_PLAIN, "%s",
          is_across(summary) ? "both sides agree with these flags added last"
                             : "strict's outputs return with these flags added last");
+  g_autofree char *files = list_in_words(json_object_get(fix, "only_files"), NULL, SHOWN_NAMES);
+  styled(stream, STYLE_PLAIN, "%s%s", *files ? " for " : "", files);
   const json_t *kept = json_object_get(json_object_get(fix, "speed"), "kept");
   styled(stream, STYLE_PLAIN, kept ? ", at %.0f%% of the candidate's speed\n" : "\n",
          100 * json_number_value(kept));

@@ -28,12 +28,16 @@ typedef struct {
 
   const char *clang_flags;             /* switch it off */
   const char *flang_flags, *gcc_flags; /* where clang's will not do */
+  int clang_since;                     /* an older clang does not know `clang_flags`, */
+  const char *old_clang_flags;         /* and takes these */
+  const char *gcc_on_flags;            /* switch it on again after -fno-unsafe-math-optimizations */
   BmoaMechanisms also_off;             /* by those flags, and the plugin can give back */
   bool outlasts_fast_math;             /* a compile may still have it after -fno-fast-math */
   const char *pragma;                  /* switches it off in a block, for clang */
 
   /* Regular expressions that match what -### prints for a compile or a link that has it on. */
   const char *in_job, *in_link_job;
+  const char *in_gcc_options; /* the same for GCC's -Q --help=optimizers */
   /* A snapshot shows it as these fast-math flags of the IR, and in these settings. */
   const char *ir_flags, *settings;
 } MechanismInfo;

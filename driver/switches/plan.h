@@ -19,8 +19,9 @@ typedef struct {
 typedef struct {
   const Function *function; /* NULL: everywhere, links included */
   BmoaMechanisms mechanisms;
-  Place line;  /* of the function; or all of it, if the number is 0 */
-  bool likely; /* the trail shows a rewrite that it would stop */
+  Place line;   /* of the function; or all of it, if the number is 0 */
+  bool likely;  /* the trail shows a rewrite that it would stop */
+  bool placebo; /* it also has the side effects that other mechanisms' switches have there */
 } Toggle;
 
 /* An array of Toggle. */

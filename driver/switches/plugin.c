@@ -1,6 +1,6 @@
 /* Switches mechanisms by policies, and by flags where no policy can. */
 #include "switches/policy.h"
-#include "switches/switches.h"
+#include "switches/pragmas.h"
 
 static bool describe(const Workpiece *piece, const Facts **facts, GError **error) {
   *facts = edit_strict_facts(piece, error);
@@ -147,4 +147,13 @@ static void add_flags(const Workplace *place, const Plan *plan, const char *poli
     flags_add_policy(place->piece->unit->compiler, policy_path, policy, flags, NULL);
 }
 
-const Switches plugin_switches = {edit_strict, describe, survey, probe, screen, apply, add_flags};
+const Switches plugin_switches = {.strict = edit_strict,
+                                  .describe = describe,
+                                  .survey = survey,
+                                  .probe = probe,
+                                  .screen = screen,
+                                  .apply = apply,
+                                  .add_flags = add_flags,
+                                  .advise = pragmas_advise,
+                                  .apply_edits = pragmas_apply,
+                                  .takes_policy = true};

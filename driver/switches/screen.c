@@ -20,7 +20,11 @@ typedef struct {
   GHashTable *pairs;                  /* the ids of some copies -> their Pair */
 } Screen;
 
-bool screen_pays(const Catalog *catalog) {
+bool screen_pays(const Contrast *contrast, const Catalog *catalog) {
+  for (unsigned i = 0; i < catalog->unit_count * SIDE_COUNT; i++)
+    if (catalog->units[i / SIDE_COUNT].suspect &&
+        !contrast->sides[i % SIDE_COUNT]->switches[i / SIDE_COUNT]->screen)
+      return false;
   unsigned computing = 0;
   for (guint i = 0; i < catalog->functions->len; i++)
     computing += ((const Function *)catalog->functions->pdata[i])->facts->operations > 0;

@@ -8,8 +8,9 @@
 
 #include "switches/prober.h"
 
-/* Whether real builds of these suspects cost enough to make up for the screen's own. */
-bool screen_pays(const Catalog *catalog);
+/* Whether real builds of these suspects cost enough to make up for the screen's own, and all their
+ * switches can screen. */
+bool screen_pays(const Contrast *contrast, const Catalog *catalog);
 
 /* Sets `screen` to one with `off` switched off everywhere, if the sides then agree; or to NULL.
  * Its parts are those whose code alone, with nothing off, makes the sides differ. */

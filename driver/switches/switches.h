@@ -25,6 +25,16 @@ typedef struct {
   unsigned index;
 } Workplace;
 
+/* What the user can write into a function's definition. One of the texts is NULL. */
+typedef struct {
+  const FunctionFacts *function;
+  GStrv pragmas;   /* start its body */
+  char *attribute; /* goes before its name */
+} SourceEdit;
+
+/* An array of SourceEdit, which owns their texts. */
+GArray *source_edits_new(void);
+
 /* Those that take `object` leave it as it is if they have nothing to change. */
 typedef struct {
   /* The unit with every mechanism off. */
@@ -35,6 +45,10 @@ typedef struct {
   bool (*survey)(const Workpiece *piece, BmoaMechanisms off, Survey *survey, GError **error);
   /* Carries out a plan, in the quickest way. */
   bool (*probe)(const Workplace *place, const Plan *plan, const Object **object, GError **error);
+  /* The mechanisms that it cannot switch off in `function` without changing more, such as what is
+   * inlined. NULL if there are never any. */
+  BmoaMechanisms (*with_side_effects)(const Workplace *place, const Function *function);
+  /* NULL if only real builds can tell. */
   bool (*screen)(const Workplace *place, const ScreenOrder *order, const Object **object,
                  GError **error);
   /* Carries out a plan as the user would: from source, with `flags` added. */
@@ -43,8 +57,15 @@ typedef struct {
   /* The flags with which the user does so, given a file that holds the plan's policy. */
   void (*add_flags)(const Workplace *place, const Plan *plan, const char *policy_path,
                     GStrvBuilder *flags);
+  /* Fills in the text that switches `off` off in the function of `edit`. False if there is none. */
+  bool (*advise)(const Workpiece *piece, BmoaMechanisms off, SourceEdit *edit);
+  /* Compiles as the user would after making `edits`, an array of SourceEdit. */
+  bool (*apply_edits)(const Workpiece *piece, const GArray *edits, char *const *flags,
+                      const Object **object, GError **error);
+  /* Whether `apply` goes by a policy. If not, it switches off in whole files. */
+  bool takes_policy;
 } Switches;
 
 const Switches *switches_for(const Compiler *compiler);
 
-extern const Switches plugin_switches;
+extern const Switches plugin_switches, flag_switches;

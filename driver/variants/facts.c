@@ -73,13 +73,18 @@ static void function_clear(gpointer data) {
   g_array_unref(function->calls);
 }
 
+Facts *facts_new(void) {
+  Facts *facts = g_new0(Facts, 1);
+  facts->functions = g_array_new(FALSE, TRUE, sizeof(FunctionFacts));
+  g_array_set_clear_func(facts->functions, function_clear);
+  return facts;
+}
+
 Facts *facts_read(const char *path, GError **error) {
   g_autoptr(json_t) json = read_json(path, error);
   if (!json)
     return NULL;
-  Facts *facts = g_new0(Facts, 1);
-  facts->functions = g_array_new(FALSE, TRUE, sizeof(FunctionFacts));
-  g_array_set_clear_func(facts->functions, function_clear);
+  Facts *facts = facts_new();
   json_t *functions = NULL;
   int complex_calls = 0;
   json_error_t problem;
@@ -131,9 +136,14 @@ static void rewrite_clear(gpointer rewrite) {
   g_ptr_array_unref(((Rewrite *)rewrite)->partners);
 }
 
-GArray *rewrites_from_json(const json_t *trail, GError **error) {
-  g_autoptr(GArray) rewrites = g_array_new(FALSE, TRUE, sizeof(Rewrite));
+GArray *rewrites_new(void) {
+  GArray *rewrites = g_array_new(FALSE, TRUE, sizeof(Rewrite));
   g_array_set_clear_func(rewrites, rewrite_clear);
+  return rewrites;
+}
+
+GArray *rewrites_from_json(const json_t *trail, GError **error) {
+  g_autoptr(GArray) rewrites = rewrites_new();
   json_error_t problem;
   if (parse_each(trail, parse_rewrite, rewrites, &problem))
     return g_steal_pointer(&rewrites);

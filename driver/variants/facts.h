@@ -1,4 +1,4 @@
-/* What the plugin tells of a unit. Texts are interned, so equal ones are the same pointer. */
+/* What is known of the code of a unit. Texts are interned, so equal ones are the same pointer. */
 #pragma once
 
 #include "support/mechanisms.h"
@@ -44,6 +44,8 @@ typedef struct {
   json_t *outputs; /* the arguments of printf, for comparator_add_sites */
 } Facts;
 
+/* Without functions. */
+Facts *facts_new(void);
 Facts *facts_read(const char *path, GError **error);
 void facts_free(Facts *facts);
 
@@ -62,5 +64,6 @@ typedef struct {
 } Rewrite;
 
 /* Of Rewrite. */
+GArray *rewrites_new(void);
 GArray *rewrites_from_json(const json_t *trail, GError **error);
 json_t *rewrite_to_json(const Rewrite *rewrite);

@@ -47,10 +47,22 @@ void flags_add_strict(const Compiler *compiler, GStrvBuilder *flags) {
 void flags_add_off(const Compiler *compiler, BmoaMechanisms mechanisms, GStrvBuilder *flags) {
   FOR_EACH_MECHANISM (mechanism, mechanisms) {
     const MechanismInfo *info = &mechanism_table[mechanism];
-    const char *const own[] = {[COMPILER_FLANG] = info->flang_flags,
-                               [COMPILER_GCC] = info->gcc_flags};
+    const char *const own[] = {
+        [COMPILER_CLANG] = compiler->major < info->clang_since ? info->old_clang_flags : NULL,
+        [COMPILER_FLANG] = info->flang_flags,
+        [COMPILER_GCC] = info->gcc_flags};
     add_words(own[compiler->family] ? own[compiler->family] : info->clang_flags, flags);
   }
+}
+
+void flags_add_off_only(const Compiler *compiler, BmoaMechanisms mechanisms, BmoaMechanisms enabled,
+                        GStrvBuilder *flags) {
+  flags_add_off(compiler, mechanisms, flags);
+  if (compiler->family != COMPILER_GCC || !(mechanisms & BMOA_ONLY(BMOA_APPROX_FUNC)))
+    return;
+  FOR_EACH_MECHANISM (mechanism, enabled & ~mechanisms)
+    if (mechanism_table[mechanism].gcc_on_flags)
+      add_words(mechanism_table[mechanism].gcc_on_flags, flags);
 }
 
 void flags_add_link_off(const Compiler *linker, BmoaMechanisms mechanisms, GStrvBuilder *flags) {
@@ -101,10 +113,47 @@ static BmoaMechanisms mechanisms_in(const char *job, bool is_link) {
   return found;
 }
 
-bool flags_enabled(Store *store, const Unit *unit, BmoaMechanisms *enabled, GError **error) {
+static void *ask_for_options(void *data, GError **error) {
+  char **directory_and_command = data;
+  char *options = NULL;
+  run_tool(directory_and_command + 1, directory_and_command[0], &options, NULL, error);
+  return options;
+}
+
+/* GCC's jobs do not spell -ffast-math out. */
+static bool in_effect_for_gcc(Store *store, const Unit *unit, BmoaMechanisms *enabled,
+                              GError **error) {
+  g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+  g_strv_builder_add_many(builder, unit->directory, "env", "LC_ALL=C", unit->compiler->path, NULL);
+  g_strv_builder_addv(builder, (const char **)unit->flags);
+  add_words("-w -Q --help=optimizers -fsyntax-only", builder);
+  add_words(empty_source[unit->language], builder);
+  g_auto(GStrv) words = g_strv_builder_end(builder);
+  g_autofree char *key = digest_of_texts(words);
+  const char *options = store_remember(store, key, ask_for_options, (void *)words, g_free, error);
+  *enabled = 0;
+  FOR_EACH_MECHANISM (mechanism, options ? BMOA_ALL_MECHANISMS : 0) {
+    const char *pattern = mechanism_table[mechanism].in_gcc_options;
+    if (pattern && g_regex_match_simple(pattern, options, G_REGEX_RAW, 0))
+      *enabled |= BMOA_ONLY(mechanism);
+  }
+  return options != NULL;
+}
+
+bool flags_in_effect(Store *store, const Unit *unit, BmoaMechanisms *enabled, GError **error) {
+  if (unit->compiler->family == COMPILER_GCC)
+    return in_effect_for_gcc(store, unit, enabled, error);
   const char *job = compile_job_of(store, unit, error);
-  *enabled = mechanisms_in(job, false);
+  *enabled = mechanisms_in(job, false) | BMOA_ONLY(BMOA_VECTORIZATION);
+  if (job && !strstr(job, "\"-ffp-contract=off\""))
+    *enabled |= BMOA_ONLY(BMOA_CONTRACTION);
   return job != NULL;
+}
+
+bool flags_enabled(Store *store, const Unit *unit, BmoaMechanisms *enabled, GError **error) {
+  bool known = flags_in_effect(store, unit, enabled, error);
+  *enabled &= ~(BMOA_ONLY(BMOA_CONTRACTION) | BMOA_ONLY(BMOA_VECTORIZATION));
+  return known;
 }
 
 bool flags_overrule_pragmas(Store *store, const Unit *unit) {

@@ -21,6 +21,10 @@ void flags_add_strict(const Compiler *compiler, GStrvBuilder *flags);
 /* The compiler's own flags against `mechanisms`. They may switch others off too. */
 void flags_add_off(const Compiler *compiler, BmoaMechanisms mechanisms, GStrvBuilder *flags);
 
+/* The same, and gives back those of `enabled` that the flags take with them, where it can. */
+void flags_add_off_only(const Compiler *compiler, BmoaMechanisms mechanisms, BmoaMechanisms enabled,
+                        GStrvBuilder *flags);
+
 /* The same for a link, against those of `mechanisms` that can act there. */
 void flags_add_link_off(const Compiler *linker, BmoaMechanisms mechanisms, GStrvBuilder *flags);
 
@@ -34,7 +38,9 @@ void flags_add_silencers(Store *store, const Unit *unit, GStrvBuilder *flags);
 bool flags_add_off_alone(Store *store, const Unit *unit, BmoaMechanisms mechanisms,
                          GStrvBuilder *flags, GError **error);
 
-/* The mechanisms that the unit's flags switch on, but for contraction and vectorization. */
+/* The mechanisms that the unit's flags switch on or leave on. */
+bool flags_in_effect(Store *store, const Unit *unit, BmoaMechanisms *enabled, GError **error);
+/* The same but for contraction and vectorization. */
 bool flags_enabled(Store *store, const Unit *unit, BmoaMechanisms *enabled, GError **error);
 
 /* Whether the back end fuses in this unit whatever a pragma says. */

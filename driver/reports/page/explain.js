@@ -132,11 +132,11 @@ function remedyOf({ context }) {
     files.length > 0 && ["Only for", inWords(files.map(code))],
     context.policy && ["Policy", copyable(context.policy)],
     ...(context.edits ?? []).map((edit) => [
-      "Pragma",
-      "Start the body of ",
+      edit.attribute ? "Attribute" : "Pragma",
+      edit.attribute ? "Define " : "Start the body of ",
       code(edit.function),
       " with",
-      copyable(edit.pragmas.map((pragma) => `#pragma ${pragma}\n`).join("")),
+      copyable(edit.attribute ?? edit.pragmas.map((pragma) => `#pragma ${pragma}\n`).join("")),
     ]),
   ]);
 }

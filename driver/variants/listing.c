@@ -1,0 +1,189 @@
+#include "variants/listing.h"
+
+#include "capture/paths.h"
+#include "support/files.h"
+#include "support/process.h"
+
+#define LABEL "bmoa_site_"
+#define FRAMES "frames.json"
+
+/* x86-64 first, then x87 and AArch64. Shuffles and masks compute nothing. Nor do moves of one
+ * number, but they show a function that only hands it to the math library. */
+static const char computing[] =
+    "^\\t(v?(h?add|h?sub|mul|div|sqrt|min|max|dp|rcp|rsqrt|u?comi|cmp|round|rndscale|cvt|f)"
+    "\\w*[sp][sdh]\\w?|v?movs[sd]|f(?!ld|st|xch|nst)\\w+)\\s";
+static const char fusing[] = "^(vfc?n?m(add|sub)|f[cn]?m(add?|sub|sb|l[as]))";
+
+typedef struct {
+  Store *store;
+  const Unit *unit;
+  const Object *assembly;
+  Listing *listing;
+} Reading;
+
+static void site_clear(gpointer site) {
+  g_array_unref(((Site *)site)->frames);
+}
+
+static void listing_free(Listing *listing) {
+  g_ptr_array_unref(listing->lines);
+  g_array_unref(listing->sites);
+  g_free(listing->text);
+  g_free(listing);
+}
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Listing, listing_free)
+
+/* Takes `text`. */
+static Listing *listing_new(char *text) {
+  Listing listing = {g_ptr_array_new(), g_array_new(FALSE, FALSE, sizeof(Site)), text};
+  g_array_set_clear_func(listing.sites, site_clear);
+  g_autoptr(GRegex) computes = g_regex_new(computing, G_REGEX_RAW | G_REGEX_OPTIMIZE, 0, NULL);
+  g_autoptr(GRegex) fuses = g_regex_new(fusing, G_REGEX_RAW, 0, NULL);
+  char *rest = NULL;
+  for (char *line = strtok_r(text, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest)) {
+    g_ptr_array_add(listing.lines, line);
+    if (line[0] != '\t' || line[1] == '.' || !g_regex_match(computes, line, 0, NULL))
+      continue;
+    g_autofree char *mnemonic = g_strndup(line + 1, strcspn(line + 1, " \t"));
+    Site site = {listing.lines->len - 1, g_intern_string(mnemonic),
+                 g_regex_match(fuses, mnemonic, 0, NULL), g_array_new(FALSE, FALSE, sizeof(Frame))};
+    g_array_append_val(listing.sites, site);
+  }
+  return g_memdup2(&listing, sizeof listing);
+}
+
+static bool write_labelled(const Listing *listing, const char *path, GError **error) {
+  g_autoptr(GString) text = g_string_new(NULL);
+  for (guint line = 0, site = 0; line < listing->lines->len; line++) {
+    if (site < listing->sites->len && g_array_index(listing->sites, Site, site).line == line)
+      g_string_append_printf(text, LABEL "%u:\n", site++);
+    if (!g_str_has_prefix(listing->lines->pdata[line], "\t.hidden")) /* or it must be defined */
+      g_string_append_c(g_string_append(text, listing->lines->pdata[line]), '\n');
+  }
+  return write_text(path, text->str, error);
+}
+
+/* The sections of an object all start at 0. A link, of a program that never runs, tells their
+ * addresses apart. */
+static bool link_alone(const Unit *unit, const char *source, const char *program, GError **error) {
+  g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+  g_strv_builder_add(words, unit->compiler->path);
+  for (char **flag = unit->flags; *flag; flag++)
+    if (!g_str_equal(*flag, "-s"))
+      g_strv_builder_add(words, *flag);
+  g_strv_builder_add_many(words, "-w", "-g0", "-fno-lto", "-nostdlib", "-no-pie",
+                          "-Wl,--unresolved-symbols=ignore-all,--noinhibit-exec", "-x", "assembler",
+                          source, "-o", program, NULL);
+  g_auto(GStrv) command = g_strv_builder_end(words);
+  return run_tool(command, unit->directory, NULL, NULL, error);
+}
+
+/* One a line, in the order of the sites. */
+static bool write_addresses(const char *program, guint count, const char *path, GError **error) {
+  g_autofree char *symbols = NULL;
+  if (!run_tool((char *[]){BMOA_OBJDUMP, "--syms", (char *)program, NULL}, NULL, &symbols, NULL,
+                error))
+    return false;
+  g_autofree guint64 *addresses = g_new0(guint64, count);
+  char *rest = NULL;
+  for (char *line = strtok_r(symbols, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest)) {
+    const char *label = strstr(line, " " LABEL);
+    guint64 site = label ? g_ascii_strtoull(label + sizeof LABEL, NULL, 10) : count;
+    if (site < count)
+      addresses[site] = g_ascii_strtoull(line, NULL, 16);
+  }
+  g_autoptr(GString) text = g_string_new(NULL);
+  for (guint i = 0; i < count; i++)
+    g_string_append_printf(text, "0x%" G_GINT64_MODIFIER "x\n", addresses[i]);
+  return write_text(path, text->str, error);
+}
+
+static bool symbolize(const char *folder, void *data, GError **error) {
+  const Reading *reading = data;
+  g_autofree char *source = g_build_filename(folder, "labelled.s", NULL);
+  g_autofree char *program = g_build_filename(folder, "labelled", NULL);
+  g_autofree char *addresses = g_strconcat("@", folder, "/addresses", NULL);
+  g_autofree char *path = g_build_filename(folder, FRAMES, NULL);
+  char *command[] = {BMOA_SYMBOLIZER,     "--obj",           program,   "--output-style=JSON",
+                     "--functions=short", "--no-debuginfod", addresses, NULL};
+  g_autofree char *frames = NULL;
+  store_count(reading->store, COST_LINKS);
+  return write_labelled(reading->listing, source, error) &&
+         link_alone(reading->unit, source, program, error) &&
+         write_addresses(program, reading->listing->sites->len, addresses + 1, error) &&
+         run_tool(command, NULL, &frames, NULL, error) && write_text(path, frames, error);
+}
+
+static Place place_in(const Unit *unit, const json_t *frame, const char *file, const char *line) {
+  const char *name = json_get_text(frame, file);
+  g_autofree char *path = g_canonicalize_filename(name ? name : "", unit->directory);
+  return (Place){g_intern_string(path), json_get_int(frame, line)};
+}
+
+static void *ask_for_intrinsics(void *compiler, GError **error) {
+  g_autofree char *folder = NULL;
+  char *command[] = {((const Compiler *)compiler)->path, "-print-file-name=include", NULL};
+  return run_tool(command, NULL, &folder, NULL, error)
+             ? g_canonicalize_filename(g_strchomp(folder), "/")
+             : NULL;
+}
+
+static void add_frames(const Unit *unit, const json_t *frames, const char *intrinsics, Site *site) {
+  for (size_t i = 0; i < json_array_size(frames); i++) {
+    const json_t *json = json_array_get(frames, i);
+    const char *name = json_get_text(json, "FunctionName");
+    Frame frame = {g_intern_string(name), place_in(unit, json, "StartFileName", "StartLine"),
+                   place_in(unit, json, "FileName", "Line")};
+    if (!frame.start.line) /* as in a body that OpenMP has outlined */
+      frame.start.file = frame.place.file;
+    if (name && *name && !path_is_within(frame.start.file, intrinsics))
+      g_array_append_val(site->frames, frame);
+  }
+}
+
+static void *load_listing(void *data, GError **error) {
+  Reading *reading = data;
+  char *text = NULL;
+  gsize size = 0;
+  if (!g_file_get_contents(reading->assembly->path, &text, &size, error))
+    return NULL;
+  for (char *at = text; (at = memchr(at, 0, text + size - at));) /* clang 14's comments have some */
+    *at = ' ';
+  g_autoptr(Listing) listing = listing_new(text);
+  if (listing->sites->len == 0)
+    return g_steal_pointer(&listing);
+  reading->listing = listing;
+  const Compiler *compiler = reading->unit->compiler;
+  g_autofree char *key = g_strconcat("intrinsics ", compiler->path, NULL);
+  const char *intrinsics =
+      store_remember(reading->store, key, ask_for_intrinsics, (Compiler *)compiler, g_free, NULL);
+  g_autofree char *folder =
+      store_folder(reading->store, "machine", (char *[]){FRAMES, reading->assembly->digest, NULL},
+                   symbolize, reading, error);
+  g_autofree char *path = folder ? g_build_filename(folder, FRAMES, NULL) : NULL;
+  g_autoptr(json_t) answers = path ? read_json(path, error) : NULL;
+  for (guint i = 0; answers && i < listing->sites->len; i++)
+    add_frames(reading->unit, json_object_get(json_array_get(answers, i), "Symbol"),
+               intrinsics ? intrinsics : "/include", &g_array_index(listing->sites, Site, i));
+  return answers ? g_steal_pointer(&listing) : NULL;
+}
+
+const Listing *listing_of(Store *store, const Unit *unit, char *const *flags, GError **error) {
+  g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+  g_strv_builder_addv(builder, (const char **)flags);
+  g_strv_builder_add_many(builder, "-S", "-fno-lto", NULL);
+  /* The symbolizer loses a function's file in GCC's DWARF 5. The empty map hides those of the
+   * build. Clang tells where functions start only at level 2. */
+  if (unit->compiler->family == COMPILER_GCC)
+    g_strv_builder_add_many(builder, "-gno-split-dwarf", "-gdwarf-4", "-g1",
+                            "-fdebug-prefix-map==", NULL);
+  else
+    g_strv_builder_add(builder, "-g");
+  g_auto(GStrv) words = g_strv_builder_end(builder);
+  Reading reading = {store, unit, compile_source(store, unit, words, error), NULL};
+  g_autofree char *key =
+      reading.assembly ? g_strconcat("listing ", reading.assembly->digest, NULL) : NULL;
+  return key ? store_remember(store, key, load_listing, &reading, (GDestroyNotify)listing_free,
+                              error)
+             : NULL;
+}

@@ -1,0 +1,89 @@
+#include "variants/unfuse.h"
+
+/* Room for one register, below the 128 bytes under %rsp that a function may use. */
+#define ROOM "192"
+
+static const char instruction[] = "^\\tvf(n?)m(addsub|subadd|add|sub)(132|213|231)([sp][sd])\\s+"
+                                  "([^#]+), (%[xyz]mm\\d+), (%[xyz]mm\\d+)\\s*(#.*)?$";
+enum { NEGATED = 1, OPERATION, ORDER, TYPE, THIRD, SECOND, TARGET };
+
+/* A product with -1 changes the sign of a zero, and not that of a NaN. */
+static const char constants[] = "\t.section .rodata\n"
+                                ".Lbmoa_minus_s:\n\t.rept 16\n\t.float -1\n\t.endr\n"
+                                ".Lbmoa_minus_d:\n\t.rept 8\n\t.double -1\n\t.endr\n";
+
+bool unfuse_serves(const Unit *unit) {
+  g_autofree char *processor = compiler_target_processor(unit->compiler, unit->flags);
+  return g_str_equal(processor, "x86_64") &&
+         !object_is_for_lto(&(Object){.command = unit->flags}) &&
+         !g_strv_contains((const char *const *)unit->flags, "-masm=intel");
+}
+
+/* TARGET = `left` OPERATION `right` */
+static void emit(GString *text, char **parts, const char *operation, const char *left,
+                 const char *right) {
+  g_string_append_printf(text, "\tv%s%s\t%s, %s, %s\n", operation, parts[TYPE], right, left,
+                         parts[TARGET]);
+}
+
+static void emit_negation(GString *text, char **parts) {
+  emit(text, parts, "mul", parts[TARGET],
+       parts[TYPE][1] == 's' ? ".Lbmoa_minus_s(%rip)" : ".Lbmoa_minus_d(%rip)");
+}
+
+/* The digits of the order name the two factors and the addend. An addend that the product would
+ * overwrite waits on the stack, so that no other register is needed. */
+static void emit_apart(GString *text, char **parts) {
+  const char *order = parts[ORDER];
+  const char *operands[] = {parts[TARGET], parts[SECOND], parts[THIRD]};
+  const char *addend = operands[order[2] - '1'];
+  bool spills = g_str_equal(addend, parts[TARGET]);
+  g_autofree char *moved = g_strconcat(ROOM, parts[THIRD][0] == '(' ? "" : "+", parts[THIRD], NULL);
+  if (spills) {
+    g_string_append_printf(text, "\tleaq\t-" ROOM "(%%rsp), %%rsp\n\tvmovups\t%s, (%%rsp)\n",
+                           addend);
+    operands[2] = strstr(parts[THIRD], "(%rsp") ? moved : parts[THIRD];
+    addend = "(%rsp)";
+  }
+  bool mirrored = g_str_equal(parts[OPERATION], "subadd");
+  emit(text, parts, "mul", operands[order[0] - '1'], operands[order[1] - '1']);
+  if (*parts[NEGATED] || mirrored)
+    emit_negation(text, parts);
+  emit(text, parts, mirrored ? "addsub" : parts[OPERATION], parts[TARGET], addend);
+  if (mirrored)
+    emit_negation(text, parts);
+  if (spills)
+    g_string_append(text, "\tleaq\t" ROOM "(%rsp), %rsp\n");
+}
+
+static bool write_apart(GString *text, const GRegex *regex, const char *line) {
+  g_autoptr(GMatchInfo) match = NULL;
+  if (!g_regex_match(regex, line, 0, &match))
+    return false;
+  g_auto(GStrv) parts = g_match_info_fetch_all(match);
+  /* AVX-512 has no addsub. */
+  if (strlen(parts[OPERATION]) > strlen("add") &&
+      g_regex_match_simple("zmm|mm(1[6-9]|[23]\\d)|{", line, G_REGEX_RAW, 0))
+    return false;
+  emit_apart(text, parts);
+  return true;
+}
+
+const Object *unfuse(Store *store, const Unit *unit, const Listing *listing, const bool *chosen,
+                     GError **error) {
+  g_autoptr(GRegex) regex = g_regex_new(instruction, G_REGEX_RAW, 0, NULL);
+  g_autoptr(GString) text = g_string_new(NULL);
+  for (guint i = 0, site = 0; i < listing->lines->len; i++) {
+    const char *line = listing->lines->pdata[i];
+    bool is_site =
+        site < listing->sites->len && g_array_index(listing->sites, Site, site).line == i;
+    if (!is_site || !chosen[site] || !write_apart(text, regex, line))
+      g_string_append_c(g_string_append(text, line), '\n');
+    site += is_site;
+  }
+  g_string_append(text, constants);
+  g_autofree char *path = store_text(store, "unfused.s", text->str, error);
+  Unit assembly = {unit->compiler, unit->directory, path, unit->language, .flags = unit->flags};
+  return path ? compile_source(store, &assembly, (char *[]){"-g0", "-x", "assembler", NULL}, error)
+              : NULL;
+}
