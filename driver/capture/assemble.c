@@ -4,8 +4,6 @@
 #include "capture/generators.h"
 #include "capture/paths.h"
 
-#include <stdio.h>
-
 typedef struct {
   const Recording *recording;
   History *history;
@@ -216,9 +214,7 @@ Build *assemble_build(const Recording *recording, const Survey *survey, const GP
       g_ptr_array_add(build->generators,
                       generator_new(recording->history, starts->pdata[i], program));
     else
-      fprintf(stderr, "bmoa: note: the build ran %s, and what that wrote is taken as it is: %s\n",
-              step->output,
-              ((GError *)g_hash_table_lookup(build->refusals, step->output))->message);
+      build_note_unchecked(build, step->output);
   }
   return g_steal_pointer(&build);
 }

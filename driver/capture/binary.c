@@ -46,6 +46,17 @@ bool binary_is_compiled(GBytes *content) {
   return is_signed;
 }
 
+bool binary_may_be_from(GBytes *content, const Compiler *compiler) {
+  gsize size = 0;
+  const char *data = g_bytes_get_data(content, &size);
+  /* GCC signs without the name that it was called by. */
+  const char *package = compiler->family == COMPILER_GCC ? strchr(compiler->version, '(') : NULL;
+  g_autofree char *signature =
+      package ? g_strdup(package) : g_strdup_printf("lang version %d.", compiler->major);
+  return starts_with(data, size, BITCODE_MAGIC) ||
+         (size && memmem(data, size, signature, strlen(signature)));
+}
+
 bool binary_has_string(GBytes *content, const char *text) {
   gsize size = 0;
   const char *data = g_bytes_get_data(content, &size);

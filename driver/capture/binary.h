@@ -1,7 +1,7 @@
 /* As much of the formats of objects and archives as it takes to tell where they come from. */
 #pragma once
 
-#include "support/base.h"
+#include "capture/compiler.h"
 
 typedef enum { BINARY_NONE, BINARY_OBJECT, BINARY_ARCHIVE, BINARY_PROGRAM } BinaryKind;
 
@@ -10,6 +10,8 @@ BinaryKind binary_kind(const char *path);
 GBytes *binary_read(const char *path, GError **error);
 /* Whether clang, flang or gcc has signed it. Assemblers and objcopy do not. */
 bool binary_is_compiled(GBytes *content);
+/* Whether it has the signature of `compiler`, or is bitcode, in which that cannot be read. */
+bool binary_may_be_from(GBytes *content, const Compiler *compiler);
 
 /* Whether `text` stands alone between two NULs, as symbols and the names of sources do. */
 bool binary_has_string(GBytes *content, const char *text);

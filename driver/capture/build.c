@@ -5,6 +5,8 @@
 #include "capture/words.h"
 #include "support/process.h"
 
+#include <stdio.h>
+
 static void unit_free(void *data) {
   Unit *unit = data;
   g_free(unit->directory);
@@ -41,9 +43,19 @@ void build_free(Build *build) {
   g_hash_table_unref(build->refusals);
   g_ptr_array_unref(build->generators);
   g_free(build->root);
+  g_free(build->unchecked);
   g_ptr_array_unref(build->products);
   g_ptr_array_unref(build->units);
   g_free(build);
+}
+
+void build_note_unchecked(Build *build, const char *path) {
+  const GError *refusal = g_hash_table_lookup(build->refusals, path);
+  if (build->unchecked)
+    return;
+  build->unchecked = g_strdup_printf("the build ran %s, and what that wrote cannot be checked: %s",
+                                     path, refusal->message);
+  fprintf(stderr, "bmoa: note: %s\n", build->unchecked);
 }
 
 Product *product_new(ProductKind kind, const char *path, const char *directory) {

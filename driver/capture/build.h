@@ -58,7 +58,8 @@ typedef struct {
   GPtrArray *products;   /* of Product, each after those that it uses */
   GPtrArray *generators; /* of Generator */
   GHashTable
-      *refusals; /* the path of a program or library that cannot be replayed -> why (GError) */
+      *refusals;   /* the path of a program or library that cannot be replayed -> why (GError) */
+  char *unchecked; /* why what it generated may hold the candidate's results unseen; or NULL */
 } Build;
 
 Build *build_new(const char *root);
@@ -67,6 +68,9 @@ Unit *build_add_unit(Build *build, const Compiler *compiler, const char *directo
                      const char *source, Language language);
 void build_free(Build *build);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Build, build_free)
+
+/* For a generator at `path`, which is among the refusals. Also prints a note. */
+void build_note_unchecked(Build *build, const char *path);
 
 /* Borrows the set `products`, those that they use, and their units. It has no generators. */
 Build *build_part(const Build *build, GHashTable *products);

@@ -184,6 +184,19 @@ static void refuse_unwatched_links(const Choice *choice, Build *build) {
   }
 }
 
+static void note_unwatched_generators(const Choice *choice, Build *build) {
+  const GPtrArray *steps = history_steps(choice->recording->history);
+  for (guint i = 0; i < steps->len; i++) {
+    const Step *step = steps->pdata[i];
+    if (step->kind == STEP_START && !*step->words &&
+        !g_hash_table_contains(choice->survey->programs, step->source) &&
+        g_hash_table_contains(build->refusals, step->source)) {
+      g_hash_table_add(choice->current, (void *)step);
+      build_note_unchecked(build, step->source);
+    }
+  }
+}
+
 static void note(const char *what, const char *first, guint count) {
   g_autofree char *more = count > 1 ? g_strdup_printf(" and %u more", count - 1) : g_strdup("");
   fprintf(stderr, "bmoa: note: %s, and so not analysed: %s%s\n", what, first, more);
@@ -231,11 +244,12 @@ Build *choose_build(const Recording *recording, const Survey *survey, char *cons
   if (!build || !check_choice(&choice, error))
     return NULL;
   refuse_unwatched_links(&choice, build);
+  note_unwatched_generators(&choice, build);
   if (!forget_the_rest(&choice, error))
     return NULL;
   note_steps("older than its sources", outdated);
   note_steps("built with other settings", unsettled);
-  note_steps("ready-made", ready_made);
+  note_steps("ready-made or from an unknown compiler", ready_made);
   if (survey->strangers->len)
     note("not built by this command", survey->strangers->pdata[0], survey->strangers->len);
   return g_steal_pointer(&build);

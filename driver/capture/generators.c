@@ -1,6 +1,7 @@
 /* The words of a start are its program's step, then as texts its variables (NAME=VALUE), the
  * program's path and its arguments. Its source is where its stdout went, and its digest names the
- * copy of its stdin. */
+ * copy of its stdin. The start of a program whose link was not seen has only its path, as source.
+ */
 #include "capture/generators.h"
 
 #include "capture/binary.h"
@@ -16,10 +17,13 @@
 
 /* An environment may hold secrets, so of what the build has set, only that is kept which the loader
  * reads or the program names. */
-static void add_variables(GStrvBuilder *words, char *const *environment, GBytes *program) {
-  for (; *environment; environment++) {
+static void add_variables(GStrvBuilder *words, const StartedProgram *started, GBytes *code) {
+  /* An emulator or an interpreter, or else the code itself. */
+  g_autoptr(GBytes) host = binary_read(started->argv[0], NULL);
+  for (char *const *environment = started->environment; *environment; environment++) {
     g_autofree char *name = g_strndup(*environment, strcspn(*environment, "="));
-    bool is_read = g_str_equal(name, "LD_LIBRARY_PATH") || binary_has_string(program, name);
+    bool is_read = g_str_equal(name, "LD_LIBRARY_PATH") || binary_has_string(code, name) ||
+                   (host && binary_has_string(host, name));
     if (is_read && **environment != '/' &&
         !g_strv_contains((const char *const *)words_user_environment(), *environment))
       arguments_add(words, ARGUMENT_TEXT, *environment);
@@ -54,12 +58,14 @@ bool generator_record(Recording *recording, const StartedProgram *started, const
   const Step *program = NULL;
   if (!history_program_at(recording->history, path, &program, error))
     return false;
+  if (!program && !path_is_probe(path) && path_change_time(path) >= recording->start)
+    return history_add(recording->history, &(Step){.kind = STEP_START, .source = path}, error);
   g_autoptr(GBytes) code = program && step_is_program(program) ? binary_read(path, NULL) : NULL;
   if (!code)
     return true;
   g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
   arguments_add(builder, ARGUMENT_STEP, program->id);
-  add_variables(builder, started->environment, code);
+  add_variables(builder, started, code);
   for (char *const *word = started->argv; *word; word++)
     arguments_add(builder, ARGUMENT_TEXT, *word);
   g_auto(GStrv) words = g_strv_builder_end(builder);

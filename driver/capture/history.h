@@ -14,7 +14,7 @@ typedef enum {
   STEP_EXECUTABLE,
   STEP_ASSEMBLED,  /* an object that was made from no C, C++ or Fortran */
   STEP_HEADER,     /* a precompiled header; its source is absolute */
-  STEP_READY_MADE, /* a file that the build uses and never makes */
+  STEP_READY_MADE, /* a file that the build never makes, or makes with an unknown tool */
   STEP_LEFTOVER,   /* a file that the build may have made while nobody watched */
   STEP_ALTERED,    /* compiled code that a tool which we cannot replay has rewritten */
   STEP_START,      /* the build started one of its programs; see generators.c */

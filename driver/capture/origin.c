@@ -21,6 +21,21 @@ static const Step *add_unknown(const Search *search, StepKind kind, const char *
   return history_add(search->recording->history, &step, error);
 }
 
+/* If no compiler that was watched can have made its code, one that BMOA does not know has. */
+static bool may_be_of_a_unit(const History *history, GBytes *content) {
+  const GPtrArray *steps = history_steps(history);
+  g_autoptr(GHashTable) tried = g_hash_table_new(g_str_hash, g_str_equal);
+  for (guint i = 0; i < steps->len; i++) {
+    const Step *step = steps->pdata[i];
+    if (step->kind != STEP_UNIT || !g_hash_table_add(tried, (char *)step->compiler))
+      continue;
+    const Compiler *compiler = compiler_find(step->compiler, NULL, NULL);
+    if (compiler && binary_may_be_from(content, compiler))
+      return true;
+  }
+  return false;
+}
+
 /* `archive` is NULL for an object that is a file of its own. */
 static const Step *object_origin(const Search *search, const char *path, const char *archive,
                                  GBytes *content, GError **error) {
@@ -30,9 +45,9 @@ static const Step *object_origin(const Search *search, const char *path, const c
   if (!step) {
     StepKind kind = STEP_LEFTOVER;
     if (!binary_is_compiled(content))
-      kind = STEP_ASSEMBLED;
+      kind = STEP_READY_MADE;
     else if (path_change_time(path) >= recording->start)
-      kind = STEP_ALTERED;
+      kind = may_be_of_a_unit(recording->history, content) ? STEP_ALTERED : STEP_READY_MADE;
     g_autofree char *name =
         archive ? g_strdup_printf("%s(%s)", archive, strrchr(path, '/') + 1) : g_strdup(path);
     step = add_unknown(search, kind, name, digest, error);

@@ -102,8 +102,9 @@ static json_t *explain_build(const ExplainRequest *request, Results *results, ch
   g_autoptr(Engine) engine =
       runner ? engine_new(results->store, workload->build, runner, request->analysis.timeout, error)
              : NULL;
-  g_autoptr(Explanation) explanation =
-      engine ? explain(engine, results, &request->analysis, error) : NULL;
+  ExplainOptions options = request->analysis;
+  options.unchecked = workload->unchecked;
+  g_autoptr(Explanation) explanation = engine ? explain(engine, results, &options, error) : NULL;
   if (!explanation)
     return NULL;
 

@@ -38,6 +38,8 @@ static bool analyse(Round *round, Engine *engine, const ExplainOptions *options,
     if (!round->references)
       return false;
   }
+  if (options->unchecked && !baseline_deviates(round->baseline))
+    return fail(error, "no output differs, but %s", options->unchecked);
   if (!options->detect_only && baseline_deviates(round->baseline)) {
     round->attribution = attribute(&round->baseline->contrast, options, error);
     if (!round->attribution)

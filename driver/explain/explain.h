@@ -20,6 +20,8 @@ typedef struct {
   bool launched;    /* runs go through a launcher */
   double timeout;   /* seconds, for the baseline's first run */
   double budget;    /* seconds, for the search; 0 for no limit */
+  /* Why equal outputs would not show that the builds agree; or NULL. Borrowed. */
+  const char *unchecked;
 } ExplainOptions;
 
 typedef struct {

@@ -5,14 +5,10 @@
 #include "runs/status.h"
 #include "support/files.h"
 #include "support/process.h"
-#include "variants/flags.h"
 #include "variants/generated.h"
 
 #define ADVICE_TO_INSTALL                                                                          \
   "If it is an installed copy, install it again as part of the build command"
-
-/* The candidate may loop, and no strict run has yet shown how long the command should take. */
-static const double scouting_seconds = 20;
 
 static bool is_system_file(const char *path) {
   return g_str_has_prefix(path, "/usr/lib") || path_is_within(path, "/usr/bin");
@@ -50,14 +46,15 @@ static GStrv files_of_run(Store *store, const WorkloadRequest *request, bool *is
   if (!runner)
     return NULL;
   g_autofree char *state = runner_input_digest(runner);
-  Scout scout = {store, runner, MIN(request->timeout, scouting_seconds)};
+  Scout scout = {store, runner, request->timeout};
   g_autofree char *folder =
       store_folder(store, "scouts", (char *[]){state, NULL}, run_scout, &scout, error);
   RunStatus status = {0};
   if (!folder || !run_status_read(folder, &status, error))
     return NULL;
   *is_whole = status.end != RUN_TIMED_OUT;
-  return runner_files_read(runner);
+  /* Another time, or with a longer limit, it may come further. */
+  return *is_whole || store_remove(store, folder, error) ? runner_files_read(runner) : NULL;
 }
 
 /* The files that the words of the command name, the first as a shell would find it. */
@@ -127,21 +124,11 @@ static bool add_products_among(Build *build, char *const *files, GHashTable *pro
   return true;
 }
 
-static bool can_be_analysed(const Build *build, const Product *product) {
-  g_autoptr(GHashTable) alone = g_hash_table_new(NULL, NULL);
-  g_hash_table_add(alone, (gpointer)product);
-  g_autoptr(Build) part = build_part(build, alone);
-  for (guint i = 0; i < part->units->len; i++)
-    if (!compiler_takes_plugin(((const Unit *)part->units->pdata[i])->compiler, NULL))
-      return false;
-  return true;
-}
-
 /* For when it is not known what the command would load. */
-static void add_likely_products(const Build *build, bool any, GHashTable *products) {
+static void add_all_products(const Build *build, GHashTable *products) {
   for (guint i = 0; i < build->products->len; i++) {
     const Product *product = build->products->pdata[i];
-    if (product->kind != PRODUCT_ARCHIVE && (any || can_be_analysed(build, product)))
+    if (product->kind != PRODUCT_ARCHIVE)
       g_hash_table_add(products, (gpointer)product);
   }
 }
@@ -154,12 +141,11 @@ static bool has_one_program_alone(const Build *build) {
 }
 
 static bool find_loaded(Store *store, Build *build, const WorkloadRequest *request,
-                        GHashTable *products, GError **error) {
+                        GHashTable *products, bool *is_whole, GError **error) {
   g_auto(GStrv) named = files_named_by(&request->setup);
-  bool is_whole = true;
   g_auto(GStrv) files = has_one_program_alone(build)
                             ? g_strdupv(named)
-                            : files_of_run(store, request, &is_whole, error);
+                            : files_of_run(store, request, is_whole, error);
   if (!files || !add_products_among(build, files, products, error))
     return false;
   if (g_hash_table_size(products)) {
@@ -167,8 +153,8 @@ static bool find_loaded(Store *store, Build *build, const WorkloadRequest *reque
     for (char **file = named; *file; file++)
       if (product_at(build, *file))
         g_hash_table_add(products, (gpointer)product_at(build, *file));
-    if (!is_whole)
-      add_likely_products(build, !request->against_strict, products);
+    if (!*is_whole)
+      add_all_products(build, products);
     return true;
   }
   if (*named && path_is_within(*named, build->root) && binary_kind(*named) == BINARY_PROGRAM &&
@@ -177,7 +163,7 @@ static bool find_loaded(Store *store, Build *build, const WorkloadRequest *reque
                 "--run starts %s, which the build command did not make. " ADVICE_TO_INSTALL
                 ". If the build should have made it, remove it or clean the build.",
                 *named);
-  add_likely_products(build, true, products);
+  add_all_products(build, products);
   return true;
 }
 
@@ -209,7 +195,8 @@ static void add_generators(Workload *workload, const GPtrArray *generators, cons
 Workload *workload_find(Store *store, Build *whole, const WorkloadRequest *request,
                         GError **error) {
   g_autoptr(GHashTable) products = g_hash_table_new(NULL, NULL);
-  if (!find_loaded(store, whole, request, products, error))
+  bool is_whole = true;
+  if (!find_loaded(store, whole, request, products, &is_whole, error))
     return NULL;
   g_autoptr(GPtrArray) generators = request->against_strict
                                         ? generators_affected(store, whole, request->timeout, error)
@@ -218,6 +205,11 @@ Workload *workload_find(Store *store, Build *whole, const WorkloadRequest *reque
     return NULL;
   Workload *workload = g_new0(Workload, 1);
   workload->command = g_strdup(request->setup.command);
+  workload->unchecked =
+      is_whole ? g_strdup(whole->unchecked)
+               : g_strdup_printf("the run on the build's own files did not end within %g s, so it "
+                                 "may load more than was compared; allow more with --timeout",
+                                 request->timeout);
   add_generators(workload, generators, whole->root, products);
   workload->build = build_part(whole, products);
   return workload;
@@ -226,6 +218,7 @@ Workload *workload_find(Store *store, Build *whole, const WorkloadRequest *reque
 void workload_free(Workload *workload) {
   build_free(workload->build);
   g_free(workload->command);
+  g_free(workload->unchecked);
   g_strfreev(workload->generators);
   g_free(workload);
 }

@@ -10,6 +10,7 @@ typedef struct {
   Build *build;     /* the products that `command` loads, and their units; it borrows them */
   char *command;    /* the user's, followed by the generators that have to be compared too */
   GStrv generators; /* those in words, such as "gen > table.c" */
+  char *unchecked;  /* why equal outputs would not show that the builds agree; or NULL */
 } Workload;
 
 typedef struct {
