@@ -92,12 +92,12 @@ static GArray *find_files(const Contrast *contrast, const Suspects *suspects, GE
 }
 
 /* Now that the needed mechanisms are known, fewer flags may do. */
-static bool narrow_flags(Attribution *result, GError **error) {
+static bool narrow_flags(Attribution *result, const Remedy *fix, GError **error) {
   BmoaMechanisms needed = 0;
-  FOR_EACH (const Toggle, toggle, result->fix->plan)
+  FOR_EACH (const Toggle, toggle, fix->plan)
     needed |= toggle->mechanisms;
   const Remedy *known = result->flags;
-  if (__builtin_popcount(needed) > MAX_NAMED_MECHANISMS || needed == result->fix->flags_off ||
+  if (__builtin_popcount(needed) > MAX_NAMED_MECHANISMS || needed == fix->flags_off ||
       (known->style == FLAGS_NAMED && known->flags_off == needed))
     return true;
   g_autoptr(Remedy) fewer =
@@ -106,9 +106,9 @@ static bool narrow_flags(Attribution *result, GError **error) {
 }
 
 static bool find_alternatives(Attribution *result, Depth depth, GError **error) {
-  if (!remedy_holds(result->fix) || !attribution_is_complete(result) || depth == DEPTH_FUNCTION)
+  if (!attribution_is_complete(result) || depth == DEPTH_FUNCTION)
     return true;
-  return narrow_flags(result, error) &&
+  return narrow_flags(result, result->fix, error) &&
          (depth != DEPTH_LINE || !result->culprits ||
           replace(&result->pragmas, pragmas_try(result->broad, result->culprits, error)));
 }
@@ -141,7 +141,7 @@ static bool find_cause_and_fix(Attribution *result, const Contrast *contrast, De
     if (!result->files)
       return false;
   }
-  if (remedy_holds(result->fix) && !broad->leftover)
+  if (result->fix && remedy_holds(result->fix) && !broad->leftover)
     return find_alternatives(result, depth, error);
   result->narrow_fix_failed = broad->found && !broad->leftover;
   return replace(&result->fix, widen_fix(contrast, broad, remedy_holds(result->flags), error));
@@ -183,7 +183,7 @@ void attribution_free(Attribution *attribution) {
 }
 
 bool attribution_is_complete(const Attribution *attribution) {
-  return attribution->broad->complete &&
+  return attribution->broad->complete && !attribution->pairs->cut_short &&
          (!attribution->culprits || attribution->culprits->complete);
 }
 

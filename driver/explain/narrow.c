@@ -85,10 +85,11 @@ static bool run_searches(Prober *prober, GArray *locals, const Plan *choices, bo
     g_autoptr(GArray) effects = prober_measure(prober, probes, error);
     if (!effects)
       return false;
-    const double *effect = array_start(effects);
+    guint next = 0;
     FOR_EACH (Local, local, locals)
       for (guint q = 0; local->questions && q < local->questions->len; q++)
-        search_answer(local->search, local->questions->pdata[q], *effect++);
+        search_answer(local->search, local->questions->pdata[q],
+                      g_array_index(effects, double, next++));
   }
 }
 

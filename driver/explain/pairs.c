@@ -88,6 +88,7 @@ static bool batch_finish(Batch *batch, MechanismPairs *pairs, const Broad *broad
     const Wish *wanted = &g_array_index(wishes, Wish, i);
     const Pair *without = tried->pdata[(size_t)2 * i];
     const Pair *with = tried->pdata[(size_t)2 * i + 1];
+    pairs->cut_short |= !without || !with;
     if (without && with &&
         !pairs_add(pairs, broad, &wanted->toggle, wanted->added, without, with, error))
       return false;

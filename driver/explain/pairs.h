@@ -16,6 +16,7 @@ typedef struct {
 typedef struct {
   GArray *list; /* of MechanismPair */
   PairResults results;
+  bool cut_short; /* by the deadline */
 } MechanismPairs;
 
 /* With those of the mechanisms that only a flag switches. */

@@ -1,7 +1,8 @@
 // A difference that no mechanism explains is reported as unknown, beside the one that is explained.
 //
 // RUN: %scratch
-// RUN: %status 1 bmoa explain --json --reference none -- %fused -fdenormal-fp-math=preserve-sign %s > answer
+// RUN: %status 1 bmoa explain --json --reference none -- %fused -fdenormal-fp-math=preserve-sign %s > answer 2> log
+// RUN: grep 'starting again .*: a difference remains with every mechanism off' log
 // RUN: jq -e '.leftover and (.culprits | map(.function)) == ["residue"] and .fix.reach == "build"' answer
 // RUN: jq -se 'any(.context.subject == "leftover" and .mechanism == "unknown")' bmoa-out/records.jsonl
 #include <stdio.h>

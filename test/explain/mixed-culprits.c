@@ -7,6 +7,10 @@
 // RUN: %{explain} -Ofast | %{check}
 // RUN: %{explain} -ffp-model=fast | %{check}
 // RUN: %{explain} -funsafe-math-optimizations | %{check}
+//
+// No culprit lists a mechanism that its fix does not need, nor has lines that were not searched.
+// RUN: jq -se 'map(select(.context.subject == "culprit").context.mechanisms | length) == [1, 1]' bmoa-out/records.jsonl
+// RUN: bmoa report bmoa-out | grep -c 'mixed-culprits.c: deviation: ' | grep -x 2
 #include <stdio.h>
 
 static int crates(double parts) { return (int)(parts / 49.0); }

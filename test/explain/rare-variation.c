@@ -3,7 +3,8 @@
 //
 // RUN: %scratch
 // RUN: %status 1 bmoa explain --json --depth function --reference none \
-// RUN:   -- %fused -freciprocal-math %s > answer
+// RUN:   -- %fused -freciprocal-math %s > answer 2> log
+// RUN: grep 'starting again: an output varies' log
 // RUN: jq -e '.mechanisms == ["contraction"] and (.culprits | map(.function)) == ["residue"]' answer
 // RUN: jq -e '(.unstable | map(.id)) == ["share"]' answer
 // RUN: bmoa audit bmoa-out
