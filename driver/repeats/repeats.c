@@ -7,6 +7,7 @@
 #include "repeats/marked_build.h"
 #include "support/files.h"
 #include "support/parallel.h"
+#include "support/progress.h"
 
 /* Runs of each side. */
 enum { USUAL_RUNS = 2, CONCURRENT_RUNS = 3, RUNS_IN_DOUBT = 5, RUNS_AT_THE_MARGIN = 9 };
@@ -192,6 +193,7 @@ Repeats *repeats_run(Engine *engine, Comparator *comparator, const RepeatsReques
       return NULL;
     if (hold)
       return check_compared(comparator, repeats, error) ? g_steal_pointer(&repeats) : NULL;
+    progress_note("starting again: the stored runs no longer match a fresh one");
     /* No run is stored after this, so it happens once. */
     if (!engine_forget_runs(engine, error))
       return NULL;
