@@ -21,7 +21,8 @@ typedef struct {
   Slot slot;
 } Ranked;
 
-/* The ways to group series that have no twin of their size, in the order in which they are tried. */
+/* The ways to group series that have no twin of their size, in the order in which they are tried.
+ */
 typedef enum { BY_FORMAT, BY_ARGUMENT, ACROSS_RUNTIMES, GROUPINGS } Grouping;
 
 /* The series of one format and argument whose counts differ between the runs. */
@@ -134,7 +135,8 @@ static bool is_one_statement(const Series *series) {
   return series->site.line || strchr(series->format, '%');
 }
 
-static void pair_group(const Alignment *alignment, const Group *group, Grouping grouping, GHashTable *absorbed) {
+static void pair_group(const Alignment *alignment, const Group *group, Grouping grouping,
+                       GHashTable *absorbed) {
   Ranked *ranked[2];
   for (int side = 0; side < 2; side++)
     ranked[side] = rank((const Series *const *)group->series[side]->pdata, group->series[side]->len,

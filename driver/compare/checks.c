@@ -4,11 +4,15 @@
 
 #include <math.h>
 
-const char *const check_names[CHECK_COUNT] = {
-    [CHECK_STAND_IN] = "stand-in", [CHECK_STRICT] = "strict",         [CHECK_OTHER_STRICT] = "other-strict",
-    [CHECK_OTHER_SIDE] = "other-side", [CHECK_LOST] = BMOA_CHECK_LOST,
-    [CHECK_CASTS] = BMOA_CHECK_CASTS,  [CHECK_MEASURED_CASTS] = BMOA_CHECK_MEASURED_CASTS,
-    [CHECK_UP] = BMOA_CHECK_UP,        [CHECK_DOWN] = BMOA_CHECK_DOWN};
+const char *const check_names[CHECK_COUNT] = {[CHECK_STAND_IN] = "stand-in",
+                                              [CHECK_STRICT] = "strict",
+                                              [CHECK_OTHER_STRICT] = "other-strict",
+                                              [CHECK_OTHER_SIDE] = "other-side",
+                                              [CHECK_LOST] = BMOA_CHECK_LOST,
+                                              [CHECK_CASTS] = BMOA_CHECK_CASTS,
+                                              [CHECK_MEASURED_CASTS] = BMOA_CHECK_MEASURED_CASTS,
+                                              [CHECK_UP] = BMOA_CHECK_UP,
+                                              [CHECK_DOWN] = BMOA_CHECK_DOWN};
 
 /* A check is one sample of how far the reference may be off, so a verdict needs room to spare. */
 static const long double room = 4;

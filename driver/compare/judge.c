@@ -60,7 +60,8 @@ void judge_init(Judge *judge, const Comparator *comparator, const Observation *b
       match_by_id(judge->alignments[i]);
   }
   judge->stand_in = checks_find(judge->references, judge->count, CHECK_STAND_IN);
-  if (judge->stand_in < judge->count && !judge->problems[judge->stand_in] && stand_in_differs(judge))
+  if (judge->stand_in < judge->count && !judge->problems[judge->stand_in] &&
+      stand_in_differs(judge))
     doubt_stand_in(judge);
 }
 
@@ -111,7 +112,8 @@ Reading judge_read(const Judge *judge, size_t which, size_t index) {
   const Match *match = judge->matches[which];
   if (judge->problems[which])
     return (Reading){.problem = judge->problems[which]};
-  if (!match || !match->lines_up || match->doubtful || index >= match->count || left_stand_in(judge, which, index))
+  if (!match || !match->lines_up || match->doubtful || index >= match->count ||
+      left_stand_in(judge, which, index))
     return (Reading){.problem = REASON_REFERENCE_UNALIGNED};
   Element element = match_partner(match, index);
   if (judge->keyed && element.place.key != match_base(match, index).place.key)

@@ -24,7 +24,8 @@ const char *reason_text(Reason reason) {
       [REASON_SIDES] =
           "the two sides differ even when both are strict, and no reference holds for both",
       [REASON_OTHER_RUN] = "the reference run computed other values than the strict build",
-      [REASON_STAND_IN] = "the reference needs clang or flang, whose strict build gives other results than this compiler's"};
+      [REASON_STAND_IN] = "the reference needs clang or flang, whose strict build gives other "
+                          "results than this compiler's"};
   return texts[reason];
 }
 
@@ -96,7 +97,8 @@ static unsigned needs_of_wide(Value base, Value changed, const Reference *refere
 Verdict verdict_of(Value base, Value changed, const Reference *references, const Reading *readings,
                    size_t count) {
   bool finite = value_is_finite(base) && value_is_finite(changed);
-  Reason objection = finite ? checks_objection_to_stand_in(references, readings, count) : REASON_NONE;
+  Reason objection =
+      finite ? checks_objection_to_stand_in(references, readings, count) : REASON_NONE;
   if (objection)
     return verdict_unknown(objection);
   Verdict verdict = verdict_unknown(finite ? REASON_NO_REFERENCE : REASON_NOT_FINITE);

@@ -65,7 +65,9 @@ static bool run_check(unsigned check, void *data, GError **error) {
   Checks *checks = data;
   const LadderRequest *request = checks->ladder->request;
   bool is_other = check == CHECK_OTHER_SIDE || check == CHECK_OTHER_STRICT;
-  const LadderSide *side = is_other ? checks->ladder->other : check == CHECK_STRICT ? checks->ladder->side : checks->ladder->shadowed;
+  const LadderSide *side = is_other                ? checks->ladder->other
+                           : check == CHECK_STRICT ? checks->ladder->side
+                                                   : checks->ladder->shadowed;
   if (!(checks->wanted & NEEDS_CHECK(check)) ||
       (check == CHECK_OTHER_SIDE && !ladder_side_takes_plugin(request, side)))
     return true;

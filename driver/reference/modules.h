@@ -8,6 +8,6 @@
  * one first, where the build's own may lie. */
 void modules_detach_unit(Unit *unit);
 
-/* Makes the modules of detached `units`, and moves each unit to the folder that holds them. Any order
- * will do, but one in which they can be compiled costs least. */
+/* Makes the modules of detached `units`, and moves each unit to the folder that holds them. Any
+ * order will do, but one in which they can be compiled costs least. */
 bool modules_provide(Store *store, const GPtrArray *units, GError **error);

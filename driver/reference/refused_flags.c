@@ -37,7 +37,8 @@ static void mark(const Inquiry *inquiry, guint first, guint end, bool refused) {
     inquiry->refused[word] = refused;
 }
 
-/* Adds the options from `first` to `end` to those accepted so far: all at once, or else by halves. */
+/* Adds the options from `first` to `end` to those accepted so far: all at once, or else by halves.
+ */
 static void admit(const Inquiry *inquiry, guint first, guint end) {
   mark(inquiry, first, end, false);
   if (first == end || accepts_the_rest(inquiry))
