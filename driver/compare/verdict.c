@@ -24,8 +24,8 @@ const char *reason_text(Reason reason) {
       [REASON_SIDES] =
           "the two sides differ even when both are strict, and no reference holds for both",
       [REASON_OTHER_RUN] = "the reference run computed other values than the strict build",
-      [REASON_STAND_IN] = "the reference needs clang or flang, whose strict build gives other "
-                          "results than this compiler's"};
+      [REASON_STAND_IN] =
+          "the reference needs clang or flang, whose strict build gives other results"};
   return texts[reason];
 }
 
