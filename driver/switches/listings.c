@@ -58,11 +58,10 @@ static FunctionFacts *function_of(Work *work, const Frame *frame) {
                         GPOINTER_TO_UINT(g_hash_table_lookup(work->indices, symbol)) - 1);
 }
 
-static LineFacts *line_of(Work *work, const Frame *frame) {
+static void add_line(Work *work, const Frame *frame) {
   FunctionFacts *function = function_of(work, frame);
   if (!facts_line_at(function, frame->place))
     g_array_append_vals(function->lines, &(LineFacts){.place = frame->place}, 1);
-  return (LineFacts *)facts_line_at(function, frame->place);
 }
 
 static void add_call(Work *work, const Frame *caller, const Frame *callee) {
@@ -79,7 +78,7 @@ static void add_functions(Work *work, const Listing *listing) {
     const Frame *frames = site_frame(site);
     if (!frames)
       continue;
-    line_of(work, frames);
+    add_line(work, frames);
     function_of(work, frames)->operations++;
     for (guint i = 1; i < site->frames->len; i++)
       add_call(work, &frames[i], &frames[i - 1]);
@@ -114,12 +113,13 @@ static void add_contractions(Work *work) {
   FOR_EACH (const Site, site, work->listings[AS_BUILT]->sites) {
     if (!site_is_contracted(work->result, site))
       continue;
-    LineFacts *line = line_of(work, site_frame(site));
-    if (!line->mechanisms)
-      add_rewrite(work, site_frame(site), BMOA_CONTRACTION, "multiply, add", site->mnemonic);
-    line->mechanisms = switchable;
+    add_rewrite(work, site_frame(site), BMOA_CONTRACTION, "multiply, add", site->mnemonic);
     function_of(work, site_frame(site))->mechanisms |= switchable;
   }
+  /* Another unit may fuse other lines of an inline function. */
+  FOR_EACH (const FunctionFacts, function, work->facts->functions)
+    FOR_EACH (LineFacts, line, function->lines)
+      line->mechanisms = switchable;
 }
 
 /* The instructions of one source line. */

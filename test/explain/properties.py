@@ -61,7 +61,7 @@ def check(clang, folder, seed):
     return True
 
 
-def main():
+def main(check):
     clang, scratch, first, count = sys.argv[1], Path(sys.argv[2]), *map(int, sys.argv[3:5])
     failures = deviating = 0
     for seed in range(first, first + count):
@@ -79,4 +79,4 @@ def main():
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(main(check))
