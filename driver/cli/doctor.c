@@ -65,10 +65,11 @@ static bool analyse_probe(const Trial *trial, const char *folder, GError **error
 static char *known_problem(const Trial *trial) {
   const Compiler *compiler = trial->compiler;
   if (compiler->family == COMPILER_GCC)
-    return g_strdup("cannot load the plugin; `bmoa matrix` can compare its flags");
+    return g_strdup("cannot load the plugin; `bmoa explain` works through its flags");
   if (compiler->major < OLDEST_LLVM || compiler->major > NEWEST_LLVM)
-    return g_strdup_printf("the plugin supports LLVM %d to %d; `bmoa matrix` can compare its flags",
-                           OLDEST_LLVM, NEWEST_LLVM);
+    return g_strdup_printf(
+        "the plugin supports LLVM %d to %d; `bmoa explain` works through its flags", OLDEST_LLVM,
+        NEWEST_LLVM);
   g_autofree char *plugin = install_plugin(compiler->major, NULL);
   if (!plugin)
     return g_strdup_printf("no plugin for it: install llvm-%d-dev and build BMOA again",

@@ -119,6 +119,15 @@ static json_t *claim_any(Ledger *ledger, const Attribution *attribution, const P
   return record;
 }
 
+/* Whether the code that its switch has changed may have been written in a callee. GCC fuses after
+ * inlining, by the options of the function that holds the code. */
+static bool holds_inlined(const Culprit *culprit, BmoaMechanisms mechanisms) {
+  const Function *function = culprit->function;
+  BmoaMechanisms far_reaching = mechanisms & culprit->with_side_effects;
+  return function->with_inlined || (far_reaching & BMOA_ONLY(BMOA_CONTRACTION)) ||
+         (function->callees->len && (far_reaching & ~function->rewrote));
+}
+
 static bool claim_function(Ledger *ledger, const Attribution *attribution, const Culprit *culprit,
                            Depth depth, GError **error) {
   const Broad *broad = attribution->broad;
@@ -144,6 +153,8 @@ static bool claim_function(Ledger *ledger, const Attribution *attribution, const
                 "instantiated_from",
                 source_instantiations(&broad->contrast, broad->catalog, function), "source",
                 source_text(function, file)));
+  if (holds_inlined(culprit, mechanisms))
+    record_set_context(record, "holds_inlined", json_true());
   record_set_evidence(record, "corroborating", corroboration_of(culprit));
   return true;
 }

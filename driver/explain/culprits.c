@@ -1,5 +1,6 @@
 #include "explain/culprits.h"
 
+#include "explain/inlining.h"
 #include "support/progress.h"
 
 /* Each costs a compile of its file. */
@@ -110,52 +111,10 @@ static bool find_spliced(Culprits *culprits, const Broad *broad, GError **error)
   return true;
 }
 
-static BmoaMechanisms with_side_effects(const Broad *broad, const Function *function) {
-  BmoaMechanisms found = 0;
-  for (SideIndex index = 0; index < SIDE_COUNT; index++) {
-    const Side *side = broad->contrast.sides[index];
-    const Switches *switches = side->switches[function->unit];
-    Workplace place = {&side->pieces[function->unit], broad->catalog, function->unit};
-    if (!side->strict && switches->with_side_effects)
-      found |= switches->with_side_effects(&place, function);
-  }
-  return found;
-}
-
-static bool restores_with(const Culprits *culprits, const Culprit *culprit, Toggle toggle,
-                          bool *restores, GError **error) {
-  g_autoptr(Plan) plan = culprits_plan(culprits, culprit);
-  plan_add(plan, toggle);
-  g_autoptr(Pair) pair = prober_try(culprit->prober, plan, NULL, error);
-  *restores = pair && pair->effect == 0;
-  return pair != NULL;
-}
-
-/* A switch that stops inlining may restore the bits by that alone. Then it shows neither a function
- * nor a mechanism, and only the file is named. */
-static bool rule_out_side_effects(Culprits *culprits, const Broad *broad, GError **error) {
+static bool control_inlining(Culprits *culprits, const Broad *broad, GError **error) {
   guint found = culprits->list->len;
-  for (guint i = found; i-- > 0;) {
-    Culprit *culprit = &g_array_index(culprits->list, Culprit, i);
-    BmoaMechanisms off = plan_mechanisms_in(culprit->toggles, culprit->function);
-    culprit->with_side_effects = with_side_effects(broad, culprit->function);
-    Toggle clean = {culprit->function, .mechanisms = off & ~culprit->with_side_effects};
-    Toggle placebo = {clean.function, clean.mechanisms, .placebo = true};
-    bool by_placebo = false;
-    bool by_clean = false;
-    if ((clean.mechanisms != off &&
-         !restores_with(culprits, culprit, placebo, &by_placebo, error)) ||
-        (by_placebo && !restores_with(culprits, culprit, clean, &by_clean, error)))
-      return false;
-    if (by_clean) {
-      g_array_set_size(culprit->toggles, 0);
-      plan_add(culprit->toggles, clean);
-    } else if (by_placebo) {
-      g_array_append_vals(culprits->rest, culprit->toggles->data, culprit->toggles->len);
-      g_array_remove_index(culprits->list, i);
-      culprits->has_files = true;
-    }
-  }
+  if (!inlining_control(culprits, broad, error))
+    return false;
   if (found && !culprits->list->len) {
     g_array_unref(culprits->rest);
     culprits->rest = plan_everywhere(broad->off & ~broad_by_policy(broad));
@@ -182,9 +141,8 @@ Culprits *culprits_find(const Broad *broad, GError **error) {
     add_needs(culprits, needs, prober);
   else if (!broad->screen)
     add_everywhere(culprits, broad);
-  return !needs->restores || rule_out_side_effects(culprits, broad, error)
-             ? g_steal_pointer(&culprits)
-             : NULL;
+  return !needs->restores || control_inlining(culprits, broad, error) ? g_steal_pointer(&culprits)
+                                                                      : NULL;
 }
 
 static bool is_rewritten_with_others(const Function *function) {

@@ -10,7 +10,7 @@ static GArray *edits_of(const Contrast *contrast, const Culprits *culprits) {
   FOR_EACH (const Culprit, culprit, culprits->list) {
     const Function *function = culprit->function;
     BmoaMechanisms off = plan_mechanisms_in(culprit->toggles, function) | culprit->spliced;
-    if (!function || source_is_of_library(contrast, function))
+    if (!function || function->with_inlined || source_is_of_library(contrast, function))
       return NULL;
     if (!off)
       continue;

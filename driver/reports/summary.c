@@ -44,7 +44,7 @@ static json_t *culprits_of(const json_t *records) {
     const json_t *record = json_array_get(found, i);
     json_t *culprit =
         pick(json_object(), context_of(record), "function", "file", "lines", "lines_searched",
-             "lines_elsewhere", "mechanisms", "symbol", "instantiated_from", NULL);
+             "holds_inlined", "lines_elsewhere", "mechanisms", "symbol", "instantiated_from", NULL);
     pick(culprit, record_evidence(record, "corroborating"), "passes", "rewrites", NULL);
     pick(culprit, record, "outcome", "mechanism", NULL);
     pick(culprit, json_object_get(record, "numerics"), "deviating", "largest_relative", NULL);

@@ -145,13 +145,15 @@ static void print_alternative(FILE *stream, const json_t *remedy) {
     styled(stream, STYLE_PLAIN, "%s %s (--json lists them)\n",
            attribute ? "attributes on" : "pragmas in", functions);
   else if (attribute)
-    styled(stream, STYLE_PLAIN, "define '%s' with\n  %s\n", functions, attribute);
+    styled(stream, STYLE_PLAIN, "define '%s' with\n", functions);
   else if (edits)
     styled(stream, STYLE_PLAIN, "start the body of '%s' with\n", functions);
   else
     styled(stream, STYLE_PLAIN, "without the plugin%s%s\n", *files ? ", for " : "", files);
   for (size_t i = 0; json_array_size(edits) == 1 && i < json_array_size(pragmas); i++)
     styled(stream, STYLE_PLAIN, "  #pragma %s\n", json_string_value(json_array_get(pragmas, i)));
+  if (attribute && json_array_size(edits) == 1)
+    styled(stream, STYLE_PLAIN, "  %s\n", attribute);
   print_flags(stream, remedy);
 }
 

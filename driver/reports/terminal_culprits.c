@@ -34,6 +34,8 @@ static void print_heading(FILE *stream, const json_t *record, const json_t *role
     styled(stream, STYLE_BOLD, "'%.100s'", json_get_text(context, "function"));
   else
     styled(stream, STYLE_BOLD, "this file");
+  if (json_is_true(json_object_get(context, "holds_inlined")))
+    styled(stream, STYLE_BOLD, " or code inlined into it");
   bool only_rewritten = line && json_is_false(json_object_get(context, "lines_searched"));
   styled(stream, STYLE_FAINT, "%s\n", only_rewritten ? " (rewritten lines, not searched)" : "");
 }

@@ -41,6 +41,29 @@ static BmoaMechanisms with_side_effects(const Workplace *place, const Function *
   return listings ? by_annotation(place->piece, listings, function->facts) : 0;
 }
 
+static void add_inlined(Plan *plan, Toggle toggle, GHashTable *seen) {
+  const GPtrArray *callees = toggle.function->callees;
+  for (guint i = 0; i < callees->len; i++) {
+    toggle.function = callees->pdata[i];
+    if (!g_hash_table_add(seen, callees->pdata[i]))
+      continue;
+    plan_add(plan, toggle);
+    add_inlined(plan, toggle, seen);
+  }
+}
+
+/* The toggles for this unit, with one for each function that another stands for. */
+static Plan *plan_in_unit(const Workplace *place, const Plan *plan) {
+  g_autoptr(Plan) within = plan_within(plan, place->catalog->units[place->index].scope);
+  Plan *own = plan_join(within, NULL);
+  FOR_EACH (const Toggle, toggle, within) {
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    if (toggle->function && toggle->function->with_inlined)
+      add_inlined(own, *toggle, seen);
+  }
+  return own;
+}
+
 static GArray *edits_for(const Workplace *place, const UnitListings *listings, const Plan *plan,
                          BmoaMechanisms enabled) {
   GArray *edits = source_edits_new();
@@ -49,9 +72,9 @@ static GArray *edits_for(const Workplace *place, const UnitListings *listings, c
     const Function *function = toggle->function;
     if (!function || !g_hash_table_add(seen, (gpointer)function))
       continue;
-    BmoaMechanisms off = plan_mechanisms_in(plan, function) & enabled &
-                         by_annotation(place->piece, listings, function->facts);
-    if (!off && !(toggle->placebo && annotations_stop_inlining(place->piece)))
+    BmoaMechanisms reach = by_annotation(place->piece, listings, function->facts);
+    BmoaMechanisms off = plan_mechanisms_in(plan, function) & enabled & reach;
+    if (!off && !(reach && toggle->placebo && annotations_stop_inlining(place->piece)))
       continue;
     SourceEdit edit = annotation_against(place->piece, enabled, off);
     edit.function = function->facts;
@@ -114,7 +137,7 @@ static bool probe(const Workplace *place, const Plan *plan, const Object **objec
     return false;
   BmoaMechanisms enabled = listings->survey.by_flag;
   BmoaMechanisms off = plan_mechanisms_in(plan, NULL) & enabled;
-  g_autoptr(Plan) own = plan_within(plan, place->catalog->units[place->index].scope);
+  g_autoptr(Plan) own = plan_in_unit(place, plan);
   g_autoptr(GArray) edits = edits_for(place, listings, own, enabled & ~off);
   bool unfuses = unfuse_serves(piece->unit) && (enabled & ~off & BMOA_ONLY(BMOA_CONTRACTION));
   g_autoptr(GHashTable) toggles = against_contraction(unfuses ? own : NULL);

@@ -11,6 +11,7 @@ Catalog *catalog_new(unsigned unit_count) {
   Catalog catalog = {.unit_count = unit_count,
                      .units = g_new0(CatalogUnit, unit_count),
                      .functions = g_ptr_array_new_with_free_func(function_free),
+                     .holders = g_ptr_array_new_with_free_func(g_free),
                      .meanings = g_hash_table_new(g_str_hash, g_str_equal),
                      .by_key = g_hash_table_new(NULL, NULL)};
   for (unsigned i = 0; i < unit_count; i++)
@@ -23,9 +24,17 @@ void catalog_free(Catalog *catalog) {
     g_hash_table_unref(catalog->units[i].scope);
   g_free(catalog->units);
   g_ptr_array_unref(catalog->functions);
+  g_ptr_array_unref(catalog->holders);
   g_hash_table_unref(catalog->meanings);
   g_hash_table_unref(catalog->by_key);
   g_free(catalog);
+}
+
+const Function *catalog_with_inlined(Catalog *catalog, const Function *function) {
+  Function *holder = g_memdup2(function, sizeof *function);
+  holder->with_inlined = true;
+  g_ptr_array_add(catalog->holders, holder);
+  return holder;
 }
 
 static const char *key_of(const FunctionFacts *function) {

@@ -23,6 +23,7 @@ typedef struct {
   /* Of Function. Callers come first: where switching off either of two functions will do, the
    * search blames the later one. */
   GPtrArray *functions;
+  GPtrArray *holders;              /* of Function, from catalog_with_inlined */
   BmoaMechanisms present, rewrote; /* over all suspects */
   BmoaMechanisms front_end_off;    /* in the bodies that the functions' facts describe */
   unsigned instructions;           /* of all suspects, as a measure of what compiling them costs */
@@ -40,6 +41,9 @@ void catalog_add_names(Catalog *catalog, unsigned unit, const Facts *facts);
  * must outlive the catalog. */
 void catalog_add_suspect(Catalog *catalog, unsigned unit, const Survey *relaxed,
                          const Survey *reduced);
+
+/* `function` together with all that is inlined into it. The catalog owns the result. */
+const Function *catalog_with_inlined(Catalog *catalog, const Function *function);
 
 /* Whether a function's name or symbol, or a slash and a file's name, stands for only one thing. */
 bool catalog_is_unique(const Catalog *catalog, const char *word);

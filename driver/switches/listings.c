@@ -198,7 +198,7 @@ static void add_annotatable(Work *work) {
   FOR_EACH (const FunctionFacts, function, expanded ? work->facts->functions : NULL) {
     BmoaMechanisms reach = annotations_reach(
         piece, work->enabled, GPOINTER_TO_UINT(g_hash_table_lookup(rewrote, function->symbol)));
-    if (!reach || !function->operations || !expanded_defines(expanded, function))
+    if (!reach || !expanded_defines(expanded, function))
       continue;
     SourceEdit edit = annotation_against(piece, work->enabled, reach);
     edit.function = function;
@@ -210,8 +210,9 @@ static void add_annotatable(Work *work) {
   if (!unit || !compile_source(piece->store, unit, (char *[]){"-O0", NULL}, NULL))
     g_hash_table_remove_all(work->result->annotatable);
   FOR_EACH (FunctionFacts, function, work->facts->functions)
-    function->mechanisms |=
-        GPOINTER_TO_UINT(g_hash_table_lookup(work->result->annotatable, function->symbol));
+    if (function->operations)
+      function->mechanisms |=
+          GPOINTER_TO_UINT(g_hash_table_lookup(work->result->annotatable, function->symbol));
 }
 
 /* Listings only guide and narrow, so an analysis goes on where one cannot be made. */

@@ -13,6 +13,7 @@ typedef struct {
   BmoaMechanisms rewrote; /* have an entry in its trail */
   GArray *rewrites;       /* of Rewrite, from all sides and units */
   bool acts_inlined;      /* a rewrite joins its operations with those of a caller or a sibling */
+  bool with_inlined;      /* it stands for the callees that are inlined into it too */
   GPtrArray *callees;     /* of Function */
 } Function;
 

@@ -1,16 +1,21 @@
 #include "variants/unfuse.h"
 
-/* Room for one register, below the 128 bytes under %rsp that a function may use. */
-#define ROOM "192"
+/* Room for two registers, below the 128 bytes under %rsp that a function may use. */
+#define ROOM "256"
+#define SECOND_SLOT "64(%rsp)"
 
 static const char instruction[] = "^\\tvf(n?)m(addsub|subadd|add|sub)(132|213|231)([sp][sd])\\s+"
-                                  "([^#]+), (%[xyz]mm\\d+), (%[xyz]mm\\d+)\\s*(#.*)?$";
+                                  "([^#{][^#]*), (%[xyz]mm\\d+), (%[xyz]mm\\d+)\\s*(#.*)?$";
 enum { NEGATED = 1, OPERATION, ORDER, TYPE, THIRD, SECOND, TARGET };
 
 /* A product with -1 changes the sign of a zero, and not that of a NaN. */
 static const char constants[] = "\t.section .rodata\n"
                                 ".Lbmoa_minus_s:\n\t.rept 16\n\t.float -1\n\t.endr\n"
-                                ".Lbmoa_minus_d:\n\t.rept 8\n\t.double -1\n\t.endr\n";
+                                ".Lbmoa_minus_d:\n\t.rept 8\n\t.double -1\n\t.endr\n"
+                                ".Lbmoa_subadd_s:\n\t.float 1\n"
+                                ".Lbmoa_addsub_s:\n\t.rept 8\n\t.float -1, 1\n\t.endr\n"
+                                ".Lbmoa_subadd_d:\n\t.double 1\n"
+                                ".Lbmoa_addsub_d:\n\t.rept 4\n\t.double -1, 1\n\t.endr\n";
 
 bool unfuse_serves(const Unit *unit) {
   g_autofree char *processor = compiler_target_processor(unit->compiler, unit->flags);
@@ -26,33 +31,38 @@ static void emit(GString *text, char **parts, const char *operation, const char 
                          parts[TARGET]);
 }
 
-static void emit_negation(GString *text, char **parts) {
-  emit(text, parts, "mul", parts[TARGET],
-       parts[TYPE][1] == 's' ? ".Lbmoa_minus_s(%rip)" : ".Lbmoa_minus_d(%rip)");
+static void emit_move(GString *text, const char *from, const char *to) {
+  g_string_append_printf(text, "\tvmovups\t%s, %s\n", from, to);
 }
 
-/* The digits of the order name the two factors and the addend. An addend that the product would
- * overwrite waits on the stack, so that no other register is needed. */
+/* The digits of the order name the two factors and the addend. What would be overwritten waits on
+ * the stack, so that no other register is needed. */
 static void emit_apart(GString *text, char **parts) {
   const char *order = parts[ORDER];
-  const char *operands[] = {parts[TARGET], parts[SECOND], parts[THIRD]};
-  const char *addend = operands[order[2] - '1'];
-  bool spills = g_str_equal(addend, parts[TARGET]);
+  const char *target = parts[TARGET];
+  bool alternates = strlen(parts[OPERATION]) > strlen("add");
+  const char *operands[] = {target, parts[SECOND], parts[THIRD]};
+  bool saves_addend = g_str_equal(operands[order[2] - '1'], target);
   g_autofree char *moved = g_strconcat(ROOM, parts[THIRD][0] == '(' ? "" : "+", parts[THIRD], NULL);
-  if (spills) {
-    g_string_append_printf(text, "\tleaq\t-" ROOM "(%%rsp), %%rsp\n\tvmovups\t%s, (%%rsp)\n",
-                           addend);
+  g_autofree char *signs = g_strdup_printf(".Lbmoa_%s_%c(%%rip)",
+                                           alternates ? parts[OPERATION] : "minus", parts[TYPE][1]);
+  if (saves_addend || alternates) {
+    g_string_append(text, "\tleaq\t-" ROOM "(%rsp), %rsp\n");
+    emit_move(text, target, "(%rsp)");
     operands[2] = strstr(parts[THIRD], "(%rsp") ? moved : parts[THIRD];
-    addend = "(%rsp)";
   }
-  bool mirrored = g_str_equal(parts[OPERATION], "subadd");
+  const char *addend = saves_addend ? "(%rsp)" : operands[order[2] - '1'];
   emit(text, parts, "mul", operands[order[0] - '1'], operands[order[1] - '1']);
-  if (*parts[NEGATED] || mirrored)
-    emit_negation(text, parts);
-  emit(text, parts, mirrored ? "addsub" : parts[OPERATION], parts[TARGET], addend);
-  if (mirrored)
-    emit_negation(text, parts);
-  if (spills)
+  if (*parts[NEGATED])
+    emit(text, parts, "mul", target, signs);
+  if (alternates) {
+    emit_move(text, target, SECOND_SLOT);
+    emit_move(text, signs, target);
+    emit(text, parts, "mul", target, addend);
+  }
+  emit(text, parts, alternates ? "add" : parts[OPERATION], target,
+       alternates ? SECOND_SLOT : addend);
+  if (saves_addend || alternates)
     g_string_append(text, "\tleaq\t" ROOM "(%rsp), %rsp\n");
 }
 
@@ -61,10 +71,6 @@ static bool write_apart(GString *text, const GRegex *regex, const char *line) {
   if (!g_regex_match(regex, line, 0, &match))
     return false;
   g_auto(GStrv) parts = g_match_info_fetch_all(match);
-  /* AVX-512 has no addsub. */
-  if (strlen(parts[OPERATION]) > strlen("add") &&
-      g_regex_match_simple("zmm|mm(1[6-9]|[23]\\d)|{", line, G_REGEX_RAW, 0))
-    return false;
   emit_apart(text, parts);
   return true;
 }

@@ -1,0 +1,9 @@
+/* A switch that also stops inlining may restore the bits by that alone. Then it has shown neither
+ * its function nor a mechanism. */
+#pragma once
+
+#include "explain/culprits.h"
+
+/* Tries each culprit that has such a switch with a placebo, which only stops the inlining. If that
+ * restores too, the culprit gives way to a function that holds its inlined code, or to its file. */
+bool inlining_control(Culprits *culprits, const Broad *broad, GError **error);
