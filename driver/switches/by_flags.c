@@ -29,16 +29,17 @@ static bool survey(const Workpiece *piece, BmoaMechanisms off G_GNUC_UNUSED, Sur
 }
 
 static BmoaMechanisms by_annotation(const Workpiece *piece, const UnitListings *listings,
-                                    const FunctionFacts *function) {
+                                    const Function *function) {
+  const FunctionFacts *own = listings_function(listings, function);
   BmoaMechanisms reach =
-      GPOINTER_TO_UINT(g_hash_table_lookup(listings->annotatable, function->symbol));
+      own ? GPOINTER_TO_UINT(g_hash_table_lookup(listings->annotatable, own->symbol)) : 0;
   return unfuse_serves(piece->unit) ? reach & ~BMOA_ONLY(BMOA_CONTRACTION) : reach;
 }
 
 static BmoaMechanisms with_side_effects(const Workplace *place, const Function *function) {
   const UnitListings *listings =
       annotations_stop_inlining(place->piece) ? listings_survey(place->piece, NULL) : NULL;
-  return listings ? by_annotation(place->piece, listings, function->facts) : 0;
+  return listings ? by_annotation(place->piece, listings, function) : 0;
 }
 
 static void add_inlined(Plan *plan, Toggle toggle, GHashTable *seen) {
@@ -72,24 +73,26 @@ static GArray *edits_for(const Workplace *place, const UnitListings *listings, c
     const Function *function = toggle->function;
     if (!function || !g_hash_table_add(seen, (gpointer)function))
       continue;
-    BmoaMechanisms reach = by_annotation(place->piece, listings, function->facts);
+    BmoaMechanisms reach = by_annotation(place->piece, listings, function);
     BmoaMechanisms off = plan_mechanisms_in(plan, function) & enabled & reach;
     if (!off && !(reach && toggle->placebo && annotations_stop_inlining(place->piece)))
       continue;
     SourceEdit edit = annotation_against(place->piece, enabled, off);
-    edit.function = function->facts;
+    edit.function = listings_function(listings, function);
     g_array_append_val(edits, edit);
   }
   return edits;
 }
 
 /* Of Toggle, by the symbols of their functions. */
-static GHashTable *against_contraction(const Plan *plan) {
+static GHashTable *against_contraction(const UnitListings *listings, const Plan *plan) {
   GHashTable *by_symbol = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
   FOR_EACH (const Toggle, toggle, plan) {
-    if (!toggle->function || !(toggle->mechanisms & BMOA_ONLY(BMOA_CONTRACTION)))
+    const FunctionFacts *own =
+        toggle->function ? listings_function(listings, toggle->function) : NULL;
+    if (!own || !(toggle->mechanisms & BMOA_ONLY(BMOA_CONTRACTION)))
       continue;
-    gpointer symbol = (gpointer)toggle->function->facts->symbol;
+    gpointer symbol = (gpointer)own->symbol;
     if (!g_hash_table_contains(by_symbol, symbol))
       g_hash_table_insert(by_symbol, symbol, plan_new());
     plan_add(g_hash_table_lookup(by_symbol, symbol), *toggle);
@@ -140,7 +143,7 @@ static bool probe(const Workplace *place, const Plan *plan, const Object **objec
   g_autoptr(Plan) own = plan_in_unit(place, plan);
   g_autoptr(GArray) edits = edits_for(place, listings, own, enabled & ~off);
   bool unfuses = unfuse_serves(piece->unit) && (enabled & ~off & BMOA_ONLY(BMOA_CONTRACTION));
-  g_autoptr(GHashTable) toggles = against_contraction(unfuses ? own : NULL);
+  g_autoptr(GHashTable) toggles = against_contraction(listings, unfuses ? own : NULL);
   if (!off && !edits->len && !g_hash_table_size(toggles))
     return true;
 

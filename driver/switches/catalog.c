@@ -13,6 +13,7 @@ Catalog *catalog_new(unsigned unit_count) {
                      .functions = g_ptr_array_new_with_free_func(function_free),
                      .holders = g_ptr_array_new_with_free_func(g_free),
                      .meanings = g_hash_table_new(g_str_hash, g_str_equal),
+                     .by_place = g_hash_table_new(NULL, NULL),
                      .by_key = g_hash_table_new(NULL, NULL)};
   for (unsigned i = 0; i < unit_count; i++)
     catalog.units[i].scope = scope_new();
@@ -27,6 +28,7 @@ void catalog_free(Catalog *catalog) {
   g_ptr_array_unref(catalog->holders);
   g_hash_table_unref(catalog->meanings);
   g_hash_table_unref(catalog->by_key);
+  g_hash_table_unref(catalog->by_place);
   g_free(catalog);
 }
 
@@ -69,8 +71,13 @@ void catalog_add_names(Catalog *catalog, unsigned unit, const Facts *facts) {
   }
 }
 
-static Function *add_function(Catalog *catalog, unsigned unit, const FunctionFacts *facts) {
+static Function *add_function(Catalog *catalog, unsigned unit, const FunctionFacts *facts,
+                              bool by_place) {
+  g_autofree char *text = g_strdup_printf("%s:%d", facts->place.file, facts->place.line);
+  gpointer place = (gpointer)g_intern_string(text);
   Function *function = g_hash_table_lookup(catalog->by_key, key_of(facts));
+  if (!function && by_place)
+    function = g_hash_table_lookup(catalog->by_place, place);
   if (!function) {
     function = g_new(Function, 1);
     *function = (Function){.facts = facts,
@@ -79,6 +86,8 @@ static Function *add_function(Catalog *catalog, unsigned unit, const FunctionFac
                            .callees = g_ptr_array_new()};
     g_hash_table_insert(catalog->by_key, (gpointer)key_of(facts), function);
     g_ptr_array_add(catalog->functions, function);
+    if (!by_place)
+      g_hash_table_insert(catalog->by_place, place, function);
   }
   function->present |= facts->mechanisms;
   catalog->units[unit].present |= facts->mechanisms;
@@ -133,7 +142,8 @@ static GHashTable *add_survey(Catalog *catalog, unsigned unit, const Survey *sur
   for (int rank = 0; rank <= 2; rank++)
     FOR_EACH (const FunctionFacts, facts, functions)
       if (callers_rank(facts) == rank)
-        g_hash_table_insert(by_symbol, (gpointer)facts->symbol, add_function(catalog, unit, facts));
+        g_hash_table_insert(by_symbol, (gpointer)facts->symbol,
+                            add_function(catalog, unit, facts, survey->by_place));
   FOR_EACH (const FunctionFacts, facts, functions)
     add_callees(g_hash_table_lookup(by_symbol, facts->symbol), facts, by_symbol);
   FOR_EACH (const Rewrite, rewrite, survey->rewrites) {

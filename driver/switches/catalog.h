@@ -9,6 +9,9 @@ typedef struct {
   const GArray *rewrites; /* of Rewrite, or NULL */
   BmoaMechanisms by_flag; /* of the front and back end: those that have something to act on */
   bool of_baseline;
+  /* Its symbols are made up, so a function that another survey has at the same place is the same.
+   * Such surveys are added last. */
+  bool by_place;
 } Survey;
 
 typedef struct {
@@ -28,7 +31,7 @@ typedef struct {
   BmoaMechanisms front_end_off;    /* in the bodies that the functions' facts describe */
   unsigned instructions;           /* of all suspects, as a measure of what compiling them costs */
   GHashTable *meanings;            /* a name, symbol or "/basename" -> what it stands for */
-  GHashTable *by_key;
+  GHashTable *by_key, *by_place;
 } Catalog;
 
 Catalog *catalog_new(unsigned unit_count);

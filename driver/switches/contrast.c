@@ -110,9 +110,10 @@ Catalog *contrast_survey(const Contrast *contrast, const bool *suspects, BmoaMec
   for (unsigned i = 0; i < units; i++)
     catalog_add_names(catalog, i, contrast->facts[i]);
   /* The candidate's rewrites are listed first. */
-  for (unsigned unit = 0; unit < units; unit++) {
+  for (unsigned turn = 0; turn < 2 * units; turn++) {
+    unsigned unit = turn % units;
     for (unsigned i = (unit + 1) * SIDE_COUNT; i-- > unit * SIDE_COUNT;)
-      if (is_surveyed(&work, i))
+      if (is_surveyed(&work, i) && surveys[i].relaxed.by_place == (turn >= units))
         catalog_add_suspect(catalog, unit, &surveys[i].relaxed,
                             surveys[i].is_reduced ? &surveys[i].reduced : NULL);
   }

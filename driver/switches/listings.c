@@ -32,6 +32,17 @@ const char *frame_symbol(const Workpiece *piece, const Frame *frame) {
   return g_intern_string(symbol);
 }
 
+const FunctionFacts *listings_function(const UnitListings *listings, const Function *function) {
+  const FunctionFacts *at_place = NULL;
+  FOR_EACH (const FunctionFacts, own, listings->survey.facts->functions) {
+    if (own->symbol == function->facts->symbol)
+      return own;
+    at_place = place_equal(own->place, function->facts->place) ? own : at_place;
+  }
+  /* Only the plugin's facts have a digest. */
+  return function->facts->digest ? at_place : NULL;
+}
+
 bool site_is_contracted(const UnitListings *listings, const Site *site) {
   if (!site->fused || !site_frame(site))
     return false;
@@ -46,8 +57,9 @@ static FunctionFacts *function_of(Work *work, const Frame *frame) {
   GArray *functions = work->facts->functions;
   const char *symbol = frame_symbol(work->piece, frame);
   if (!g_hash_table_contains(work->indices, symbol)) {
-    bool is_operator = g_str_has_prefix(frame->name, "operator");
-    g_autofree char *name = g_strndup(frame->name, strcspn(frame->name, is_operator ? "" : "<"));
+    /* Without template arguments, or the suffix of a body that OpenMP has outlined. */
+    const char *ends = g_str_has_prefix(frame->name, "operator") || *frame->name == '.' ? "" : "<.";
+    g_autofree char *name = g_strndup(frame->name, strcspn(frame->name, ends));
     FunctionFacts function = {symbol, g_intern_string(name), .place = frame->start,
                               .lines = g_array_new(FALSE, FALSE, sizeof(LineFacts)),
                               .calls = g_array_new(FALSE, FALSE, sizeof(CallFacts))};
@@ -293,9 +305,10 @@ static void *load_listings(void *piece, GError **error) {
   work.facts = facts_new();
   work.rewrites = rewrites_new();
   work.result = g_new(UnitListings, 1);
-  *work.result = (UnitListings){{work.facts, work.rewrites, .by_flag = work.enabled},
-                                g_hash_table_new(NULL, NULL),
-                                g_array_new(FALSE, FALSE, sizeof(Place))};
+  *work.result =
+      (UnitListings){{work.facts, work.rewrites, .by_flag = work.enabled, .by_place = true},
+                     g_hash_table_new(NULL, NULL),
+                     g_array_new(FALSE, FALSE, sizeof(Place))};
   if (!work.listings[AS_BUILT] || (work.wanted[STRICT] && !work.listings[STRICT]))
     return work.result;
   if (hides_complex_range(&work)) {

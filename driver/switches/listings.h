@@ -18,5 +18,7 @@ const UnitListings *listings_survey(const Workpiece *piece, GError **error);
 
 /* The symbol that the survey gives the function of a frame. */
 const char *frame_symbol(const Workpiece *piece, const Frame *frame);
+/* The survey's own facts of a function, which another compiler may have described; or NULL. */
+const FunctionFacts *listings_function(const UnitListings *listings, const Function *function);
 /* Whether contraction made the instruction. */
 bool site_is_contracted(const UnitListings *listings, const Site *site);
