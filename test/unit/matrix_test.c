@@ -12,12 +12,12 @@ typedef struct {
 } Pair;
 
 static json_t *record_of(Pair pair) {
-  return json_pack("{s{si} s{ss ss? s[ss]} s{s{ss} s{ss} s{si} s{si}}}", "numerics", "deviating",
-                   pair.deviates, "context", "configuration",
+  return json_pack("{s{si} s{ss ss? s[ss]} s{s{ss} s{ss} s{sisi} s{sisi}}}", "numerics",
+                   "deviating", pair.deviates, "context", "configuration",
                    pair.tested ? pair.tested : "fast-math", "tested", pair.tested, "includes",
                    "contraction", "reassociation", "evidence", "base", "program", "a", "changed",
-                   "program", pair.same_program ? "a" : "b", "base_assembly", "fma", 0, "assembly",
-                   "fma", pair.fma);
+                   "program", pair.same_program ? "a" : "b", "base_assembly", "fma", 0, "vector", 0,
+                   "assembly", "fma", pair.fma, "vector", 0);
 }
 
 static void assert_label(const char *expected, Pair pair, const Pair *others, size_t count) {
