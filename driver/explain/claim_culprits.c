@@ -120,12 +120,14 @@ static json_t *claim_any(Ledger *ledger, const Attribution *attribution, const P
 }
 
 /* Whether the code that its switch has changed may have been written in a callee. GCC fuses after
- * inlining, by the options of the function that holds the code. */
+ * inlining, by the options of the function that holds the code, and always_inline brings other
+ * code under them too. */
 static bool holds_inlined(const Culprit *culprit, BmoaMechanisms mechanisms) {
   const Function *function = culprit->function;
-  BmoaMechanisms far_reaching = mechanisms & culprit->with_side_effects;
-  return function->with_inlined || (far_reaching & BMOA_ONLY(BMOA_CONTRACTION)) ||
-         (function->callees->len && (far_reaching & ~function->rewrote));
+  BmoaMechanisms elsewhere = BMOA_ONLY(BMOA_CONTRACTION);
+  for (guint i = 0; i < function->callees->len; i++)
+    elsewhere |= ((const Function *)function->callees->pdata[i])->rewrote | ~function->rewrote;
+  return function->with_inlined || (mechanisms & culprit->with_side_effects & elsewhere);
 }
 
 static bool claim_function(Ledger *ledger, const Attribution *attribution, const Culprit *culprit,
