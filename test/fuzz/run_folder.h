@@ -24,7 +24,8 @@ static inline Observation *fuzz_run(const char *folder, const char *name, const 
 static inline void fuzz_compare(const Observation *a, const Observation *b) {
   g_autoptr(Comparator) comparator = comparator_new((Tolerance){0}, NULL, NULL);
   g_assert_true(comparator_same(comparator, b, b));
-  const Reference references[] = {{REFERENCE_WIDE, 0, a}, {REFERENCE_MPFR, 300, b}};
+  const Reference references[] = {{.kind = REFERENCE_WIDE, .run = a},
+                                  {.kind = REFERENCE_MPFR, .bits = 300, .run = b}};
   g_autoptr(json_t) description = comparator_describe(comparator, a, b, references, 2);
   g_assert_true(comparator_same(comparator, a, b) == !json_get_int(description, "deviating"));
   g_assert_true(comparator_same(comparator, a, b) !=
