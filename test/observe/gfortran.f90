@@ -1,11 +1,11 @@
-! RUN: gfortran -O2 %s %observe -o %t
+! RUN: gfortran -O2 %s %observe $ASAN_LINK -o %t
 ! RUN: %record %t.a %t && %compare %t.a | FileCheck %s --match-full-lines
-! RUN: gfortran -O2 -static %s %observe -o %t.static
-! RUN: %record %t.s %t.static && %compare %t.s | FileCheck %s --match-full-lines
+! RUN: %if asan-runtime %{ true %} %else %{ gfortran -O2 -static %s %observe -o %t.static && \
+! RUN:   %record %t.s %t.static && %compare %t.s | FileCheck %s --match-full-lines %}
 ! RUN: %record %t.b %t changed && %compare %t.a %t.b | FileCheck %s --check-prefix=CHANGED
 ! RUN: %compare --json %t.a %t.b | FileCheck %s --check-prefix=PLACE
 ! Only when it optimizes does gfortran pass an implied loop as an array.
-! RUN: gfortran -O0 %s %observe -o %t.plain
+! RUN: gfortran -O0 %s %observe $ASAN_LINK -o %t.plain
 ! RUN: %record %t.c %t.plain && %compare %t.a %t.c | FileCheck %s --check-prefix=SAME
 ! SAME: deviating 0
 program outputs
