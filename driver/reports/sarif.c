@@ -54,6 +54,8 @@ static char *effect_in_words(const json_t *record, const char *cause, const char
   GString *words = g_string_new(cause);
   if (function)
     g_string_append_printf(words, " in '%s'", function);
+  if (json_is_true(record_context(record, "holds_inlined")))
+    g_string_append(words, " or code inlined into it");
   g_string_append_printf(words, " changes %d of %d outputs (outcome: %s).",
                          json_get_int(numerics, "deviating"), json_get_int(numerics, "compared"),
                          json_get_text(record, "outcome"));

@@ -105,6 +105,10 @@ function culpritBody(record) {
         " ",
         cite(record),
       ],
+      context.holds_inlined && [
+        "Place",
+        "This function, or code that is inlined into it: no pair tells them apart.",
+      ],
       context.lines.length > 0 &&
         context.lines_searched === false && [
           "Lines",
