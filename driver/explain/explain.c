@@ -26,6 +26,13 @@ static bool has_tolerance(Tolerance tolerance) {
   return tolerance.absolute > 0 || tolerance.relative > 0 || tolerance.ulps > 0;
 }
 
+static const char *why_unchecked(const Contrast *contrast, const ExplainOptions *options) {
+  if (contrast->runs[BASELINE]->status.abandoned || contrast->runs[CANDIDATE]->status.abandoned)
+    return "a process outlived the command and was ended in its sleep, perhaps before it wrote "
+           "its results; let --run `wait` for it, or `kill` it if it is a daemon";
+  return options->unchecked;
+}
+
 /* The references come last, so that the cure does not wait for them. But a tolerance applies to a
  * binary file only once a reference has shown what it holds. */
 static bool analyse(Round *round, Engine *engine, const ExplainOptions *options,
@@ -38,8 +45,9 @@ static bool analyse(Round *round, Engine *engine, const ExplainOptions *options,
     if (!round->references)
       return false;
   }
-  if (options->unchecked && !baseline_deviates(round->baseline))
-    return fail(error, "no output differs, but %s", options->unchecked);
+  const char *unchecked = why_unchecked(&round->baseline->contrast, options);
+  if (unchecked && !baseline_deviates(round->baseline))
+    return fail(error, "no output differs, but %s", unchecked);
   if (!options->detect_only && baseline_deviates(round->baseline)) {
     round->attribution = attribute(&round->baseline->contrast, options, error);
     if (!round->attribution)

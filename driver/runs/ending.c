@@ -122,7 +122,8 @@ bool ending_read(const char *folder, char *const *tasks, const char *launcher, T
 }
 
 RunStatus ending_status(const TaskReport *ending) {
-  return (RunStatus){.end = ending->end == END_EXIT     ? RUN_EXITED
+  return (RunStatus){.abandoned = ending->sleep.in_vain > 0,
+                     .end = ending->end == END_EXIT     ? RUN_EXITED
                             : ending->end == END_SIGNAL ? RUN_SIGNALLED
                                                         : RUN_TIMED_OUT,
                      .code = ending->end < END_TIMEOUT ? ending->code : 0,

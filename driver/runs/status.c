@@ -14,10 +14,10 @@ static char *status_path(const char *folder) {
 }
 
 bool run_status_write(const RunStatus *status, const char *folder, GError **error) {
-  g_autoptr(json_t) json =
-      json_pack("{ss si sf sf ss*}", "end", end_names[status->end], "code", status->code, "seconds",
-                status->seconds, "cpu_seconds", status->cpu_seconds, "limit",
-                status->flooded ? "output" : NULL);
+  g_autoptr(json_t) json = json_pack(
+      "{ss si sf sf ss* so*}", "end", end_names[status->end], "code", status->code, "seconds",
+      status->seconds, "cpu_seconds", status->cpu_seconds, "limit",
+      status->flooded ? "output" : NULL, "abandoned", status->abandoned ? json_true() : NULL);
   g_autofree char *path = status_path(folder);
   g_autofree char *text = json_dumps(json, JSON_COMPACT);
   return write_draft(path, text, -1, 0666, error);
@@ -33,6 +33,7 @@ bool run_status_read(const char *folder, RunStatus *status, GError **error) {
       *status = (RunStatus){.end = end,
                             .code = json_get_int(json, "code"),
                             .flooded = json_get_text(json, "limit") != NULL,
+                            .abandoned = json_is_true(json_object_get(json, "abandoned")),
                             .seconds = json_number_value(json_object_get(json, "seconds")),
                             .cpu_seconds = json_number_value(json_object_get(json, "cpu_seconds"))};
       return true;

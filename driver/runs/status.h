@@ -7,14 +7,15 @@ typedef enum { RUN_EXITED, RUN_SIGNALLED, RUN_TIMED_OUT } RunEnd;
 
 typedef struct {
   RunEnd end;
-  int code;     /* the exit status or the signal; 0 after a timeout */
-  bool flooded; /* it timed out early, by passing the output limit */
+  int code;       /* the exit status or the signal; 0 after a timeout */
+  bool flooded;   /* it timed out early, by passing the output limit */
+  bool abandoned; /* it left sleeping processes, which were killed */
   double seconds, cpu_seconds;
 } RunStatus;
 
 /* `folder`/status.json is
  *   {"end": "exit" | "signal" | "timeout", "code": N, "seconds": S, "cpu_seconds": S}
- * with "limit": "output" if the run flooded. */
+ * with "limit": "output" if the run flooded, and "abandoned": true if it was. */
 bool run_status_write(const RunStatus *status, const char *folder, GError **error);
 bool run_status_read(const char *folder, RunStatus *status, GError **error);
 
