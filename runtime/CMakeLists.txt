@@ -3,7 +3,7 @@ set(BMOA_RUNTIME_DIR ${BMOA_LIB_DIR}/bmoa/${CMAKE_SYSTEM_PROCESSOR})
 set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${BMOA_RUNTIME_DIR})
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${BMOA_RUNTIME_DIR})
 include_directories(. include)
-add_compile_definitions(_GNU_SOURCE)
+add_compile_definitions(_GNU_SOURCE _FILE_OFFSET_BITS=64)
 
 # Any program can link a runtime whose checks only trap. ASan needs its library, which observe.flags
 # then brings along.
@@ -22,4 +22,7 @@ endif()
 
 add_subdirectory(observe)
 
-add_subdirectory(shadow)
+# Shadows need a 64-bit address space.
+if(CMAKE_SIZEOF_VOID_P EQUAL 8)
+  add_subdirectory(shadow)
+endif()

@@ -16,6 +16,34 @@ static void unit_free(void *data) {
   g_free(unit);
 }
 
+const char *unit_path(const Unit *unit) {
+  g_autofree char *path = g_canonicalize_filename(unit->source, unit->directory);
+  return g_intern_string(path);
+}
+
+GStrv product_flags(const Product *product) {
+  g_autoptr(GStrvBuilder) flags = g_strv_builder_new();
+  for (guint i = 0; i < product->arguments->len; i++) {
+    const Argument *argument = &g_array_index(product->arguments, Argument, i);
+    if (argument->text)
+      g_strv_builder_add(flags, argument->text);
+  }
+  return g_strv_builder_end(flags);
+}
+
+void product_drop_flags(Product *product, const bool *dropped) {
+  for (guint i = 0; i < product->arguments->len;)
+    if (g_array_index(product->arguments, Argument, i).text && *dropped++)
+      g_array_remove_index(product->arguments, i);
+    else
+      i++;
+}
+
+void product_add_texts(Product *product, char *const *texts) {
+  for (; texts && *texts; texts++)
+    g_array_append_vals(product->arguments, &(Argument){.text = g_strdup(*texts)}, 1);
+}
+
 void product_free(Product *product) {
   g_free(product->path);
   g_free(product->directory);
@@ -98,8 +126,7 @@ static void add_link(Build *build, const Call *call) {
       continue;
     }
     g_auto(GStrv) texts = word_link_arguments(word);
-    for (char **text = texts; *text; text++)
-      g_array_append_vals(product->arguments, &(Argument){.text = g_strdup(*text)}, 1);
+    product_add_texts(product, texts);
   }
 }
 
@@ -150,6 +177,7 @@ Build *build_part(const Build *build, GHashTable *products) {
 const Product *build_add_copy(Build *build, const Product *original, const char *path) {
   Product *copy = product_new(original->kind, path, original->directory);
   copy->linker = original->linker;
+  copy->archiver = g_strdup(original->archiver);
   for (guint i = 0; i < original->arguments->len; i++) {
     Argument argument = g_array_index(original->arguments, Argument, i);
     argument.text = g_strdup(argument.text);
@@ -157,6 +185,49 @@ const Product *build_add_copy(Build *build, const Product *original, const char 
   }
   g_ptr_array_add(build->products, copy);
   return copy;
+}
+
+Build *build_copy(const Build *build) {
+  Build *copy = build_new(build->root);
+  g_autoptr(GHashTable) copies = g_hash_table_new(NULL, NULL);
+  for (guint i = 0; i < build->units->len; i++) {
+    const Unit *own = build->units->pdata[i];
+    Unit *unit = build_add_unit(copy, own->compiler, own->directory, own->source, own->language);
+    unit->flags = g_strdupv(own->flags);
+    unit->object = g_strdup(own->object);
+    unit->is_remembered = own->is_remembered;
+    g_hash_table_insert(copies, (gpointer)own, unit);
+  }
+  for (guint i = 0; i < build->products->len; i++) {
+    const Product *own = build->products->pdata[i];
+    const Product *product = build_add_copy(copy, own, own->path);
+    g_hash_table_insert(copies, (gpointer)own, (gpointer)product);
+    FOR_EACH (Argument, argument, product->arguments) {
+      argument->unit = g_hash_table_lookup(copies, argument->unit);
+      argument->product = g_hash_table_lookup(copies, argument->product);
+    }
+  }
+  return copy;
+}
+
+void build_forget_objects(Build *build) {
+  for (guint i = 0; i < build->units->len; i++)
+    g_clear_pointer(&((Unit *)build->units->pdata[i])->object, g_free);
+}
+
+const Unit *build_counterpart(const Build *build, const Build *other, guint index) {
+  const char *path = unit_path(other->units->pdata[index]);
+  const Unit *namesake = NULL;
+  /* Mostly it has the same index. */
+  for (guint i = 0; i < build->units->len; i++) {
+    const Unit *unit = build->units->pdata[(index + i) % build->units->len];
+    const char *own = unit_path(unit);
+    if (own == path)
+      return unit;
+    if (!namesake && g_str_equal(strrchr(own, '/'), strrchr(path, '/')))
+      namesake = unit;
+  }
+  return namesake;
 }
 
 guint build_count_programs(const Build *build) {

@@ -20,6 +20,9 @@ typedef struct {
   bool is_remembered; /* an earlier build compiled it, and its headers may have changed since */
 } Unit;
 
+/* Its source's absolute path, interned. */
+const char *unit_path(const Unit *unit);
+
 typedef enum { PRODUCT_ARCHIVE, PRODUCT_SHARED, PRODUCT_EXECUTABLE } ProductKind;
 typedef struct Product Product;
 
@@ -41,6 +44,12 @@ struct Product {
 
 /* Without tool and arguments. */
 Product *product_new(ProductKind kind, const char *path, const char *directory);
+/* Its arguments, without the build's objects and libraries. */
+GStrv product_flags(const Product *product);
+/* `dropped` has an element for each of those. */
+void product_drop_flags(Product *product, const bool *dropped);
+/* `texts` may be NULL. */
+void product_add_texts(Product *product, char *const *texts);
 void product_free(Product *product);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Product, product_free)
 
@@ -74,8 +83,15 @@ void build_note_unchecked(Build *build, const char *path);
 
 /* Borrows the set `products`, those that they use, and their units. It has no generators. */
 Build *build_part(const Build *build, GHashTable *products);
+/* Its own copies of the units and the products, in the same order. */
+Build *build_copy(const Build *build);
+/* Its units will be compiled anew, whatever objects the build has left. */
+void build_forget_objects(Build *build);
 /* Appends a product that is linked like `original`, and lies at `path`. */
 const Product *build_add_copy(Build *build, const Product *original, const char *path);
+/* The unit of `build` that compiles the same file as the unit `index` of `other`, or else a file of
+ * the same name; or NULL. */
+const Unit *build_counterpart(const Build *build, const Build *other, guint index);
 guint build_count_programs(const Build *build);
 /* The build's one program, not counting generators if there is another. NULL if there are more. */
 const Product *build_only_program(const Build *build);

@@ -133,18 +133,20 @@ const Compiler *compiler_find(const char *name, const char *directory, GError **
 
 char *compiler_target_processor(const Compiler *compiler, char *const *flags) {
   const char *target = compiler->processor;
-  bool narrow = false;
+  const char *width = NULL;
   for (; *flags; flags++) {
     if (g_str_has_prefix(*flags, "--target="))
       target = *flags + strlen("--target=");
     else if (g_str_equal(*flags, "-target") && flags[1])
       target = *++flags;
     else if (g_str_equal(*flags, "-m32") || g_str_equal(*flags, "-m64"))
-      narrow = g_str_equal(*flags, "-m32");
+      width = *flags;
   }
   g_autofree char *processor = g_strndup(target, strcspn(target, "-"));
   if (g_str_equal(processor, "x86_64") || g_str_equal(processor, "amd64"))
-    return g_strdup(narrow ? "i386" : "x86_64");
+    return g_strdup(g_strcmp0(width, "-m32") == 0 ? "i386" : "x86_64");
+  if (g_pattern_match_simple("i?86", processor))
+    return g_strdup(g_strcmp0(width, "-m64") == 0 ? "x86_64" : "i386");
   return g_strdup(g_str_equal(processor, "arm64") ? "aarch64" : processor);
 }
 

@@ -48,9 +48,8 @@ static bool analyse_probe(const Trial *trial, const char *folder, GError **error
   g_autofree char *bmoa = install_path("bin/bmoa");
   g_autoptr(GStrvBuilder) words = g_strv_builder_new();
   g_strv_builder_add_many(words, bmoa, "explain", "--json", "--depth=mechanism", "--reference=mpfr",
-                          "--fail-on=degradation", "--run",
-                          trial->is_cross ? "qemu-aarch64 ./a.out" : "./a.out", "--",
-                          trial->compiler->path, "-O2", "-ffast-math", name,
+                          "--fail-on=degradation", "--", trial->compiler->path, "-O2",
+                          "-ffast-math", name,
                           trial->is_cross ? "--target=aarch64-linux-gnu" : NULL, NULL);
   g_auto(GStrv) command = g_strv_builder_end(words);
   g_autofree char *output = NULL;
@@ -79,11 +78,11 @@ static char *known_problem(const Trial *trial) {
     return g_strdup("needs " BMOA_OBJDUMP ": install the llvm package of that version");
   if (!trial->is_cross)
     return NULL;
-  g_autofree char *runtime = install_runtime("aarch64", ".", NULL);
+  g_autoptr(GError) missing = NULL;
+  g_autofree char *runtime = install_runtime("aarch64", ".", &missing);
   g_autofree char *qemu = g_find_program_in_path("qemu-aarch64");
   if (!runtime)
-    return g_strdup("no runtime for it: install binutils-aarch64-linux-gnu, libmpfr-dev:arm64,\n"
-                    "libc6-dev-arm64-cross and libstdc++-12-dev-arm64-cross, and build BMOA again");
+    return g_strdup(missing->message);
   return qemu ? NULL : g_strdup("needs an emulator: install qemu-user");
 }
 

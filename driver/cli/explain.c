@@ -1,12 +1,9 @@
 #include "cli/commands.h"
-#include "cli/explain_options.h"
+#include "cli/explain_sides.h"
 #include "records/restore.h"
 #include "reports/summary.h"
 #include "reports/terminal.h"
-#include "support/files.h"
-#include "support/process.h"
 #include "support/progress.h"
-#include "variants/workload.h"
 
 #include <gio/gunixinputstream.h>
 #include <poll.h>
@@ -46,28 +43,6 @@ static bool keep_input(const ExplainRequest *request, Store *store, char **path,
                                       G_OUTPUT_STREAM_SPLICE_CLOSE_TARGET, NULL, error) >= 0;
 }
 
-static char *run_command_of(const ExplainRequest *request, const Build *build, GError **error) {
-  if (build->units->len == 0 || build->products->len == 0) {
-    fail(error, "the build command must compile source files and link a program");
-    return NULL;
-  }
-  if (request->run)
-    return g_strdup(request->run);
-  const Product *program = build_only_program(build);
-  g_autoptr(GList) refusals = g_hash_table_get_values(build->refusals);
-  if (refusals) {
-    g_propagate_error(error, g_error_copy(refusals->data));
-    return NULL;
-  }
-  if (!program) {
-    fail(error, "the build does not link exactly one program, so say with --run what to run");
-    return NULL;
-  }
-  g_autofree char *relative = path_relative_to(program->path, build->root);
-  g_autofree char *path = g_strconcat(g_path_is_absolute(relative) ? "" : "./", relative, NULL);
-  return shell_join((char *[]){path, NULL});
-}
-
 static bool cite_input(Results *results, const char *path, json_t *program, GError **error) {
   g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, error);
   g_autoptr(GBytes) bytes = file ? g_mapped_file_get_bytes(file) : NULL;
@@ -79,45 +54,29 @@ static bool cite_input(Results *results, const char *path, json_t *program, GErr
 static json_t *explain_build(const ExplainRequest *request, Results *results, char **words,
                              GError **error) {
   g_autofree char *input = NULL;
-  g_autofree char *state = store_path(results->store, "capture", NULL);
-  g_autofree char *scratch = store_path(results->store, "scratch", NULL);
-  if (!keep_input(request, results->store, &input, error))
+  g_auto(SideSetups) sides = {0};
+  if (!keep_input(request, results->store, &input, error) ||
+      !side_setups_init(&sides, request, results->store, input, error))
     return NULL;
-  progress_step("building the candidate");
-  g_autoptr(Build) build = build_capture(request->build, state, error);
-  g_autofree char *run = build ? run_command_of(request, build, error) : NULL;
-  if (!run)
-    return NULL;
-  RunSetup setup = {.command = run,
-                    .root = build->root,
-                    .scratch = scratch,
-                    .input = input,
-                    .launcher = request->launcher};
-  WorkloadRequest wanted = {setup, request->analysis.timeout, !request->analysis.baseline};
-  g_autoptr(Workload) workload = workload_find(results->store, build, &wanted, error);
-  if (!workload)
-    return NULL;
-  setup.command = workload->command;
-  g_autoptr(Runner) runner = runner_new(&setup, error);
-  g_autoptr(Engine) engine =
-      runner ? engine_new(results->store, workload->build, runner, request->analysis.timeout, error)
-             : NULL;
+  const Workload *workload = sides.candidate.workload;
+  const Workload *other = sides.baseline.workload;
   ExplainOptions options = request->analysis;
-  options.unchecked = workload->unchecked;
-  g_autoptr(Explanation) explanation = engine ? explain(engine, results, &options, error) : NULL;
+  options.unchecked = other && other->unchecked ? other->unchecked : workload->unchecked;
+  g_autoptr(Explanation) explanation =
+      explain(sides.candidate.engine, sides.baseline.engine, results, &options, error);
   if (!explanation)
     return NULL;
 
   json_t *program = explanation->program;
   record_set_context(program, "arguments", json_texts(words));
   record_set_context(program, "build", json_texts(request->build));
-  record_set_context(program, "run", json_text(run));
+  record_set_context(program, "run", json_text(sides.candidate.run));
   if (*workload->generators)
     record_set_context(program, "generators", json_texts(workload->generators));
   record_set_context(program, "launcher", json_text(request->launcher));
   record_set_context(program, "cost", store_cost(results->store));
   if ((input && !cite_input(results, input, program, error)) ||
-      !restore_policy_write(results, build, explanation->policy, program, error) ||
+      !restore_policy_write(results, sides.candidate.build, explanation->policy, program, error) ||
       !results_publish(results, explanation->records, error))
     return NULL;
   return json_incref(explanation->records);

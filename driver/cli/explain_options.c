@@ -97,6 +97,8 @@ bool explain_request_parse(ExplainRequest *request, int argc, char **argv, GErro
                   "A compiler call that builds a stable algorithm"),
       OPTION_TEXT("baseline", &options->baseline, "'CC FLAGS'",
                   "Compare with this compiler or these flags"),
+      OPTION_TEXT("baseline-run", &options->baseline_run, "COMMAND",
+                  "Compare with the program run this way"),
       OPTION_NUMBER("abs-tolerance", DOUBLE, &options->tolerance.absolute, "X",
                     "Tolerate differences up to X"),
       OPTION_NUMBER("rel-tolerance", DOUBLE, &options->tolerance.relative, "X",
@@ -142,6 +144,8 @@ void explain_request_clear(ExplainRequest *request) {
   g_free(request->input);
   g_free(request->analysis.stable);
   g_free(request->analysis.baseline);
+  g_free(request->analysis.baseline_run);
+  g_free(request->analysis.baseline_build);
   g_strfreev(request->analysis.only);
   g_strfreev(request->analysis.ignore);
   g_strfreev(request->analysis.returns);

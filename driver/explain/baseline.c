@@ -13,15 +13,14 @@ static bool describe_unit(unsigned unit, void *data, GError **error) {
   return true;
 }
 
-static bool build_sides(Baseline *baseline, const Engine *engine, const ExplainOptions *options,
-                        GError **error) {
+static bool build_sides(Baseline *baseline, const Engine *engine, const Engine *other,
+                        const ExplainOptions *options, GError **error) {
   Side **sides = baseline->sides;
   sides[CANDIDATE] = side_as_built(engine, options->returns, error);
   if (!sides[CANDIDATE])
     return false;
-  sides[BASELINE] = options->baseline
-                        ? side_with(engine, options->returns, options->baseline, error)
-                        : side_strict(engine, options->returns, error);
+  sides[BASELINE] = other ? side_as_built(other, options->returns, error)
+                          : side_strict(engine, options->returns, error);
   unsigned units = side_unit_count(sides[CANDIDATE]);
   baseline->contrast = (Contrast){.sides = {sides[0], sides[1]},
                                   .goal = goal_same_bits(baseline->comparator),
@@ -34,26 +33,25 @@ static bool build_sides(Baseline *baseline, const Engine *engine, const ExplainO
   return true;
 }
 
-static SideBuild build_of(const Side *side) {
-  return (SideBuild){side->objects, &side->link,
-                     side->units ? (const Unit *const *)side->units->pdata : NULL, side->strict};
+static SideBuild build_of(Engine *engine, const Side *side) {
+  return (SideBuild){engine, side->objects, &side->link, side->strict};
 }
 
-Baseline *baseline_establish(Engine *engine, const ExplainOptions *options, const Caution *caution,
-                             GError **error) {
+Baseline *baseline_establish(Engine *engine, Engine *other, const ExplainOptions *options,
+                             const Caution *caution, GError **error) {
   g_autoptr(Baseline) baseline = g_new0(Baseline, 1);
   baseline->comparator = comparator_new(options->tolerance, options->only, options->ignore);
   progress_step("building the baseline");
-  if (!build_sides(baseline, engine, options, error))
+  if (!build_sides(baseline, engine, other, options, error))
     return NULL;
   progress_step("repeating both builds");
-  RepeatsRequest request = {.baseline = build_of(baseline->sides[BASELINE]),
-                            .candidate = build_of(baseline->sides[CANDIDATE]),
+  RepeatsRequest request = {.baseline = build_of(other ? other : engine, baseline->sides[BASELINE]),
+                            .candidate = build_of(engine, baseline->sides[CANDIDATE]),
                             .timeout = options->timeout,
                             .returns = options->returns,
                             .least_runs = caution->least_runs,
                             .varying_runs = caution->varying_runs};
-  baseline->repeats = repeats_run(engine, baseline->comparator, &request, error);
+  baseline->repeats = repeats_run(baseline->comparator, &request, error);
   if (!baseline->repeats)
     return NULL;
   baseline->contrast.runs[BASELINE] = baseline->repeats->baseline;
@@ -75,8 +73,14 @@ bool baseline_deviates(const Baseline *baseline) {
   return contrast_effect(contrast, contrast->runs[BASELINE], contrast->runs[CANDIDATE]) > 0;
 }
 
-static LadderSide ladder_side_of(const Side *side) {
-  return (LadderSide){.pieces = side->strict ? NULL : side->pieces, .link = &side->link};
+static LadderSide ladder_side_of(const Contrast *contrast, SideIndex index) {
+  const Side *side = contrast->sides[index];
+  const Trial *run = contrast->runs[index];
+  bool has_own_pace = !contrast->sides[BASELINE]->strict && run->status.end == RUN_EXITED;
+  return (LadderSide){.pieces = side->strict ? NULL : side->pieces,
+                      .link = &side->link,
+                      .engine = side->engine,
+                      .run = has_own_pace ? run : NULL};
 }
 
 References *baseline_references(const Baseline *baseline, const ExplainOptions *options,
@@ -86,8 +90,8 @@ References *baseline_references(const Baseline *baseline, const ExplainOptions *
   const Contrast *contrast = &baseline->contrast;
   LadderRequest request = {.engine = contrast->sides[CANDIDATE]->engine,
                            .launched = options->launched,
-                           .candidate = ladder_side_of(contrast->sides[CANDIDATE]),
-                           .baseline = ladder_side_of(contrast->sides[BASELINE]),
+                           .candidate = ladder_side_of(contrast, CANDIDATE),
+                           .baseline = ladder_side_of(contrast, BASELINE),
                            .pairs =
                                &(TrialPair){contrast->runs[BASELINE], contrast->runs[CANDIDATE]},
                            .pair_count = 1,

@@ -19,8 +19,9 @@ typedef struct {
   GPtrArray *varying_runs; /* as repeats_recheck leaves them */
 } Caution;
 
-Baseline *baseline_establish(Engine *engine, const ExplainOptions *options, const Caution *caution,
-                             GError **error);
+/* The engines are as for `explain`. */
+Baseline *baseline_establish(Engine *engine, Engine *other, const ExplainOptions *options,
+                             const Caution *caution, GError **error);
 void baseline_free(Baseline *baseline);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Baseline, baseline_free)
 

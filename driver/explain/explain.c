@@ -35,9 +35,9 @@ static const char *why_unchecked(const Contrast *contrast, const ExplainOptions 
 
 /* The references come last, so that the cure does not wait for them. But a tolerance applies to a
  * binary file only once a reference has shown what it holds. */
-static bool analyse(Round *round, Engine *engine, const ExplainOptions *options,
+static bool analyse(Round *round, Engine *engine, Engine *other, const ExplainOptions *options,
                     const Caution *caution, GError **error) {
-  round->baseline = baseline_establish(engine, options, caution, error);
+  round->baseline = baseline_establish(engine, other, options, caution, error);
   if (!round->baseline)
     return false;
   if (has_tolerance(options->tolerance)) {
@@ -62,7 +62,6 @@ static bool analyse(Round *round, Engine *engine, const ExplainOptions *options,
 
 typedef struct {
   const Ledger *ledger;
-  const Engine *engine;
   GHashTable *changed; /* the ids of outputs that the candidate changes */
   GPtrArray *varying_runs;
 } Recheck;
@@ -77,9 +76,8 @@ static bool recheck(const Recheck *work, Trial *base, Trial *changed, GError **e
   for (size_t i = 0; !is_expected && id_at(description, i); i++)
     is_expected = g_hash_table_contains(work->changed, id_at(description, i));
   const Comparator *comparator = work->ledger->comparator;
-  return is_expected ||
-         (repeats_recheck(work->engine, comparator, base, work->varying_runs, error) &&
-          repeats_recheck(work->engine, comparator, changed, work->varying_runs, error));
+  return is_expected || (repeats_recheck(comparator, base, work->varying_runs, error) &&
+                         repeats_recheck(comparator, changed, work->varying_runs, error));
 }
 
 /* A pair that differs only in outputs which the candidate leaves alone may do so by chance. */
@@ -93,7 +91,7 @@ static bool recheck_pairs(const Round *round, GPtrArray *varying_runs, GError **
   g_autoptr(GHashTable) changed = g_hash_table_new(g_str_hash, g_str_equal);
   for (size_t i = 0; id_at(whole, i); i++)
     g_hash_table_add(changed, (gpointer)id_at(whole, i));
-  Recheck work = {round->ledger, contrast->sides[CANDIDATE]->engine, changed, varying_runs};
+  Recheck work = {round->ledger, changed, varying_runs};
   FOR_EACH (const MechanismPair, pair, attribution->pairs->list)
     if (!recheck(&work, pair->without, pair->with, error))
       return false;
@@ -122,14 +120,14 @@ static Explanation *write_down(const Round *round, const ExplainOptions *options
   return written ? g_steal_pointer(&explanation) : NULL;
 }
 
-Explanation *explain(Engine *engine, Results *results, const ExplainOptions *options,
+Explanation *explain(Engine *engine, Engine *other, Results *results, const ExplainOptions *options,
                      GError **error) {
   g_autoptr(GPtrArray) varying = g_ptr_array_new_with_free_func((GDestroyNotify)trial_unref);
   Caution caution = {0, varying};
   for (unsigned number = 0; number < MAX_ROUNDS; number++) {
     guint known = varying->len;
     g_auto(Round) round = {.ledger = ledger_new(results)};
-    if (!analyse(&round, engine, options, &caution, error) ||
+    if (!analyse(&round, engine, other, options, &caution, error) ||
         !recheck_pairs(&round, varying, error))
       return NULL;
     const char *contradiction =

@@ -10,8 +10,9 @@ typedef struct {
   Depth depth;
   ReferenceChoice reference;
   int reference_bits;
-  char *stable;   /* a compiler call that builds the alternative algorithm, or NULL */
-  char *baseline; /* a compiler, flags or both to compare with; NULL: the strict build */
+  char *stable; /* a compiler call that builds the alternative algorithm, or NULL */
+  /* The other side, in the user's words. With none of them, it is the strict build. */
+  char *baseline, *baseline_run, *baseline_build;
   Tolerance tolerance;
   GStrv only, ignore, returns;
   bool detect_only; /* attributes nothing */
@@ -30,8 +31,8 @@ typedef struct {
   char *policy;    /* the text of restore.policy, or NULL if nothing is to be restored */
 } Explanation;
 
-/* Publishes nothing. */
-Explanation *explain(Engine *engine, Results *results, const ExplainOptions *options,
+/* `other` is the baseline's engine, or NULL for the strict build. Publishes nothing. */
+Explanation *explain(Engine *engine, Engine *other, Results *results, const ExplainOptions *options,
                      GError **error);
 void explanation_free(Explanation *explanation);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Explanation, explanation_free)

@@ -63,7 +63,7 @@ static GArray *places_that_differ(const Contrast *contrast) {
   const LinkEdit *link = &contrast->sides[BASELINE]->link;
   g_autofree bool *differ = units_that_differ(contrast);
   GArray *places = g_array_new(FALSE, FALSE, sizeof(unsigned));
-  if (link->off || link->linkers)
+  if (link->off || contrast->sides[BASELINE]->engine != contrast->sides[CANDIDATE]->engine)
     g_array_append_val(places, units);
   for (int with_operations = 0; with_operations <= 1; with_operations++)
     for (unsigned i = 0; i < units; i++)

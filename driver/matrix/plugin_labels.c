@@ -67,7 +67,7 @@ static bool analyse_row(const Experiment *experiment, Engine *engine, const char
                             .all_pairs = true,
                             .only = (char *[]){output, NULL},
                             .timeout = experiment->engine->timeout};
-  g_autoptr(Explanation) explanation = explain(engine, experiment->results, &options, error);
+  g_autoptr(Explanation) explanation = explain(engine, NULL, experiment->results, &options, error);
   if (!explanation)
     return false;
   if (!has_same(explanation->program, row->record, "strict_bits") ||

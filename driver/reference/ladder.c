@@ -69,7 +69,8 @@ static bool run_check(unsigned check, void *data, GError **error) {
                            : check == CHECK_STRICT ? checks->ladder->side
                                                    : checks->ladder->shadowed;
   if (!(checks->wanted & NEEDS_CHECK(check)) ||
-      (check == CHECK_OTHER_SIDE && !ladder_side_takes_plugin(request, side)))
+      (check == CHECK_OTHER_SIDE &&
+       !(ladder_side_takes_plugin(request, side) && ladder_side_has_runtime(side, NULL))))
     return true;
   Reference reference = reference_of_check(checks->rung, check);
   bool is_own = is_other || reference.kind == REFERENCE_STABLE;
@@ -148,7 +149,7 @@ static bool add_strict_runs(const Ladder *ladder, const Rung *rung, GError **err
 
 static bool is_small(const Ladder *ladder, const Rung *wide) {
   goffset bytes = 0;
-  for (guint i = 0; i < ladder_unit_count(ladder->request); i++) {
+  for (guint i = 0; i < ladder_build_of(ladder->request, ladder->shadowed)->units->len; i++) {
     GStatBuf status;
     bytes += g_stat(wide->objects[i]->path, &status) == 0 ? status.st_size : 0;
   }
@@ -196,7 +197,8 @@ static bool try_stand_in(Ladder *ladder, StandIn **stand_in, GError **error) {
   if (!add_strict_runs(ladder, &none, error))
     return false;
   g_autoptr(GError) failure = NULL;
-  g_autoptr(StandIn) found = stand_in_new(ladder->request->engine->build, ladder->side, &failure);
+  g_autoptr(StandIn) found =
+      stand_in_new(ladder_build_of(ladder->request, ladder->side), ladder->side, &failure);
   ladder->shadowed = found ? &found->side : NULL;
   if (found && add_checks(ladder, &none, NEEDS_CHECK(CHECK_STAND_IN), &failure)) {
     *stand_in = needs_of(ladder) ? g_steal_pointer(&found) : NULL;
@@ -215,10 +217,15 @@ References *ladder_climb(const LadderRequest *request, GError **error) {
   const LadderSide *side = &request->candidate;
   const LadderSide *other = &request->baseline;
   Ladder ladder = {request, side, side, other, references};
-  if (!ladder_side_takes_plugin(request, side) && ladder_side_takes_plugin(request, other))
+  if (ladder_side_fitness(request, other) > ladder_side_fitness(request, side))
     ladder = (Ladder){request, other, other, side, references};
   bool wants_shadows = request->choice != USE_NONE && request->choice != USE_STABLE &&
                        (request->choice != USE_AUTO || needs_of(&ladder));
+  g_autoptr(GError) failure = NULL;
+  if (wants_shadows && !ladder_side_has_runtime(ladder.side, &failure)) {
+    give_up(references, failure);
+    wants_shadows = false;
+  }
   g_autoptr(StandIn) stand_in = NULL;
   if (wants_shadows && !ladder_side_takes_plugin(request, ladder.side)) {
     if (!try_stand_in(&ladder, &stand_in, error))

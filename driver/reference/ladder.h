@@ -18,6 +18,8 @@ typedef struct {
   const Workpiece *pieces; /* one for each unit; NULL if there is no such side */
   const LinkEdit *link;    /* or NULL */
   const Build *build;      /* that has the pieces' units, if it is not the request's; or NULL */
+  const Engine *engine;    /* that runs it, if it is not the request's; or NULL */
+  const Trial *run;        /* tells how long it takes, if the first pair's base does not; or NULL */
 } LadderSide;
 
 /* Two runs whose differences are to be judged. */
@@ -31,7 +33,7 @@ typedef struct {
   char *const *environment; /* NAME=VALUE, or NULL */
   bool launched;            /* runs go through a launcher, so their processor time is unknown */
   LadderSide candidate;
-  LadderSide baseline; /* only if it is another compiler or other flags, not the strict build */
+  LadderSide baseline; /* only if it is not the candidate's strict build */
   const TrialPair *pairs;
   size_t pair_count; /* at least one */
   /* It learns from the references what binary files hold, so cite it only afterwards. */

@@ -6,7 +6,9 @@
 
 #include <glib/gstdio.h>
 
-void modules_detach_unit(Unit *unit) {
+/* Rewrites a unit's paths so that it compiles in any folder. Flang looks for modules in the current
+ * one first, where the build's own may lie. */
+static void detach_unit(Unit *unit) {
   g_autoptr(GStrvBuilder) flags = g_strv_builder_new();
   for (char **flag = unit->flags; *flag; flag++) {
     if (!g_str_has_prefix(*flag, "-I") || (!(*flag)[2] && !flag[1])) {
@@ -67,8 +69,21 @@ static bool move_modules(const char *folder, void *scratch, GError **error) {
   return g_rename(scratch, folder) == 0 || fail_with_errno(error, "cannot make %s", folder);
 }
 
+static int by_age_of_object(gconstpointer a, gconstpointer b) {
+  const Unit *units[] = {*(Unit *const *)a, *(Unit *const *)b};
+  gint64 x = units[0]->object ? path_change_time(units[0]->object) : 0;
+  gint64 y = units[1]->object ? path_change_time(units[1]->object) : 0;
+  return (x > y) - (x < y);
+}
+
 /* The folder is named by what it holds, as compiles take the store's files never to change. */
-bool modules_provide(Store *store, const GPtrArray *units, GError **error) {
+bool modules_provide(Store *store, GPtrArray *units, GError **error) {
+  if (!units->len)
+    return true;
+  /* The build has compiled them in an order that works. */
+  g_ptr_array_sort(units, by_age_of_object);
+  for (guint i = 0; i < units->len; i++)
+    detach_unit(units->pdata[i]);
   g_autofree char *scratch = store_scratch_path(store, "modules");
   if (!remove_tree(scratch, error) || !make_directory(scratch, error) ||
       (units->len > 1 && !write_all_modules(units, scratch, error)))

@@ -1,13 +1,9 @@
-/* Each Fortran compiler has its own format of module files, so a stand-in makes them again. */
+/* A Fortran compiler cannot read the module files that another has left in the build. */
 #pragma once
 
 #include "capture/build.h"
 #include "variants/store.h"
 
-/* Rewrites a unit's paths so that it compiles in any folder. Flang looks for modules in the current
- * one first, where the build's own may lie. */
-void modules_detach_unit(Unit *unit);
-
-/* Makes the modules of detached `units`, and moves each unit to the folder that holds them. Any
- * order will do, but one in which they can be compiled costs least. */
-bool modules_provide(Store *store, const GPtrArray *units, GError **error);
+/* Makes the module files of `units`, which have their new compiler, in a folder of the store, and
+ * has the units compiled there. Reorders `units`. */
+bool modules_provide(Store *store, GPtrArray *units, GError **error);

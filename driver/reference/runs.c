@@ -7,38 +7,67 @@
 #include "variants/shadow.h"
 
 #include <math.h>
+#include <sys/utsname.h>
 
 /* A reference that takes this much more processor time than the base run is taken not to end. */
 static const double slack_seconds = 5, wide_factor = 300, mpfr_factor = 2000;
 /* A run that used less than this share of a core was waiting for something else than a core. */
 static const double waiting_share = 0.01;
 
-guint ladder_unit_count(const LadderRequest *request) {
-  return (request->build ? request->build : request->engine->build)->units->len;
+static const Engine *engine_of(const LadderRequest *request, const LadderSide *side) {
+  return side->engine ? side->engine : request->engine;
+}
+
+const Build *ladder_build_of(const LadderRequest *request, const LadderSide *side) {
+  if (side->build)
+    return side->build;
+  return request->build ? request->build : engine_of(request, side)->build;
 }
 
 bool ladder_side_takes_plugin(const LadderRequest *request, const LadderSide *side) {
-  for (guint i = 0; side->pieces && i < ladder_unit_count(request); i++)
+  for (guint i = 0; side->pieces && i < ladder_build_of(request, side)->units->len; i++)
     if (!compiler_takes_plugin(side->pieces[i].unit->compiler, NULL))
       return false;
   return side->pieces != NULL;
 }
 
-static double seconds_allowed(const LadderRequest *request, const Reference *reference) {
+static char *processor_of(const LadderSide *side) {
+  return compiler_target_processor(side->pieces->unit->compiler, side->pieces->unit->flags);
+}
+
+bool ladder_side_has_runtime(const LadderSide *side, GError **error) {
+  g_autofree char *processor = processor_of(side);
+  g_autoptr(GStrvBuilder) flags = g_strv_builder_new();
+  return shadow_add_link_flags(reference_kind_names[REFERENCE_WIDE], processor, flags, NULL) ||
+         fail(error, "this installation computes no references for %s programs", processor);
+}
+
+int ladder_side_fitness(const LadderRequest *request, const LadderSide *side) {
+  if (!side->pieces || !ladder_side_has_runtime(side, NULL))
+    return 0;
+  struct utsname system;
+  uname(&system);
+  g_autofree char *processor = processor_of(side);
+  return 1 + g_str_equal(processor, system.machine) + 2 * ladder_side_takes_plugin(request, side);
+}
+
+static double seconds_allowed(const LadderRequest *request, const LadderSide *side,
+                              const Reference *reference) {
   double factor = reference->kind == REFERENCE_MPFR
                       ? mpfr_factor * fmax(1, (double)reference->bits / FIRST_MPFR_BITS)
                       : wide_factor;
-  const RunStatus *base = &request->pairs->base->status;
+  const RunStatus *base = &(side->run ? side->run : request->pairs->base)->status;
   return slack_seconds + factor * (request->launched ? base->seconds : base->cpu_seconds);
 }
 
 /* Time limits go by the clock, so a run that a busy machine cut short gets a longer one. */
-static Trial *try_within(const LadderRequest *request, const Build *build, TrialRequest wanted,
+static Trial *try_within(const Engine *engine, const Build *build, TrialRequest wanted,
                          double allowed, GError **error) {
   wanted.patient = true;
-  for (wanted.timeout = allowed + request->engine->timeout;;) {
-    g_autoptr(Trial) trial = build ? engine_try_other(request->engine, build, &wanted, error)
-                                   : engine_try(request->engine, &wanted, error);
+  for (wanted.timeout = allowed + engine->timeout;;) {
+    g_autoptr(Trial) trial = build != engine->build
+                                 ? engine_try_other(engine, build, &wanted, error)
+                                 : engine_try(engine, &wanted, error);
     if (!trial || trial->status.end != RUN_TIMED_OUT || trial->status.flooded)
       return g_steal_pointer(&trial);
     double used = trial->status.cpu_seconds;
@@ -71,7 +100,7 @@ static bool compile_unit(unsigned index, void *data, GError **error) {
 
 const Object **reference_compile(const LadderRequest *request, const LadderSide *side,
                                  ReferenceKind kind, GError **error) {
-  guint count = ladder_unit_count(request);
+  guint count = ladder_build_of(request, side)->units->len;
   g_autofree const Object **objects = g_new0(const Object *, count);
   Compilation job = {side->pieces, kind, !request->launched, objects};
   return parallel_for(count, compile_unit, &job, error) ? g_steal_pointer(&objects) : NULL;
@@ -94,8 +123,7 @@ static GStrv environment_of(const LadderRequest *request, const Reference *refer
 Trial *reference_run(const LadderRequest *request, const LadderSide *side,
                      const Object *const *objects, const Reference *reference, unsigned operations,
                      GError **error) {
-  const Unit *unit = side->pieces->unit;
-  g_autofree char *processor = compiler_target_processor(unit->compiler, unit->flags);
+  g_autofree char *processor = processor_of(side);
   LinkEdit link = side->link ? *side->link : (LinkEdit){0};
   g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
   if (link.flags)
@@ -108,9 +136,9 @@ Trial *reference_run(const LadderRequest *request, const LadderSide *side,
   link.off = BMOA_ALL_MECHANISMS;
 
   g_auto(GStrv) environment = environment_of(request, reference, operations);
-  return try_within(request, side->build ? side->build : request->build,
+  return try_within(engine_of(request, side), ladder_build_of(request, side),
                     (TrialRequest){.objects = objects, .link = &link, .environment = environment},
-                    seconds_allowed(request, reference), error);
+                    seconds_allowed(request, side, reference), error);
 }
 
 /* The alternative program is built strictly, and stands where the user's own does. */
@@ -141,7 +169,7 @@ Trial *reference_run_stable(const LadderRequest *request, Build **build, GError 
       return NULL;
   }
   return try_within(
-      request, *build,
+      engine, *build,
       (TrialRequest){.objects = objects, .link = &(LinkEdit){.off = BMOA_ALL_MECHANISMS}},
-      seconds_allowed(request, &(Reference){.kind = REFERENCE_STABLE}), error);
+      seconds_allowed(request, &request->candidate, &(Reference){.kind = REFERENCE_STABLE}), error);
 }

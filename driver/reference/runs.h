@@ -3,8 +3,11 @@
 
 #include "reference/ladder.h"
 
-guint ladder_unit_count(const LadderRequest *request);
+const Build *ladder_build_of(const LadderRequest *request, const LadderSide *side);
 bool ladder_side_takes_plugin(const LadderRequest *request, const LadderSide *side);
+bool ladder_side_has_runtime(const LadderSide *side, GError **error);
+/* Higher for a side whose shadows need no stand-in and no emulator; 0 if it can have none. */
+int ladder_side_fitness(const LadderRequest *request, const LadderSide *side);
 
 /* One object for each unit, to g_free: with shadows, or for REFERENCE_STABLE only strict. */
 const Object **reference_compile(const LadderRequest *request, const LadderSide *side,

@@ -1,6 +1,5 @@
 #include "reference/stand_in.h"
 
-#include "capture/paths.h"
 #include "reference/modules.h"
 #include "reference/refused_flags.h"
 #include "support/install.h"
@@ -8,9 +7,7 @@
 
 typedef struct {
   Store *store;
-  const LadderSide *side;
   Build *build;
-  GHashTable *copies; /* a Unit or Product of the user's build -> that of the stand-in's */
   bool has_other_fortran;
 } Copying;
 
@@ -74,40 +71,20 @@ static bool convert_unit(unsigned index, void *data, GError **error) {
   return true;
 }
 
-static int by_age_of_object(gconstpointer a, gconstpointer b) {
-  const Unit *units[] = {*(Unit *const *)a, *(Unit *const *)b};
-  gint64 x = units[0]->object ? path_change_time(units[0]->object) : 0;
-  gint64 y = units[1]->object ? path_change_time(units[1]->object) : 0;
-  return (x > y) - (x < y);
-}
-
-static bool copy_units(Copying *copying, const GPtrArray *units, GError **error) {
+static bool convert_units(Copying *copying, GError **error) {
+  const GPtrArray *units = copying->build->units;
   g_autoptr(GPtrArray) fortran = g_ptr_array_new();
   for (guint i = 0; i < units->len; i++) {
-    const Unit *own = copying->side->pieces[i].unit;
-    Unit *copy =
-        build_add_unit(copying->build, own->compiler, own->directory, own->source, own->language);
-    copy->flags = g_strdupv(own->flags);
-    copy->object = g_strdup(((const Unit *)units->pdata[i])->object);
-    g_hash_table_insert(copying->copies, units->pdata[i], copy);
-    if (own->language == LANGUAGE_FORTRAN && !compiler_takes_plugin(own->compiler, NULL))
-      g_ptr_array_add(fortran, copy);
+    Unit *unit = units->pdata[i];
+    if (unit->language == LANGUAGE_FORTRAN && !compiler_takes_plugin(unit->compiler, NULL))
+      g_ptr_array_add(fortran, unit);
   }
-  /* The build has compiled them in an order that works. */
-  g_ptr_array_sort(fortran, by_age_of_object);
-  for (guint i = 0; i < units->len; i++)
-    g_clear_pointer(&((Unit *)copying->build->units->pdata[i])->object, g_free);
-  if (!parallel_for(units->len, convert_unit, copying, error))
-    return false;
-  for (guint i = 0; i < fortran->len; i++)
-    modules_detach_unit(fortran->pdata[i]);
   copying->has_other_fortran = fortran->len > 0;
-  return !fortran->len || modules_provide(copying->store, fortran, error);
-}
-
-static void add_texts(Product *product, char *const *texts) {
-  for (; texts && *texts; texts++)
-    g_array_append_vals(product->arguments, &(Argument){.text = g_strdup(*texts)}, 1);
+  if (!parallel_for(units->len, convert_unit, copying, error) ||
+      !modules_provide(copying->store, fortran, error))
+    return false;
+  build_forget_objects(copying->build);
+  return true;
 }
 
 static void drop_refused_arguments(Store *store, const Compiler *author, Product *product) {
@@ -115,10 +92,7 @@ static void drop_refused_arguments(Store *store, const Compiler *author, Product
   FlagQuestion question = {store, author, product->linker, product->directory,
                            (char *[]){"-w", "-###", "/dev/null", NULL}};
   g_autofree bool *refused = flags_refused(&question, flags);
-  guint word = g_strv_length(flags);
-  for (guint i = product->arguments->len; i-- > 0;)
-    if (g_array_index(product->arguments, Argument, i).text && refused[--word])
-      g_array_remove_index(product->arguments, i);
+  product_drop_flags(product, refused);
 }
 
 /* Its objects need the stand-in's runtimes, such as those of Fortran and OpenMP. */
@@ -140,43 +114,26 @@ static bool convert_link(const Copying *copying, Product *product, GError **erro
   /* Clang may call libm where GCC does not. */
   g_strv_builder_add(builder, "-lm");
   g_auto(GStrv) flags = g_strv_builder_end(builder);
-  add_texts(product, flags);
+  product_add_texts(product, flags);
   return true;
-}
-
-static bool copy_product(const Copying *copying, const Product *own, GError **error) {
-  Product *copy = (Product *)build_add_copy(copying->build, own, own->path);
-  g_hash_table_insert(copying->copies, (gpointer)own, copy);
-  copy->archiver = g_strdup(own->archiver);
-  for (guint i = 0; i < copy->arguments->len; i++) {
-    Argument *argument = &g_array_index(copy->arguments, Argument, i);
-    argument->unit = g_hash_table_lookup(copying->copies, argument->unit);
-    argument->product = g_hash_table_lookup(copying->copies, argument->product);
-  }
-  if (!own->linker)
-    return true;
-  const LinkEdit *edit = copying->side->link;
-  if (edit) {
-    copy->linker = product_linker(own, edit);
-    add_texts(copy, edit->flags);
-  }
-  return convert_link(copying, copy, error);
 }
 
 StandIn *stand_in_new(const Build *build, const LadderSide *side, GError **error) {
   g_autoptr(StandIn) stand_in = g_new0(StandIn, 1);
-  stand_in->build = build_new(build->root);
-  g_autoptr(GHashTable) copies = g_hash_table_new(NULL, NULL);
-  Copying copying = {side->pieces->store, side, stand_in->build, copies, false};
-  if (!copy_units(&copying, build->units, error))
+  stand_in->build = build_copy(build);
+  Copying copying = {side->pieces->store, stand_in->build, false};
+  if (!convert_units(&copying, error))
     return NULL;
-  for (guint i = 0; i < build->products->len; i++)
-    if (!copy_product(&copying, build->products->pdata[i], error))
+  for (guint i = 0; i < build->products->len; i++) {
+    Product *product = stand_in->build->products->pdata[i];
+    if (product->linker && !convert_link(&copying, product, error))
       return NULL;
+  }
   Workpiece *pieces = g_memdup2(side->pieces, build->units->len * sizeof *pieces);
   for (guint i = 0; i < build->units->len; i++)
     pieces[i].unit = stand_in->build->units->pdata[i];
-  stand_in->side = (LadderSide){.pieces = pieces, .build = stand_in->build};
+  stand_in->side = (LadderSide){
+      .pieces = pieces, .build = stand_in->build, .engine = side->engine, .run = side->run};
   return g_steal_pointer(&stand_in);
 }
 

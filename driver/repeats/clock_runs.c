@@ -16,14 +16,14 @@ static char *preload_setting(GError **error) {
   return library ? g_strconcat(others ? others : "", others ? ":" : "", library, NULL) : NULL;
 }
 
-static Trial *run_with(const Engine *engine, const Trial *first, TrialRequest request,
-                       const char *clock, const char *preload, GError **error) {
+static Trial *run_with(const Trial *first, TrialRequest request, const char *clock,
+                       const char *preload, GError **error) {
   g_auto(GStrv) environment =
       g_environ_setenv(g_strdupv(first->environment), BMOA_ENV_CLOCK, clock, TRUE);
   if (preload)
     environment = g_environ_setenv(environment, "LD_PRELOAD", preload, TRUE);
   request.environment = environment;
-  return engine_repeat(engine, first, &request, error);
+  return trial_repeat(first, &request, error);
 }
 
 /* The loader names a library that it cannot load, as into a program for another processor. */
@@ -36,29 +36,28 @@ static bool mentions_library(const Trial *trial) {
 }
 
 /* Some tools take no preloaded library, or no other clock. The program itself still can. */
-static Trial *run_with_clock(const Engine *engine, const Trial *first, TrialRequest request,
-                             const char *clock, GError **error) {
+static Trial *run_with_clock(const Trial *first, TrialRequest request, const char *clock,
+                             GError **error) {
   g_autofree char *preload = preload_setting(error);
-  g_autoptr(Trial) trial = preload ? run_with(engine, first, request, clock, preload, error) : NULL;
+  g_autoptr(Trial) trial = preload ? run_with(first, request, clock, preload, error) : NULL;
   if (!trial || (run_status_equal(&trial->status, &first->status) && !mentions_library(trial)))
     return g_steal_pointer(&trial);
-  return run_with(engine, first, request, clock, NULL, error);
+  return run_with(first, request, clock, NULL, error);
 }
 
-Trial *repeat_with_any_clock(const Engine *engine, const Trial *first, unsigned repeat,
-                             GError **error) {
+Trial *repeat_with_any_clock(const Trial *first, unsigned repeat, GError **error) {
   TrialRequest request = {.repeat = repeat, .environment = first->environment};
   if (repeat % 2) {
-    g_autoptr(Trial) slow = run_with_clock(engine, first, request, BMOA_CLOCK_SLOW, error);
+    g_autoptr(Trial) slow = run_with_clock(first, request, BMOA_CLOCK_SLOW, error);
     if (!slow || run_status_equal(&slow->status, &first->status))
       return g_steal_pointer(&slow);
   }
-  return engine_repeat(engine, first, &request, error);
+  return trial_repeat(first, &request, error);
 }
 
-Trial *repeat_with_jumping_clock(const Engine *engine, const Trial *first, GError **error) {
+Trial *repeat_with_jumping_clock(const Trial *first, GError **error) {
   TrialRequest request = {.patient = true,
                           .timeout =
                               jumping_slack_seconds + jumping_slack_factor * first->status.seconds};
-  return run_with_clock(engine, first, request, BMOA_CLOCK_JUMPING, error);
+  return run_with_clock(first, request, BMOA_CLOCK_JUMPING, error);
 }

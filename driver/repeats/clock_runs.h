@@ -4,8 +4,7 @@
 #include "variants/engine.h"
 
 /* Odd repeats have a slow clock, unless the program then ends otherwise than in `first`. */
-Trial *repeat_with_any_clock(const Engine *engine, const Trial *first, unsigned repeat,
-                             GError **error);
+Trial *repeat_with_any_clock(const Trial *first, unsigned repeat, GError **error);
 
 /* It may end early, as a time limit of its own runs out. */
-Trial *repeat_with_jumping_clock(const Engine *engine, const Trial *first, GError **error);
+Trial *repeat_with_jumping_clock(const Trial *first, GError **error);

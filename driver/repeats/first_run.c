@@ -18,9 +18,17 @@ static bool check_returns(char *const *returns, const Trial *trial, GError **err
   return true;
 }
 
+static bool check_start(const Trial *trial, const char *command, GError **error) {
+  int code = trial->status.code;
+  g_autofree char *words = trial_last_words(trial);
+  if (code == SHELL_CANNOT_RUN || code == SHELL_CANNOT_RUN + 1)
+    return fail(error, "%s could not start the program (exit status %d)%s", command, code, words);
+  return observation_has_runtime(trial->observation) ||
+         fail(error, "%s started no program that the build links; check --run%s", command, words);
+}
+
 static bool check_ending(const RepeatsRequest *request, const Trial *trial, GError **error) {
   const char *who = request->baseline.strict ? "strict" : "baseline";
-  int code = trial->status.code;
   int signal = run_status_signal(&trial->status);
   g_autofree char *words = trial_last_words(trial);
   if (trial->status.flooded)
@@ -36,23 +44,38 @@ static bool check_ending(const RepeatsRequest *request, const Trial *trial, GErr
   if (signal)
     return fail(error, "the program crashes even in the %s build: %s (signal %d)%s", who,
                 g_strsignal(signal), signal, words);
-  if (code == SHELL_CANNOT_RUN || code == SHELL_CANNOT_RUN + 1)
-    return fail(error, "the run command could not start the program (exit status %d)%s", code,
-                words);
-  if (!observation_has_runtime(trial->observation))
-    return fail(error, "the run command started no program that the build links; check --run%s",
-                words);
-  return true;
+  return check_start(trial,
+                     request->baseline.engine == request->candidate.engine
+                         ? "the run command"
+                         : "the baseline's run command",
+                     error);
 }
 
-Trial *first_run_try(Engine *engine, const RepeatsRequest *request, GError **error) {
-  const SideBuild *side = &request->baseline;
-  engine->timeout = request->timeout;
-  g_autoptr(Trial) trial =
-      engine_try(engine, &(TrialRequest){side->objects, side->link, .patient = true}, error);
-  if (!trial || !check_ending(request, trial, error) ||
-      !check_returns(request->returns, trial, error))
-    return NULL;
-  engine->timeout = slack_seconds + slack_factor * trial->status.seconds;
-  return g_steal_pointer(&trial);
+static Trial *try_patiently(const RepeatsRequest *request, const SideBuild *side, GError **error) {
+  TrialRequest patient = {side->objects, side->link, .patient = true, .timeout = request->timeout};
+  Trial *trial = engine_try(side->engine, &patient, error);
+  if (trial)
+    side->engine->timeout = trial->status.end == RUN_TIMED_OUT
+                                ? request->baseline.engine->timeout
+                                : slack_seconds + slack_factor * trial->status.seconds;
+  return trial;
+}
+
+Trial *first_run_of_baseline(const RepeatsRequest *request, GError **error) {
+  g_autoptr(Trial) trial = try_patiently(request, &request->baseline, error);
+  return trial && check_ending(request, trial, error) &&
+                 check_returns(request->returns, trial, error)
+             ? g_steal_pointer(&trial)
+             : NULL;
+}
+
+/* Emulated, unoptimized or with fewer threads, it may take any time longer than the baseline. */
+Trial *first_run_of_candidate(const RepeatsRequest *request, GError **error) {
+  const SideBuild *side = &request->candidate;
+  if (side->engine == request->baseline.engine)
+    return engine_try(side->engine, &(TrialRequest){side->objects, .link = side->link}, error);
+  g_autoptr(Trial) trial = try_patiently(request, side, error);
+  return trial && (trial->status.end != RUN_EXITED || check_start(trial, "the run command", error))
+             ? g_steal_pointer(&trial)
+             : NULL;
 }

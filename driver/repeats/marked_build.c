@@ -23,8 +23,8 @@ static bool has_time_of_day(Span bytes) {
   return false;
 }
 
-bool side_may_hold_its_time(const Engine *engine, const SideBuild *side) {
-  for (guint i = 0; i < engine->build->units->len; i++) {
+bool side_may_hold_its_time(const SideBuild *side) {
+  for (guint i = 0; i < side->engine->build->units->len; i++) {
     g_autoptr(GBytes) object = map_file(side->objects[i]->path, NULL);
     if (has_time_of_day(span_of(object)))
       return true;
@@ -33,35 +33,33 @@ bool side_may_hold_its_time(const Engine *engine, const SideBuild *side) {
 }
 
 typedef struct {
-  const Engine *engine;
   const SideBuild *side, *other;
   bool marks_integers;
   const Object **objects;
 } MarkedBuild;
 
-static const Unit *unit_of(const Engine *engine, const SideBuild *side, unsigned index) {
-  return side->units ? side->units[index] : engine->build->units->pdata[index];
+static const Unit *unit_of(const SideBuild *side, unsigned index) {
+  return side->engine->build->units->pdata[index];
 }
 
-static const Object *compile_as(const Engine *engine, const SideBuild *side, const Unit *unit,
-                                const char *const *more, GError **error) {
+static const Object *compile_as(const SideBuild *side, const Unit *unit, const char *const *more,
+                                GError **error) {
   g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
   if (side->strict)
     flags_add_strict(unit->compiler, builder);
   g_strv_builder_addv(builder, (const char **)more);
   g_auto(GStrv) flags = g_strv_builder_end(builder);
-  return compile_source(engine->store, unit, flags, error);
+  return compile_source(side->engine->store, unit, flags, error);
 }
 
 /* The sides were compiled at different times, whatever the time is now. */
-static GBytes *preprocess(const MarkedBuild *build, const SideBuild *side, unsigned index,
+static GBytes *preprocess(const MarkedBuild *build, const SideBuild *side, const Unit *unit,
                           GError **error) {
   static const char *const flags[][4] = {
       {"-E", "-D__DATE__=\"Jan  1 2001\"", "-D__TIME__=\"01:01:01\""},
       {"-E", "-D__DATE__=\"Feb  2 2002\"", "-D__TIME__=\"02:02:02\""}};
   const SideBuild *opposite = side == build->side ? build->other : build->side;
-  const Object *text = compile_as(build->engine, side, unit_of(build->engine, side, index),
-                                  flags[side < opposite], error);
+  const Object *text = compile_as(side, unit, flags[side < opposite], error);
   return text ? map_file(text->path, error) : NULL;
 }
 
@@ -74,44 +72,49 @@ static bool mark_fortran(const MarkedBuild *build, unsigned index, GError **erro
                                       MARKED("COMPILER_OPTIONS"),
                                       MARKED("COMPILER_VERSION"),
                                       NULL};
-  const Unit *unit = unit_of(build->engine, build->side, index);
+  const Unit *unit = unit_of(build->side, index);
   g_autofree char *path = g_canonicalize_filename(unit->source, unit->directory);
   g_autoptr(GBytes) source = map_file(path, NULL);
   Span text = span_of(source);
   if (text.size && (memmem(text.data, text.size, "compiler_", strlen("compiler_")) ||
                     memmem(text.data, text.size, "COMPILER_", strlen("COMPILER_"))))
-    build->objects[index] = compile_as(build->engine, build->side, unit, flags, error);
+    build->objects[index] = compile_as(build->side, unit, flags, error);
   return build->objects[index] != NULL;
 }
 
 static bool mark_unit(unsigned index, void *data, GError **error) {
   const MarkedBuild *build = data;
-  Unit unit = *unit_of(build->engine, build->side, index);
+  Unit unit = *unit_of(build->side, index);
   build->objects[index] = build->side->objects[index];
   if (unit.language == LANGUAGE_FORTRAN)
     return mark_fortran(build, index, error);
-  g_autoptr(GBytes) own = preprocess(build, build->side, index, error);
-  g_autoptr(GBytes) other = own ? preprocess(build, build->other, index, error) : NULL;
+  const Unit *counterpart =
+      build_counterpart(build->other->engine->build, build->side->engine->build, index);
+  if (!counterpart)
+    return true;
+  g_autoptr(GBytes) own = preprocess(build, build->side, &unit, error);
+  g_autoptr(GBytes) other = own ? preprocess(build, build->other, counterpart, error) : NULL;
   g_autofree char *text =
       other ? mark_source(span_of(own), span_of(other), build->marks_integers) : NULL;
   if (!text)
     return other != NULL;
-  g_autofree char *path = store_text(
-      build->engine->store, unit.language == LANGUAGE_C ? "marked.i" : "marked.ii", text, error);
+  g_autofree char *path =
+      store_text(build->side->engine->store, unit.language == LANGUAGE_C ? "marked.i" : "marked.ii",
+                 text, error);
   unit.source = path;
   build->objects[index] =
-      path ? compile_as(build->engine, build->side, &unit, (const char *[]){NULL}, error) : NULL;
+      path ? compile_as(build->side, &unit, (const char *[]){NULL}, error) : NULL;
   return build->objects[index] != NULL;
 }
 
 static bool try_marks(MarkedBuild *build, Trial **marked, GError **error) {
-  guint count = build->engine->build->units->len;
+  guint count = build->side->engine->build->units->len;
   g_autofree const Object **objects = build->objects = g_new0(const Object *, count);
   g_autoptr(GError) failure = NULL;
   if (parallel_for(count, mark_unit, build, &failure) &&
       memcmp((const void *)objects, (const void *)build->side->objects, count * sizeof *objects) !=
           0)
-    *marked = engine_try(build->engine,
+    *marked = engine_try(build->side->engine,
                          &(TrialRequest){objects, build->side->link, .patient = true}, &failure);
   if (!failure || error_is(failure, ERROR_TOOL))
     return true;
@@ -120,9 +123,9 @@ static bool try_marks(MarkedBuild *build, Trial **marked, GError **error) {
 }
 
 /* A marked integer may be a size or a count of steps, and break the program. */
-bool marked_build_try(const Engine *engine, const SideBuild *side, const SideBuild *other,
-                      const Trial *plain, Trial **marked, GError **error) {
-  MarkedBuild build = {engine, side, other, true, NULL};
+bool marked_build_try(const SideBuild *side, const SideBuild *other, const Trial *plain,
+                      Trial **marked, GError **error) {
+  MarkedBuild build = {side, other, true, NULL};
   if (!try_marks(&build, marked, error))
     return false;
   if (*marked && run_status_equal(&(*marked)->status, &plain->status))

@@ -4,9 +4,9 @@
 #include "repeats/repeats.h"
 
 /* Whether the side holds the time of day at which it was compiled, as each variant then will. */
-bool side_may_hold_its_time(const Engine *engine, const SideBuild *side);
+bool side_may_hold_its_time(const SideBuild *side);
 
 /* Runs `side` with marks on what `other` lacks. `*marked` stays NULL if there is nothing to mark,
  * or if that does not build. `plain` is the side's own run. */
-bool marked_build_try(const Engine *engine, const SideBuild *side, const SideBuild *other,
-                      const Trial *plain, Trial **marked, GError **error);
+bool marked_build_try(const SideBuild *side, const SideBuild *other, const Trial *plain,
+                      Trial **marked, GError **error);

@@ -41,7 +41,6 @@ void repeats_free(Repeats *repeats) {
 }
 
 typedef struct {
-  const Engine *engine;
   const Repeats *repeats;
   unsigned first_repeat;
   Trial **trials; /* the candidate's and the baseline's in turn */
@@ -50,21 +49,21 @@ typedef struct {
 static bool run_repeat(unsigned index, void *data, GError **error) {
   const Round *round = data;
   round->trials[index] =
-      repeat_with_any_clock(round->engine, trials_of(round->repeats, index % SIDE_GROUPS)->pdata[0],
+      repeat_with_any_clock(trials_of(round->repeats, index % SIDE_GROUPS)->pdata[0],
                             round->first_repeat + index / SIDE_GROUPS, error);
   return round->trials[index] != NULL;
 }
 
 /* Runs each side until it has `runs`, and learns anew if there is anything new. */
-static bool repeat_sides(const Engine *engine, Comparator *comparator, Repeats *repeats,
-                         unsigned runs, Lesson *lesson, GError **error) {
+static bool repeat_sides(Comparator *comparator, Repeats *repeats, unsigned runs, Lesson *lesson,
+                         GError **error) {
   unsigned made = repeats->candidate_runs->len;
   /* A candidate that crashes or loops deviates in any case. */
   if (runs <= made || (made > 1 && repeats->candidate->status.end != RUN_EXITED))
     return true;
   unsigned count = SIDE_GROUPS * (runs - made);
   g_autofree Trial **trials = g_new0(Trial *, count);
-  bool ran = parallel_for(count, run_repeat, &(Round){engine, repeats, made, trials}, error);
+  bool ran = parallel_for(count, run_repeat, &(Round){repeats, made, trials}, error);
   for (unsigned i = 0; i < count; i++)
     if (trials[i])
       add_run(repeats, i % SIDE_GROUPS, trials[i]);
@@ -73,10 +72,9 @@ static bool repeat_sides(const Engine *engine, Comparator *comparator, Repeats *
   return ran;
 }
 
-static Repeats *run_sides(Engine *engine, const RepeatsRequest *request, GError **error) {
-  g_autoptr(Trial) baseline = first_run_try(engine, request, error);
-  TrialRequest other = {.objects = request->candidate.objects, .link = request->candidate.link};
-  g_autoptr(Trial) candidate = baseline ? engine_try(engine, &other, error) : NULL;
+static Repeats *run_sides(const RepeatsRequest *request, GError **error) {
+  g_autoptr(Trial) baseline = first_run_of_baseline(request, error);
+  g_autoptr(Trial) candidate = baseline ? first_run_of_candidate(request, error) : NULL;
   if (!candidate)
     return NULL;
   Repeats *repeats = g_new(Repeats, 1);
@@ -91,14 +89,13 @@ static Repeats *run_sides(Engine *engine, const RepeatsRequest *request, GError 
   return repeats;
 }
 
-static bool mark_sides(const Engine *engine, const RepeatsRequest *request, Repeats *repeats,
-                       GError **error) {
+static bool mark_sides(const RepeatsRequest *request, Repeats *repeats, GError **error) {
   const SideBuild *builds[] = {&request->baseline, &request->candidate};
   Trial *plain[] = {repeats->baseline, repeats->candidate};
   for (int side = 0; side < 2; side++) {
     Trial *marked = NULL;
     if (plain[side]->status.end != RUN_TIMED_OUT &&
-        !marked_build_try(engine, builds[side], builds[!side], plain[side], &marked, error))
+        !marked_build_try(builds[side], builds[!side], plain[side], &marked, error))
       return false;
     if (marked)
       add_group(repeats, side ? RUNS_OF_MARKED_CANDIDATE : RUNS_OF_MARKED_BASELINE, plain[side],
@@ -108,14 +105,14 @@ static bool mark_sides(const Engine *engine, const RepeatsRequest *request, Repe
 }
 
 /* These could explain a deviation, and a search needs them if they do not. */
-static bool experiment(const Engine *engine, Comparator *comparator, const RepeatsRequest *request,
-                       Repeats *repeats, Lesson *lesson, GError **error) {
-  Trial *jumping = repeat_with_jumping_clock(engine, repeats->baseline, error);
+static bool experiment(Comparator *comparator, const RepeatsRequest *request, Repeats *repeats,
+                       Lesson *lesson, GError **error) {
+  Trial *jumping = repeat_with_jumping_clock(repeats->baseline, error);
   if (!jumping)
     return false;
   add_group(repeats, RUNS_WITH_JUMPING_CLOCK, repeats->baseline, jumping);
-  if ((lesson->may_describe_build || side_may_hold_its_time(engine, &request->baseline)) &&
-      !mark_sides(engine, request, repeats, error))
+  if ((lesson->may_describe_build || side_may_hold_its_time(&request->baseline)) &&
+      !mark_sides(request, repeats, error))
     return false;
   *lesson = comparator_learn(comparator, repeats->groups);
   return true;
@@ -139,34 +136,33 @@ static bool choose_failing_run(Comparator *comparator, Repeats *repeats) {
   return false;
 }
 
-static Repeats *judge_sides(Engine *engine, Comparator *comparator, const RepeatsRequest *request,
-                            GError **error) {
-  g_autoptr(Repeats) repeats = run_sides(engine, request, error);
+static Repeats *judge_sides(Comparator *comparator, const RepeatsRequest *request, GError **error) {
+  g_autoptr(Repeats) repeats = run_sides(request, error);
   if (!repeats)
     return NULL;
   bool is_concurrent = observation_is_concurrent(repeats->baseline->observation);
   unsigned runs = MAX(request->least_runs, is_concurrent ? CONCURRENT_RUNS : USUAL_RUNS);
   Lesson lesson = {0};
-  if (!repeat_sides(engine, comparator, repeats, runs, &lesson, error))
+  if (!repeat_sides(comparator, repeats, runs, &lesson, error))
     return NULL;
   if (!lesson.deviates && choose_failing_run(comparator, repeats))
     lesson = comparator_learn(comparator, repeats->groups);
-  if ((lesson.deviates && !experiment(engine, comparator, request, repeats, &lesson, error)) ||
-      (lesson.may_be_chance &&
-       !repeat_sides(engine, comparator, repeats, RUNS_IN_DOUBT, &lesson, error)) ||
+  if ((lesson.deviates && !experiment(comparator, request, repeats, &lesson, error)) ||
+      (lesson.may_be_chance && !repeat_sides(comparator, repeats, RUNS_IN_DOUBT, &lesson, error)) ||
       (lesson.is_marginal &&
-       !repeat_sides(engine, comparator, repeats, RUNS_AT_THE_MARGIN, &lesson, error)))
+       !repeat_sides(comparator, repeats, RUNS_AT_THE_MARGIN, &lesson, error)))
     return NULL;
   repeats->deviates = lesson.deviates;
   return g_steal_pointer(&repeats);
 }
 
 /* The input digest cannot see all that a run reads, so stored runs must pass one fresh run. */
-static bool check_stored_runs(const Engine *engine, const Comparator *comparator,
-                              const SideBuild *side, const Trial *stored, bool *hold,
-                              GError **error) {
+static bool check_stored_run(const Comparator *comparator, const SideBuild *side,
+                             const Trial *stored, bool *hold, GError **error) {
+  if (!stored->stored || !*hold)
+    return true;
   g_autoptr(Trial) fresh =
-      engine_try(engine, &(TrialRequest){side->objects, side->link, .fresh = true}, error);
+      engine_try(side->engine, &(TrialRequest){side->objects, side->link, .fresh = true}, error);
   *hold = fresh && comparator_same(comparator, stored->observation, fresh->observation);
   return fresh && remove_tree(fresh->folder, error);
 }
@@ -182,20 +178,22 @@ static bool check_compared(const Comparator *comparator, const Repeats *repeats,
   return fail(error, "%s%s", failure->message, words ? words : "");
 }
 
-Repeats *repeats_run(Engine *engine, Comparator *comparator, const RepeatsRequest *request,
-                     GError **error) {
+Repeats *repeats_run(Comparator *comparator, const RepeatsRequest *request, GError **error) {
   for (;;) {
-    g_autoptr(Repeats) repeats = judge_sides(engine, comparator, request, error);
+    g_autoptr(Repeats) repeats = judge_sides(comparator, request, error);
     bool hold = true;
+    bool runs_alike = request->baseline.engine->runner == request->candidate.engine->runner;
     if (!repeats ||
-        (repeats->baseline->stored && !check_stored_runs(engine, comparator, &request->baseline,
-                                                         repeats->baseline, &hold, error)))
+        !check_stored_run(comparator, &request->baseline, repeats->baseline, &hold, error) ||
+        (!runs_alike &&
+         !check_stored_run(comparator, &request->candidate, repeats->candidate, &hold, error)))
       return NULL;
     if (hold)
       return check_compared(comparator, repeats, error) ? g_steal_pointer(&repeats) : NULL;
     progress_note("starting again: the stored runs no longer match a fresh one");
     /* No run is stored after this, so it happens once. */
-    if (!engine_forget_runs(engine, error))
+    if (!engine_forget_runs(request->baseline.engine, error) ||
+        !engine_forget_runs(request->candidate.engine, error))
       return NULL;
   }
 }
@@ -225,10 +223,10 @@ json_t *repeats_record_one_program(Trial *const *trials, size_t count, Comparato
                             error);
 }
 
-bool repeats_recheck(const Engine *engine, const Comparator *comparator, Trial *trial,
-                     GPtrArray *varying_runs, GError **error) {
+bool repeats_recheck(const Comparator *comparator, Trial *trial, GPtrArray *varying_runs,
+                     GError **error) {
   for (unsigned repeat = 1; repeat <= RECHECKS; repeat++) {
-    g_autoptr(Trial) again = repeat_with_any_clock(engine, trial, repeat, error);
+    g_autoptr(Trial) again = repeat_with_any_clock(trial, repeat, error);
     if (!again)
       return false;
     if (!comparator_same(comparator, trial->observation, again->observation)) {

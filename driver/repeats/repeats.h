@@ -4,11 +4,11 @@
 
 #include "records/ledger.h"
 
-/* How one side is built. */
+/* How one side is built and run. */
 typedef struct {
+  Engine *engine;
   const Object *const *objects; /* one for each of the engine's units */
   const LinkEdit *link;         /* or NULL */
-  const Unit *const *units;     /* what the objects were compiled from; NULL: the engine's units */
   bool strict;                  /* flags_add_strict's flags followed the units' own */
 } SideBuild;
 
@@ -29,12 +29,11 @@ typedef struct {
   GPtrArray *trials; /* for each group, an array of Trial */
 } Repeats;
 
-/* Teaches `comparator`, whose sites are known, what to set aside, and sets the engine's time limit
- * from the baseline's first run. Stored runs that no longer hold are dropped and made again.
+/* Teaches `comparator`, whose sites are known, what to set aside, and sets the engines' time limits
+ * from the first runs. Stored runs that no longer hold are dropped and made again.
  * Fails if the baseline does not run, or if the sides agree only because nothing could be compared.
  */
-Repeats *repeats_run(Engine *engine, Comparator *comparator, const RepeatsRequest *request,
-                     GError **error);
+Repeats *repeats_run(Comparator *comparator, const RepeatsRequest *request, GError **error);
 void repeats_free(Repeats *repeats);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Repeats, repeats_free)
 
@@ -49,5 +48,5 @@ json_t *repeats_record_one_program(Trial *const *trials, size_t count, Comparato
 /* A variant may vary where neither side does. Runs `trial` again, and if it then differs from
  * itself, adds both runs to `varying_runs`, which unrefs its Trials. repeats_run must then be
  * called again, with a new comparator. */
-bool repeats_recheck(const Engine *engine, const Comparator *comparator, Trial *trial,
-                     GPtrArray *varying_runs, GError **error);
+bool repeats_recheck(const Comparator *comparator, Trial *trial, GPtrArray *varying_runs,
+                     GError **error);

@@ -30,11 +30,23 @@ char *install_plugin(int llvm_major, GError **error) {
   return NULL;
 }
 
+static const char *packages_for(const char *processor) {
+  if (g_str_equal(processor, "aarch64"))
+    return "binutils-aarch64-linux-gnu, libc6-dev-arm64-cross, libstdc++-12-dev-arm64-cross and "
+           "libmpfr-dev:arm64";
+  return g_str_equal(processor, "i386") ? "gcc-multilib" : NULL;
+}
+
 char *install_runtime(const char *processor, const char *name, GError **error) {
   g_autofree char *runtimes = install_path("lib/bmoa");
   g_autofree char *path = g_build_filename(runtimes, processor, name, NULL);
   if (g_file_test(path, G_FILE_TEST_EXISTS))
     return g_steal_pointer(&path);
-  fail(error, "the runtime was not built for %s: %s is missing", processor, path);
+  const char *packages = packages_for(processor);
+  if (packages)
+    fail(error, "the runtime was not built for %s: install %s, and build BMOA again", processor,
+         packages);
+  else
+    fail(error, "the runtime was not built for %s: %s is missing", processor, path);
   return NULL;
 }

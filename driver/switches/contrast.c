@@ -133,9 +133,7 @@ bool contrast_link_mechanisms(const Contrast *contrast, BmoaMechanisms *enabled,
 }
 
 const char *contrast_source(const Contrast *contrast, unsigned unit) {
-  const Unit *own = contrast->sides[CANDIDATE]->pieces[unit].unit;
-  g_autofree char *path = g_canonicalize_filename(own->source, own->directory);
-  return g_intern_string(path);
+  return unit_path(contrast->sides[CANDIDATE]->pieces[unit].unit);
 }
 
 const char *contrast_short_path(const Contrast *contrast, const char *path) {

@@ -1,4 +1,4 @@
-/* A side is a way to build the program. An analysis compares two. */
+/* A side is a way to build the program and to run it. An analysis compares two. */
 #pragma once
 
 #include "switches/switches.h"
@@ -13,8 +13,7 @@ typedef struct {
   const Switches **switches;
   const Object **objects; /* with nothing switched */
   LinkEdit link;
-  bool strict;      /* it has every mechanism off, so no plan changes it */
-  GPtrArray *units; /* of Unit, if they are not the build's own; or NULL */
+  bool strict; /* it has every mechanism off, so no plan changes it */
   /* How records call a comparison with it: of whole programs, and for one culprit. */
   const char *name, *local_name;
 } Side;
@@ -22,8 +21,6 @@ typedef struct {
 /* Each builds its objects. `returns` are functions whose results are observed, or NULL. */
 Side *side_as_built(const Engine *engine, char *const *returns, GError **error);
 Side *side_strict(const Engine *engine, char *const *returns, GError **error);
-/* The build's commands with another compiler, more flags, or both, as `words` say. */
-Side *side_with(const Engine *engine, char *const *returns, const char *words, GError **error);
 void side_free(Side *side);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Side, side_free)
 

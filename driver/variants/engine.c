@@ -142,6 +142,7 @@ static json_t *recipe_of(const Engine *engine, const Trial *trial, char *const *
 /* Runs a trial that has been linked, and gives its recipe the environment. */
 static bool run_trial(const Engine *engine, Trial *trial, const TrialRequest *request,
                       GError **error) {
+  trial->engine = engine;
   g_autofree char *repeat = g_strdup_printf("%u", request->repeat);
   trial->environment =
       g_environ_setenv(g_strdupv((char **)request->environment), BMOA_ENV_REPEAT, repeat, TRUE);
@@ -168,8 +169,8 @@ Trial *engine_try(const Engine *engine, const TrialRequest *request, GError **er
   return trial->linked && run_trial(engine, trial, request, error) ? g_steal_pointer(&trial) : NULL;
 }
 
-Trial *engine_repeat(const Engine *engine, const Trial *first, const TrialRequest *request,
-                     GError **error) {
+Trial *trial_repeat(const Trial *first, const TrialRequest *request, GError **error) {
+  const Engine *engine = first->engine;
   g_autoptr(Trial) trial = g_atomic_rc_box_new0(Trial);
   trial->objects = g_ptr_array_ref(first->objects);
   trial->linked = linked_copy(first->linked);
@@ -182,7 +183,10 @@ Trial *engine_try_other(const Engine *engine, const Build *build, const TrialReq
   Engine other = *engine;
   other.build = build;
   other.candidate = none;
-  return engine_try(&other, request, error);
+  Trial *trial = engine_try(&other, request, error);
+  if (trial)
+    trial->engine = engine;
+  return trial;
 }
 
 static void trial_clear(gpointer data) {

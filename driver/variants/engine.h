@@ -40,6 +40,7 @@ typedef struct {
 
 /* One run of one variant. */
 typedef struct {
+  const Engine *engine;
   char *folder; /* as runner_run filled it */
   bool stored;  /* an earlier analysis made it */
   Linked *linked;
@@ -56,8 +57,7 @@ Trial *engine_try(const Engine *engine, const TrialRequest *request, GError **er
 Trial *engine_try_other(const Engine *engine, const Build *build, const TrialRequest *request,
                         GError **error);
 /* Another run of the same programs. The request's objects and link are not used. */
-Trial *engine_repeat(const Engine *engine, const Trial *first, const TrialRequest *request,
-                     GError **error);
+Trial *trial_repeat(const Trial *first, const TrialRequest *request, GError **error);
 Trial *trial_ref(Trial *trial);
 void trial_unref(Trial *trial);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trial, trial_unref)

@@ -186,8 +186,8 @@ bool flags_enabled_in_links(Store *store, const Build *build, const LinkEdit *ed
     if (!product->linker)
       continue;
     g_auto(GStrv) flags = product_flags(product);
-    const char *job = jobs_of(store, product_linker(product, edit), product->directory, flags,
-                              edit->flags, "-w -x none /dev/null", error);
+    const char *job = jobs_of(store, product->linker, product->directory, flags, edit->flags,
+                              "-w -x none /dev/null", error);
     if (!job)
       return false;
     *enabled |= mechanisms_in(job, true) & ~edit->off;

@@ -22,20 +22,6 @@ typedef struct {
   const Product *product;
 } ProductLink;
 
-GStrv product_flags(const Product *product) {
-  g_autoptr(GStrvBuilder) flags = g_strv_builder_new();
-  for (guint i = 0; i < product->arguments->len; i++) {
-    const Argument *argument = &g_array_index(product->arguments, Argument, i);
-    if (argument->text)
-      g_strv_builder_add(flags, argument->text);
-  }
-  return g_strv_builder_end(flags);
-}
-
-const Compiler *product_linker(const Product *product, const LinkEdit *edit) {
-  return edit->linkers ? g_hash_table_lookup(edit->linkers, product->linker) : product->linker;
-}
-
 static char *output_path(const Product *product, const char *folder) {
   g_autofree char *name = g_path_get_basename(product->path);
   return g_build_filename(folder, name, NULL);
@@ -52,7 +38,7 @@ static GStrv command_of(const ProductLink *link, GHashTable *names, const char *
                         GError **error) {
   const Product *product = link->product;
   const LinkEdit *edit = link->linker->edit;
-  const Compiler *compiler = product_linker(product, edit);
+  const Compiler *compiler = product->linker;
   g_autoptr(GStrvBuilder) words = g_strv_builder_new();
   if (compiler)
     g_strv_builder_add_many(words, compiler->path, "-w", "-o", output, NULL);
@@ -92,7 +78,7 @@ static char *response_file_of(char *const *words) {
 static GStrv shortcut_of(const ProductLink *link, GHashTable *names, const char *output,
                          char **command) {
   const Product *product = link->product;
-  const Compiler *compiler = product_linker(product, link->linker->edit);
+  const Compiler *compiler = product->linker;
   if (!command || !compiler || g_strv_length(command) > MAX_DIRECT_ARGUMENTS)
     return NULL;
   g_autoptr(GPtrArray) files = g_ptr_array_new_null_terminated(1, NULL, TRUE);

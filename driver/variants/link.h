@@ -6,9 +6,8 @@
 
 /* What to change in each link of a program or shared library. */
 typedef struct {
-  GHashTable *linkers; /* Compiler -> the Compiler that links in its place; or NULL */
-  char *const *flags;  /* they follow the product's own; or NULL */
-  BmoaMechanisms off;  /* those that cannot act in a link are ignored */
+  char *const *flags; /* they follow the product's own; or NULL */
+  BmoaMechanisms off; /* those that cannot act in a link are ignored */
 } LinkEdit;
 
 /* The products of one variant. */
@@ -25,8 +24,3 @@ Linked *link_products(Store *store, const Build *build, const Object *const *obj
 Linked *linked_copy(const Linked *linked);
 void linked_free(Linked *linked);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Linked, linked_free)
-
-/* The flags of a product, without its objects and libraries of the build. */
-GStrv product_flags(const Product *product);
-/* NULL for an archive. */
-const Compiler *product_linker(const Product *product, const LinkEdit *edit);

@@ -25,13 +25,13 @@ enum {
 typedef struct {
   char magic[8];
   uint32_t version;
-  uint32_t failure; /* the errno that ended recording; EOVERFLOW past a limit */
-  uint64_t used;    /* bytes, this header included */
-  uint64_t started; /* nanoseconds since 1970; in a stored run, only their order is kept */
-  int32_t rank;     /* -1 outside MPI */
-  uint8_t shadowed; /* chunks hold references */
-  uint8_t threaded; /* it started a thread */
-  char lineage[56]; /* "2.1" for the first fork of the second fork; empty if not forked */
+  uint32_t failure;          /* the errno that ended recording; EOVERFLOW past a limit */
+  _Alignas(8) uint64_t used; /* bytes, this header included */
+  uint64_t started;          /* nanoseconds since 1970; in a stored run, only their order is kept */
+  int32_t rank;              /* -1 outside MPI */
+  uint8_t shadowed;          /* chunks hold references */
+  uint8_t threaded;          /* it started a thread */
+  char lineage[56];          /* "2.1" for the first fork of the second fork; empty if not forked */
   uint8_t reads_clock;
   uint8_t never_rounded; /* it exited, and no floating-point operation of it was inexact */
   char command[416];
@@ -90,7 +90,7 @@ typedef struct {
 /* An array of BmoaWritten follows. */
 typedef struct {
   BmoaRecord record;
-  uint64_t count;
+  _Alignas(8) uint64_t count;
 } BmoaWrittenRecord;
 
 /* The bytes that carry a value. Integers are widened to 8. */

@@ -158,8 +158,9 @@ static int64_t seconds_apart(time_t moment, int64_t nanoseconds) {
 /* A deadline does not say which clock it is of, but they are years apart. */
 const struct timespec *bmoa_clock_real_deadline(const struct timespec *deadline,
                                                 struct timespec *room) {
-  if (!deadline || deadline->tv_sec <= 0 || deadline->tv_sec > INT64_MAX / BMOA_NANOSECONDS / 2 ||
-      deadline->tv_nsec < 0 || deadline->tv_nsec >= BMOA_NANOSECONDS)
+  int64_t farthest = INT64_MAX / BMOA_NANOSECONDS / 2;
+  if (!deadline || deadline->tv_sec <= 0 || deadline->tv_sec > farthest || deadline->tv_nsec < 0 ||
+      deadline->tv_nsec >= BMOA_NANOSECONDS)
     return deadline;
   time_t moment = deadline->tv_sec;
   BmoaClock clock = moment > FIXED_DATE / 2 ? BMOA_DATE : BMOA_STEADY_TIME;

@@ -12,7 +12,7 @@
 #include <stdint.h>
 #include <time.h>
 
-enum { BMOA_NANOSECONDS = 1000000000 };
+#define BMOA_NANOSECONDS INT64_C(1000000000)
 
 typedef enum {
   BMOA_DATE,

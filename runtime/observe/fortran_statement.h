@@ -6,7 +6,7 @@
 #include "observe/written.h"
 
 /* Units are sinks apart from descriptors and addresses. */
-#define BMOA_SINK_OF_UNIT(unit) ((uintptr_t)1 << 62 | (uint32_t)(unit))
+#define BMOA_SINK_OF_UNIT(unit) ((UINTPTR_MAX / 4 + 1) ^ (uint32_t)(unit))
 
 typedef struct {
   const void *cookie; /* the Fortran runtime's handle */

@@ -1,5 +1,6 @@
 #include "runs/supervisor/programs.h"
 
+#include <elf.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -78,8 +79,47 @@ static void pass_script_arguments(Use *use, const char *script, const FirstLine 
   free(bytes);
 }
 
+static bool is_for_aarch64(const Entry *program) {
+  Elf64_Ehdr header = {0};
+  bool may_run = program->reachable && program->exists && S_ISREG(program->status.st_mode) &&
+                 access(program->real, X_OK) == 0;
+  int file = may_run ? open(program->real, O_RDONLY | O_CLOEXEC) : -1;
+  if (file < 0)
+    return false;
+  bool is_whole = read(file, &header, sizeof header) == sizeof header;
+  close(file);
+  return is_whole && memcmp(header.e_ident, ELFMAG, SELFMAG) == 0 && header.e_machine == EM_AARCH64;
+}
+
+static bool find_on_path(const char *name, Path found) {
+  for (const char *folders = getenv("PATH"); folders && *folders;) {
+    int length = (int)strcspn(folders, ":");
+    snprintf(found, PATH_MAX, "%.*s/%s", length, folders, name);
+    if (*found == '/' && access(found, X_OK) == 0)
+      return true;
+    folders += length + (folders[length] == ':');
+  }
+  return false;
+}
+
+/* Fills `line` as if the program were a script that names its emulator. */
+static bool find_emulator(const Entry *program, FirstLine *line) {
+  if (!is_for_aarch64(program))
+    return false;
+  static Path emulator;
+  if (!find_on_path("qemu-aarch64", emulator) && !find_on_path("qemu-aarch64-static", emulator)) {
+    if (access("/proc/sys/fs/binfmt_misc/qemu-aarch64", F_OK) == 0)
+      return false;
+    give_up(END_ERROR, "%s is for AArch64, and needs qemu-aarch64: install qemu-user",
+            program->name);
+  }
+  *line = (FirstLine){.interpreter = emulator, .option = ""};
+  return true;
+}
+
 /* The kernel would look for a script's interpreter among the real files, and tell it where a
- * private script really is. If either is private, we start the interpreter instead. */
+ * private script really is. If either is private, we start the interpreter instead. So we do with
+ * an emulator, of which the kernel may not know. */
 void program_execute(Use *use) {
   if (!use_resolve(use, use->flags & AT_SYMLINK_NOFOLLOW ? FOLLOW_NOT : FOLLOW_TO_READ))
     return;
@@ -92,7 +132,11 @@ void program_execute(Use *use) {
   bool detoured = use->entry.detoured;
   FirstLine lines[MOST_INTERPRETERS];
   int count = 0;
-  for (; count < MOST_INTERPRETERS && read_first_line(&use->entry, &lines[count]); count++) {
+  for (; count < MOST_INTERPRETERS; count++) {
+    if (find_emulator(&use->entry, &lines[count]))
+      detoured = true;
+    else if (!read_first_line(&use->entry, &lines[count]))
+      break;
     path_set(use->given, lines[count].interpreter);
     if (!use_locate(use, FOLLOW_TO_READ))
       return;

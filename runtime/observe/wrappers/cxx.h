@@ -9,6 +9,15 @@
 #include "observe/wrappers/streams.h"
 #include "observe/wrappers/wrap.h"
 
+/* How std::streamsize and int64_t are mangled. */
+#ifdef __LP64__
+#define STREAMSIZE "l"
+#define INT64 "l"
+#else
+#define STREAMSIZE "i"
+#define INT64 "x"
+#endif
+
 static uintptr_t sink_of(void *stream);
 static unsigned flags_of(void *stream);
 static int64_t tell(void *stream);
@@ -69,8 +78,8 @@ static inline void insert_text(void *stream, const char *text, size_t length) {
     UNOBSERVED_FROM_HERE;                                                                          \
     return real_##library##_put(stream, character);                                                \
   }                                                                                                \
-  WRAP_AS(void *, library##_write, ostream "5writeEPKcl", void *stream, const char *data,          \
-          long size) {                                                                             \
+  WRAP_AS(void *, library##_write, ostream "5writeEPKc" STREAMSIZE, void *stream,                  \
+          const char *data, long size) {                                                           \
     if (size > 0)                                                                                  \
       bmoa_observe_data(sink_of(stream), data, (size_t)size, stream, tell);                        \
     UNOBSERVED_FROM_HERE;                                                                          \
@@ -106,10 +115,15 @@ typedef struct {
   WRAP_TO_CHARS_OF(library##_chars_d, symbol "d", format_name, double, BMOA_TYPE_DOUBLE)           \
   WRAP_TO_CHARS_OF(library##_chars_e, symbol "e", format_name, long double, BMOA_TYPE_LONG_DOUBLE)
 
+/* On i386, a struct is returned otherwise than its one member. */
+typedef struct {
+  int64_t ticks;
+} TimePoint;
+
 /* The library's own call of clock_gettime would not be wrapped. */
 #define WRAP_CLOCK(name, symbol, id, nanoseconds_per_tick)                                         \
-  WRAP_AS(int64_t, name, symbol, void) {                                                           \
+  WRAP_AS(TimePoint, name, symbol, void) {                                                         \
     struct timespec now;                                                                           \
     clock_gettime(id, &now);                                                                       \
-    return (now.tv_sec * BMOA_NANOSECONDS + now.tv_nsec) / (nanoseconds_per_tick);                 \
+    return (TimePoint){(now.tv_sec * BMOA_NANOSECONDS + now.tv_nsec) / (nanoseconds_per_tick)};    \
   }

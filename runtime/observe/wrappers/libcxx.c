@@ -65,7 +65,8 @@ WRAP_CLOCK(libcxx_system_clock, "_ZNSt3__16chrono12system_clock3nowEv", CLOCK_RE
 /* A condition variable's wait for a date. */
 WRAP_AS(void, timed_wait,
         "_ZNSt3__118condition_variable15__do_timed_waitERNS_11unique_lockINS_5mutexEEENS_6chrono10"
-        "time_pointINS5_12system_clockENS5_8durationIxNS_5ratioILl1ELl1000000000EEEEEEE",
+        "time_pointINS5_12system_clockENS5_8durationIxNS_5ratioIL" INT64 "1EL" INT64
+        "1000000000EEEEEEE",
         void *condition, void *lock, int64_t moment) {
   struct timespec end = {moment / BMOA_NANOSECONDS, moment % BMOA_NANOSECONDS};
   end = *bmoa_clock_real_deadline(&end, &(struct timespec){0});

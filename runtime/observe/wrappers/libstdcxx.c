@@ -49,9 +49,11 @@ WRAP_CLOCK(libstdcxx_system_clock, "_ZNSt6chrono3_V212system_clock3nowEv", CLOCK
 
 /* A future's wait for a date. */
 WRAP_AS(bool, futex_wait_until,
-        "_ZNSt28__atomic_futex_unsigned_base19_M_futex_wait_untilEPjjbNSt6chrono8durationIlSt5ratio"
-        "ILl1ELl1EEEENS2_IlS3_ILl1ELl1000000000EEEE",
-        void *self, unsigned *word, unsigned value, bool timed, long seconds, long nanoseconds) {
+        "_ZNSt28__atomic_futex_unsigned_base19_M_futex_wait_untilEPjjbNSt6chrono8durationI" INT64
+        "St5ratioIL" INT64 "1EL" INT64 "1EEEENS2_I" INT64 "S3_IL" INT64 "1EL" INT64
+        "1000000000EEEE",
+        void *self, unsigned *word, unsigned value, bool timed, int64_t seconds,
+        int64_t nanoseconds) {
   struct timespec end = {seconds, nanoseconds};
   end = *bmoa_clock_real_deadline(&end, &(struct timespec){0});
   return real_futex_wait_until(self, word, value, timed, end.tv_sec, end.tv_nsec);
@@ -79,7 +81,7 @@ WRAP_AS(bool, futex_wait_until,
 
 // clang-format off
 WRAP_TEXT(insert_characters,
-          "_ZSt16__ostream_insertIcSt11char_traitsIcEERSt13basic_ostreamIT_T0_ES6_PKS3_l",
+          "_ZSt16__ostream_insertIcSt11char_traitsIcEERSt13basic_ostreamIT_T0_ES6_PKS3_" STREAMSIZE,
           (, const char *text, long length), (, text, length), text, (size_t)length)
 WRAP_TEXT(insert_text, "_ZStlsISt11char_traitsIcEERSt13basic_ostreamIcT_ES5_PKc",
           (, const char *text), (, text), text ? text : "", text ? strlen(text) : 0)

@@ -99,11 +99,12 @@ static int64_t tell_offset(void *offset) {
   return *(off_t *)offset;
 }
 
-WRAP(ssize_t, pwrite, int descriptor, const void *data, size_t size, off_t offset) {
-  bmoa_observe_data(0, data, size, &offset, tell_offset);
+WRAP(ssize_t, pwrite, int descriptor, const void *data, size_t size, long offset) {
+  bmoa_observe_data(0, data, size, &(off_t){offset}, tell_offset);
   return real_pwrite(descriptor, data, size, offset);
 }
 
 WRAP(ssize_t, pwrite64, int descriptor, const void *data, size_t size, off_t offset) {
-  return wrap_pwrite(descriptor, data, size, offset);
+  bmoa_observe_data(0, data, size, &offset, tell_offset);
+  return real_pwrite64(descriptor, data, size, offset);
 }
