@@ -132,6 +132,19 @@ static int by_promise(gconstpointer a, gconstpointer b) {
 /* A mechanism that shows in none of this many culprits is left without a label. */
 enum { MAX_TRIES = 3 };
 
+static Batch attempt_batch(const MechanismPairs *pairs, const Culprits *culprits,
+                           const GPtrArray *ordered, Prober *prober, bool added, unsigned first,
+                           unsigned last) {
+  Batch batch = batch_new(prober);
+  FOR_EACH_MECHANISM (mechanism, mechanisms_of_stage(BMOA_STAGE_PLUGIN) &
+                                     ~attribution_supported(pairs->results)) {
+    for (guint i = 0, seen = 0; i < ordered->len && seen <= last; i++)
+      if (can_show(ordered->pdata[i], mechanism, added) && seen++ >= first)
+        wish_in(&batch, culprits, ordered->pdata[i], mechanism, added);
+  }
+  return batch;
+}
+
 static bool support(MechanismPairs *pairs, const Broad *broad, const Culprits *culprits,
                     Prober *prober, bool added, GError **error) {
   g_autoptr(GPtrArray) ordered = g_ptr_array_new();
@@ -140,13 +153,14 @@ static bool support(MechanismPairs *pairs, const Broad *broad, const Culprits *c
       g_ptr_array_add(ordered, culprit);
   g_ptr_array_sort(ordered, by_promise);
   for (unsigned attempt = 0; attempt < MAX_TRIES; attempt++) {
-    Batch batch = batch_new(prober);
-    FOR_EACH_MECHANISM (mechanism, mechanisms_of_stage(BMOA_STAGE_PLUGIN) &
-                                       ~attribution_supported(pairs->results)) {
-      for (guint i = 0, seen = 0; i < ordered->len && seen <= attempt; i++)
-        if (can_show(ordered->pdata[i], mechanism, added) && seen++ == attempt)
-          wish_in(&batch, culprits, ordered->pdata[i], mechanism, added);
+    if (attempt == 1 && prober->prepare) { /* one compile for all that may follow */
+      Batch later = attempt_batch(pairs, culprits, ordered, prober, added, attempt, MAX_TRIES - 1);
+      g_array_unref(later.wishes);
+      g_autoptr(GArray) probes = later.probes;
+      if (!prober->prepare(prober, probes, error))
+        return false;
     }
+    Batch batch = attempt_batch(pairs, culprits, ordered, prober, added, attempt, attempt);
     if (!batch_finish(&batch, pairs, broad, error))
       return false;
   }
@@ -183,9 +197,14 @@ bool pairs_complete(MechanismPairs *pairs, const Broad *broad, const Culprits *c
                     GError **error) {
   progress_step("pairing the mechanisms");
   Prober *const probers[] = {broad->screen, broad->builds};
-  for (size_t i = 0; i < 2 * G_N_ELEMENTS(probers); i++)
-    if (probers[i % 2] && !support(pairs, broad, culprits, probers[i % 2], i < 2, error))
+  for (size_t i = 0; i < 2 * G_N_ELEMENTS(probers); i++) {
+    bool added = i < G_N_ELEMENTS(probers);
+    /* Among many culprits, one more role is not worth its runs. */
+    if (!added && culprits->list->len > FEW_CULPRITS && attribution_causes(pairs->results))
+      break;
+    if (probers[i % 2] && !support(pairs, broad, culprits, probers[i % 2], added, error))
       return false;
+  }
   Batch batch = batch_new(broad->builds);
   FOR_EACH_MECHANISM (mechanism, broad->catalog->rewrote & ~mechanisms_of_stage(BMOA_STAGE_PLUGIN) &
                                      ~attribution_supported(pairs->results))

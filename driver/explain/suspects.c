@@ -72,16 +72,27 @@ static GArray *places_that_differ(const Contrast *contrast) {
   return places;
 }
 
+/* Mostly it is neither the link nor a unit without floating-point operations. */
+static bool *places_that_compute(const Contrast *contrast, const GArray *places) {
+  bool *likely = g_new0(bool, places->len + 1);
+  for (guint i = 0; i < places->len; i++) {
+    unsigned place = g_array_index(places, unsigned, i);
+    likely[i] =
+        place < side_unit_count(contrast->sides[CANDIDATE]) && computes(contrast->facts[place]);
+  }
+  return likely;
+}
+
 static Search *search_places(const Contrast *contrast, GArray *places, gint64 deadline,
                              GError **error) {
   Mixing mixing = {contrast, places};
-  bool guesses = contrast_stops_early(contrast);
   g_autofree bool *likely =
-      guesses ? search_guess(places->len, probe, compare, &mixing, deadline, error) : NULL;
+      contrast_stops_early(contrast)
+          ? search_guess(places->len, probe, compare, &mixing, deadline, error)
+          : places_that_compute(contrast, places);
   g_autoptr(Search) search = search_new(places->len, likely, SEARCH_QUICK);
-  return (likely || !guesses) && search_run(search, probe, &mixing, deadline, error)
-             ? g_steal_pointer(&search)
-             : NULL;
+  return likely && search_run(search, probe, &mixing, deadline, error) ? g_steal_pointer(&search)
+                                                                       : NULL;
 }
 
 Suspects *suspects_find(const Contrast *contrast, gint64 deadline, GError **error) {

@@ -10,8 +10,8 @@
 #include <glib/gstdio.h>
 
 /* MPFR is cheap, and so taken without need, up to this much shadowed code and this many operations.
- * Each is a few tenths of a second. */
-enum { CHEAP_OBJECT_BYTES = 100 << 10, CHEAP_OPERATIONS = 20000000 };
+ * Each is about a tenth of a second. */
+enum { CHEAP_OBJECT_BYTES = 100 << 10, CHEAP_OPERATIONS = 5000000 };
 /* Its further digits would also double what a large run leaves in the result folder. */
 enum { CHEAP_RUN_BYTES = 16 << 20 };
 

@@ -12,6 +12,8 @@
 enum { MAX_FOR_PAIRS = 5 };
 /* Where most splits leave an effect in both halves, short ranges are cheaper one by one. */
 enum { MIN_SPLITS_TO_JUDGE = 3, MAX_SHORT_RANGE = 12, TINY_RANGE = 3 };
+/* Among up to this many switches, a few samples tell whether bisection can save anything. */
+enum { MAX_SAMPLED = 48, SAMPLES = 4 };
 
 static const double not_known = -1;
 
@@ -126,6 +128,19 @@ static bool bisect(Bisection *state) {
   return has_all_answers(state->search);
 }
 
+/* Whether all samples but one at most have an effect alone. */
+static bool most_have_effects(Search *search, const GArray *switches) {
+  if (switches->len <= MAX_SHORT_RANGE || switches->len > MAX_SAMPLED)
+    return false;
+  unsigned misses = 0;
+  for (unsigned i = 0; i < SAMPLES && i - misses < SAMPLES - 1 && misses < 2; i++) {
+    unsigned at = (2 * i + 1) * switches->len / (2 * SAMPLES);
+    g_autofree bool *chosen = copy_without(search, switches, at, at + 1);
+    misses += ask(search, chosen) <= 0;
+  }
+  return misses < 2;
+}
+
 /* Goes on until the switches that it blames suffice, or it has no range left. */
 static bool isolate(Search *search) {
   g_autoptr(GArray) switches = switches_in(search, search->chosen, NULL);
@@ -135,7 +150,10 @@ static bool isolate(Search *search) {
                      g_array_new(FALSE, FALSE, sizeof(Range)),
                      0,
                      0};
-  if (switches->len)
+  if (search->method == SEARCH_SINGLES && most_have_effects(search, switches))
+    for (unsigned at = 0; at < switches->len; at++)
+      measure(&state, at, at + 1);
+  else if (switches->len && has_all_answers(search))
     measure(&state, 0, switches->len);
   while (bisect(&state) && state.put_off->len && ask(search, search->isolated) > 0) {
     for (guint i = 0; i < state.put_off->len; i++)
