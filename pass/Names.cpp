@@ -1,10 +1,13 @@
 // What people call functions.
 #include "Provenance.h"
 
+#include "llvm/ADT/SmallPtrSet.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Demangle/Demangle.h"
+#include "llvm/Demangle/ItaniumDemangle.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Support/StringSaver.h"
 
 #include <cstdlib>
 
@@ -20,6 +23,72 @@ SmallVector<StringRef> fortranScopes(StringRef Symbol) {
   return Scopes;
 }
 
+namespace mangled = itanium_demangle;
+
+/// Of a function, only the name.
+std::string textOf(const mangled::Node *Part) {
+  if (Part->getKind() == mangled::Node::KFunctionEncoding)
+    Part = static_cast<const mangled::FunctionEncoding *>(Part)->getName();
+  mangled::OutputBuffer Out;
+  Part->print(Out);
+  std::string Text(std::string_view{Out});
+  std::free(Out.getBuffer());
+  return Text;
+}
+
+/// Makes the demangler's nodes, but `lambda in solve` of those for `solve(int)::$_0::operator()`.
+class LambdaNamer {
+public:
+  // NOLINTBEGIN(readability-identifier-naming): the demangler calls these
+  void reset() {}
+  void *allocateNodeArray(size_t Size) { return Memory.Allocate<mangled::Node *>(Size); }
+  template <typename Kind, typename... Parts> mangled::Node *makeNode(Parts &&...From) {
+    auto *Made = new (Memory.Allocate<Kind>()) Kind(std::forward<Parts>(From)...);
+    std::string Name = nameOf(*Made);
+    if (Name.empty())
+      return Made;
+    auto *Lambda = new (Memory.Allocate<mangled::NameType>())
+        mangled::NameType(StringSaver(Memory).save(Name));
+    Lambdas.insert(Lambda);
+    return Lambda;
+  }
+  // NOLINTEND(readability-identifier-naming)
+  bool foundAny() const { return !Lambdas.empty(); }
+
+private:
+  /// Empty for what is no lambda.
+  static std::string nameOf(const mangled::Node &) { return ""; }
+  static std::string nameOf(const mangled::ClosureTypeName &) { return "lambda"; }
+  static std::string nameOf(const mangled::NameType &N) {
+    return StringRef(N.getName()).starts_with("$_") ? "lambda" : "";
+  }
+  std::string nameOf(const mangled::LocalName &N) const {
+    return Lambdas.contains(N.Entity) ? "lambda in " + textOf(N.Encoding) : "";
+  }
+  std::string nameOf(const mangled::NameWithTemplateArgs &N) const {
+    return Lambdas.contains(N.Name) ? textOf(N.Name) : "";
+  }
+  std::string nameOf(const mangled::NestedName &N) const {
+    if (Lambdas.contains(N.Name))
+      return "lambda in " + textOf(N.Qual);
+    bool IsCalled = is_contained({"operator()", "__invoke"}, N.Name->getBaseName());
+    return IsCalled && Lambdas.contains(N.Qual) ? textOf(N.Qual) : "";
+  }
+
+  BumpPtrAllocator Memory;
+  SmallPtrSet<const mangled::Node *, 4> Lambdas;
+};
+
+struct LambdaParser : mangled::AbstractManglingParser<LambdaParser, LambdaNamer> {
+  using AbstractManglingParser::AbstractManglingParser;
+
+  /// LLVM gives up on the `auto` parameters of a lambda, whose types no name shows anyway.
+  mangled::Node *parseTemplateParam() {
+    mangled::Node *Known = AbstractManglingParser::parseTemplateParam();
+    return Known ? Known : make<mangled::NameType>("auto");
+  }
+};
+
 } // namespace
 
 bool isFortran(const Module &M) {
@@ -29,7 +98,7 @@ bool isFortran(const Module &M) {
          });
 }
 
-std::string displayName(StringRef Symbol) {
+std::string demangledName(StringRef Symbol) {
   if (Symbol.starts_with("_Q"))
     if (SmallVector<StringRef> Scopes = fortranScopes(Symbol); !Scopes.empty())
       return Scopes.back().str();
@@ -47,6 +116,15 @@ std::string displayName(StringRef Symbol) {
   return Name;
 }
 
+std::string displayName(StringRef Symbol) {
+  if (Symbol.starts_with("_Z") && (Symbol.contains("$_") || Symbol.contains("Ul"))) {
+    LambdaParser Parser(Symbol.begin(), Symbol.begin() + Symbol.split('.').first.size());
+    if (const mangled::Node *Whole = Parser.parse(); Whole && Parser.ASTAllocator.foundAny())
+      return textOf(Whole);
+  }
+  return demangledName(Symbol);
+}
+
 std::string displayName(StringRef Symbol, const Module &M) {
   // Only its location knows the name of a Fortran main program.
   if (const Function *Program = Symbol == "_QQmain" ? M.getFunction(Symbol) : nullptr)
@@ -60,6 +138,8 @@ std::string displayName(StringRef Symbol, const Module &M) {
 
 std::vector<std::string> namesOfFunction(StringRef Symbol, const Module &M) {
   std::vector<std::string> Names{Symbol.str(), displayName(Symbol, M)};
+  if (Symbol.starts_with("_Z"))
+    Names.push_back(demangledName(Symbol));
   if (Symbol.starts_with("_Q"))
     Names.push_back(join(fortranScopes(Symbol), "::"));
   if (isFortran(M)) // bind(C) names keep their case

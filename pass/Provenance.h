@@ -67,6 +67,8 @@ bool isOutlined(const llvm::Function &F);
 const llvm::Function &sourceFunction(const llvm::Function &F);
 
 /// Demangled and qualified, without return type and parameters; Fortran's source name.
+std::string demangledName(llvm::StringRef Symbol);
+/// The same, but a lambda is `lambda in solve`, like every other lambda there.
 std::string displayName(llvm::StringRef Symbol);
 /// Also knows that `total_` is `total` in a Fortran module.
 std::string displayName(llvm::StringRef Symbol, const llvm::Module &M);

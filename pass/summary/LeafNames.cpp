@@ -21,7 +21,7 @@ void LeafNames::namePlace(std::string &Label, const Value &Address) {
   // The names of literals and lookup tables are numbered across the file.
   const auto *Global = dyn_cast<GlobalValue>(&Start);
   Memory.IsNumbered = !Global || Global->hasPrivateLinkage();
-  Memory.Name = !Memory.IsNumbered     ? "@" + displayName(Start.getName())
+  Memory.Name = !Memory.IsNumbered     ? "@" + demangledName(Start.getName())
                 : isa<Argument>(Start) ? "p"
                                        : "m";
   Memory.Places[Integers.of(Address)].push_back(&Label);

@@ -79,7 +79,9 @@ struct Summaries::Summary {
           json::Array(map_range(Places, [&](Site S) { return json::Value(bmoa::toJSON(S, M)); }));
     json::Array Files;
     Object["symbol"] = validUTF8(GlobalValue::dropLLVMManglingEscape(F.getName()));
-    Object["name"] = validUTF8(displayName(F.getName(), M));
+    // Snapshots and settings must tell the lambdas of one function apart.
+    Object["name"] =
+        validUTF8(isFortran(M) ? displayName(F.getName(), M) : demangledName(F.getName()));
     Object["settings"] = std::move(SettingsObject);
     Object["sites"] = std::move(SitesObject);
     Object["vector_operations"] = VectorOperations;

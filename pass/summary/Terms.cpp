@@ -38,7 +38,7 @@ std::string calleeName(const CallBase &Call) {
   const Function *Callee = Call.getCalledFunction();
   return !Callee                 ? "indirect"
          : Callee->isIntrinsic() ? Intrinsic::getBaseName(Callee->getIntrinsicID()).substr(5).str()
-                                 : displayName(Callee->getName());
+                                 : demangledName(Callee->getName());
 }
 
 /// For instructions that move lanes or bits.
