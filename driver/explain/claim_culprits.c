@@ -45,7 +45,7 @@ static GArray *places_of(const Culprit *culprit, const Plan *toggles, BmoaMechan
     if (toggle->line.line)
       g_array_append_val(places, toggle->line);
   FOR_EACH (const Rewrite, rewrite, culprit->lines_searched ? NULL : function->rewrites)
-    if (rewrite->after && rewrite->place.line && (rewrite->mechanisms & mechanisms))
+    if (!rewrite->remark && rewrite->place.line && (rewrite->mechanisms & mechanisms))
       g_array_append_val(places, rewrite->place);
   if (culprit->spliced) {
     add_other_lines(places, function->facts, function->relaxed_facts);
@@ -89,7 +89,7 @@ static json_t *corroboration_of(const Culprit *culprit) {
     if (rewrite->of_baseline)
       continue;
     json_array_append_new(rewrites, rewrite_to_json(rewrite));
-    if (rewrite->after && g_hash_table_add(seen, (gpointer)rewrite->pass))
+    if (!rewrite->remark && g_hash_table_add(seen, (gpointer)rewrite->pass))
       json_array_append_new(passes, json_string(rewrite->pass));
   }
   return json_pack("{so so}", "passes", passes, "rewrites", rewrites);

@@ -57,7 +57,7 @@ static unsigned count_rewrites(const Catalog *catalog, const Toggle *toggle) {
     if (toggle->function && toggle->function != function)
       continue;
     FOR_EACH (const Rewrite, rewrite, function->rewrites)
-      count += rewrite->after && (rewrite->mechanisms & toggle->mechanisms);
+      count += !rewrite->remark && (rewrite->mechanisms & toggle->mechanisms);
     count += function->relaxed_facts && (toggle->mechanisms & catalog->front_end_off);
   }
   return count;

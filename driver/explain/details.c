@@ -19,7 +19,7 @@ static BmoaMechanisms off_in(const Culprit *culprit) {
 static BmoaMechanisms rewrote_on(const Function *function, Place line) {
   BmoaMechanisms mechanisms = 0;
   FOR_EACH (const Rewrite, rewrite, function->rewrites)
-    mechanisms |= rewrite->after && place_equal(rewrite->place, line) ? rewrite->mechanisms : 0;
+    mechanisms |= !rewrite->remark && place_equal(rewrite->place, line) ? rewrite->mechanisms : 0;
   return mechanisms;
 }
 

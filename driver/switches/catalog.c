@@ -109,7 +109,7 @@ static void add_rewrite(Function *function, const Rewrite *rewrite, bool of_base
       return;
   g_array_append_vals(function->rewrites, rewrite, 1);
   g_array_index(function->rewrites, Rewrite, function->rewrites->len - 1).of_baseline = of_baseline;
-  function->rewrote |= rewrite->after ? rewrite->mechanisms : 0;
+  function->rewrote |= rewrite->remark ? 0 : rewrite->mechanisms;
 }
 
 static void add_callees(Function *function, const FunctionFacts *facts, GHashTable *by_symbol) {
@@ -148,7 +148,7 @@ static GHashTable *add_survey(Catalog *catalog, unsigned unit, const Survey *sur
     add_callees(g_hash_table_lookup(by_symbol, facts->symbol), facts, by_symbol);
   FOR_EACH (const Rewrite, rewrite, survey->rewrites) {
     Function *function = g_hash_table_lookup(by_symbol, rewrite->symbol);
-    catalog->rewrote |= rewrite->after ? rewrite->mechanisms : 0;
+    catalog->rewrote |= rewrite->remark ? 0 : rewrite->mechanisms;
     if (!function)
       continue;
     add_rewrite(function, rewrite, survey->of_baseline);

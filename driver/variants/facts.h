@@ -57,7 +57,7 @@ typedef struct {
   const char *symbol, *pass;
   Place place;
   BmoaMechanisms mechanisms;
-  const char *before, *after; /* NULL for a remark */
+  const char *before, *after; /* NULL for a remark, or if the source has no words for it */
   const char *remark;
   GPtrArray *partners; /* the symbols of other functions whose operations it takes in */
   bool of_baseline;    /* in a comparison of two compilers */

@@ -21,9 +21,8 @@ Formula unfused(const Node &N) {
   const Node &Factor = *N.Inputs[0], &Term = *N.Inputs[2];
 
   bool FromTerm = isNegation(Factor) && !isNegation(Term);
-  Formula Product =
-      format({Operation::Multiply, "*"},
-             {Spell.value(FromTerm ? *Factor.Inputs[0] : Factor), Spell.value(*N.Inputs[1])});
+  Formula Product = format({Operation::Multiply, "*"},
+                           {Spell.input(FromTerm ? Factor : N, 0), Spell.value(*N.Inputs[1])});
   if (FromTerm)
     return format({Operation::Subtract, "-"}, {Spell.value(Term), Product});
   return format({Operation::Add, "+"}, {Product, Spell.value(Term)});
@@ -35,7 +34,7 @@ Rewrite fusion(const Node &Sum, const Node &Product) {
   };
   Speller Spell(Sum);
   unsigned Side = IsPart(*Sum.Inputs[0]) ? 0 : 1;
-  Formula Inputs[] = {Spell.value(*Product.Inputs[0]), Spell.value(*Product.Inputs[1]),
+  Formula Inputs[] = {Spell.input(Product, 0), Spell.input(Product, 1),
                       Spell.value(*Sum.Inputs[1 - Side])};
   bool Subtracts = Sum.Op && Sum.Op->Kind == Operation::Subtract;
   if ((Subtracts && Side == 1) != (Sum.Inputs[Side] != &Product))

@@ -1,10 +1,10 @@
 #include "trail/Graph.h"
 
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/DebugProgramInstruction.h"
 #include "llvm/IR/Instructions.h"
-#include "llvm/IR/Module.h"
 #include "llvm/IR/Operator.h"
 
 using namespace llvm;
@@ -12,10 +12,11 @@ using namespace llvm;
 namespace bmoa {
 namespace {
 
-constexpr unsigned MaxNameDepth = 5;
+/// An operand that has no words, and one whose words also stand for another value.
+constexpr const char *Elided = "...", *Ambiguous = "<?>";
 
-/// The variables that hold exactly this value, in the order of their assignments.
-SmallVector<const DILocalVariable *, 1> variablesOf(const Value &V) {
+/// The variables that hold exactly this value, or else the scalar one that lives at this address.
+SmallVector<const DILocalVariable *, 1> variablesOf(const Value &V, bool AsAddress) {
   SmallVector<const DILocalVariable *, 1> Variables;
   LocalAsMetadata *Local = V.isUsedByMetadata() && !isa<Constant>(V)
                                ? LocalAsMetadata::getIfExists(const_cast<Value *>(&V))
@@ -23,103 +24,74 @@ SmallVector<const DILocalVariable *, 1> variablesOf(const Value &V) {
   if (!Local)
     return Variables;
   for (const DbgVariableRecord *Record : Local->getAllDbgVariableRecordUsers())
-    if (!Record->getExpression()->getNumElements() && !Record->getVariable()->getName().empty())
+    if (!Record->getExpression()->getNumElements() && !Record->getVariable()->getName().empty() &&
+        Record->isAddressOfVariable() == AsAddress &&
+        (!AsAddress || isa_and_nonnull<DIBasicType>(Record->getVariable()->getType())))
       Variables.insert(Variables.begin(), Record->getVariable());
   return Variables;
 }
 
+/// The value of which this one is only a copy: in every lane, or in a wider or narrower integer.
+const Value &originalOf(const Value &V) {
+  if (const Value *Lane = V.getType()->isVectorTy() ? getSplatValue(&V) : nullptr)
+    return *Lane;
+  return isa<SExtInst, ZExtInst, FreezeInst>(V) ? *cast<Instruction>(V).getOperand(0) : V;
+}
+
 /// Passes and front ends add to names after a dot, as in `sum.addr.0`.
-std::string plainName(const Value &V) {
+std::string nameInIR(const Value &V) {
+  if (const auto *Parameter = dyn_cast<Argument>(&V); Parameter && !V.hasName())
+    return "arg" + utostr(Parameter->getArgNo());
   return V.getName().split('.').first.str();
-}
-
-std::string nameOf(const Value &V, unsigned Depth);
-
-/// The variable, element or field at an address.
-std::string placeAt(const Value &Address, unsigned Bytes, unsigned Depth) {
-  if (isa<AllocaInst, GlobalVariable>(Address))
-    return nameOf(Address, Depth);
-  const auto *Offset = dyn_cast<GEPOperator>(&Address);
-  if (!Offset || !Offset->hasIndices() || Depth > MaxNameDepth)
-    return "*" + nameOf(Address, Depth + 1);
-
-  const Value &Base = *Offset->getPointerOperand();
-  const Value &Index = **(Offset->idx_end() - 1);
-  std::string Whole =
-      isa<GEPOperator>(Base) ? placeAt(Base, Bytes, Depth + 1) : nameOf(Base, Depth + 1);
-  if (Offset->getSourceElementType()->isStructTy() && Offset->getNumIndices() > 1) {
-    std::string Field = StringRef(plainName(*Offset)).rtrim("0123456789").str();
-    return Whole + "." + (Field.empty() ? "field" + nameOf(Index, Depth + 1) : Field);
-  }
-  // Passes turn constant indices and fields into offsets in bytes.
-  const auto *Fixed = dyn_cast<ConstantInt>(&Index);
-  if (Fixed && isa<GEPOperator>(Base) && !Offset->getSourceElementType()->isArrayTy())
-    return Whole;
-  if (Fixed && Offset->getSourceElementType()->isIntegerTy(8))
-    return Whole + "[" + itostr(Fixed->getSExtValue() / (Bytes ? Bytes : 8)) + "]";
-  return Whole + "[" + nameOf(Index, Depth + 1) + "]";
-}
-
-std::string nameOf(const Value &V, unsigned Depth) {
-  // C's static variables are named after their function, as in `main.table`.
-  if (isa<GlobalValue>(V))
-    return displayName(V.getName().substr(V.getName().find('.') + 1));
-  if (isa<ConstantInt>(V))
-    return format(cast<Constant>(V), Digits::Six).Text;
-  if (auto Variables = variablesOf(V); !Variables.empty())
-    return Variables.front()->getName().str();
-  const auto *I = dyn_cast<Instruction>(&V);
-  if (!I || Depth > MaxNameDepth)
-    return V.hasName()        ? plainName(V)
-           : isa<Argument>(V) ? "arg" + utostr(cast<Argument>(V).getArgNo())
-                              : "_";
-  if (isa<LoadInst>(I))
-    return placeAt(*I->getOperand(0), I->getType()->getScalarSizeInBits() / 8, Depth + 1);
-  if (const auto *Call = dyn_cast<CallBase>(I); Call && Call->getCalledFunction())
-    return displayName(Call->getCalledFunction()->getName()) + "(...)";
-  if (isa<CastInst, FreezeInst, ExtractElementInst, ShuffleVectorInst>(I))
-    return nameOf(*I->getOperand(0), Depth + 1);
-  if (isa<InsertElementInst>(I))
-    return nameOf(*I->getOperand(1), Depth + 1);
-  if (isa<BinaryOperator>(I) &&
-      is_contained<unsigned>({Instruction::Add, Instruction::Sub}, I->getOpcode()))
-    return nameOf(*I->getOperand(0), Depth + 2) + (I->getOpcode() == Instruction::Add ? "+" : "-") +
-           nameOf(*I->getOperand(1), Depth + 2);
-  std::string Name = plainName(V);
-  return Name.empty() ? "_" : Name;
-}
-
-void describe(Node &N, const Instruction &I) {
-  N.Where = siteOf(I);
-  if (const DILocation *Location = I.getDebugLoc().get())
-    N.Scope = Location->getScope()->getSubprogram();
-  if (isa<FPMathOperator>(I))
-    N.Flags = I.getFastMathFlags();
-  // Without lines, the IR was written by hand, and its names are all there is.
-  if (!N.Where.Line && !isa<LoadInst>(I))
-    N.Name = plainName(I);
 }
 
 } // namespace
 
-void Graph::add(ArrayRef<const BasicBlock *> Blocks) {
-  Operands Unused;
-  for (const BasicBlock *Block : Blocks)
-    for (const Instruction &I : *Block)
-      if (operationOf(I, Unused))
-        get(&I, 0);
+void Graph::describe(Node &N, const Instruction &I) const {
+  N.Where = siteOf(I);
+  if (const DILocation *Location = I.getDebugLoc().get())
+    N.Scope = Location->getScope()->getSubprogram();
+  N.Source = Words ? Words->at(N.Where) : nullptr;
+  if (N.Source && N.Source->Opcode == I.getOpcode())
+    N.Text = N.Source->Text;
+  if (isa<LoadInst>(I) && N.Variables.empty()) {
+    N.Variables = variablesOf(*I.getOperand(0), /*AsAddress=*/true);
+    N.ReadsVariable = !N.Variables.empty();
+  }
 }
 
-const Node &Graph::get(const Value *V, unsigned Depth) {
-  if (const Node *Found = Known.lookup(V))
+void Graph::add(ArrayRef<const BasicBlock *> Blocks) {
+  Operands Unused;
+  for (const BasicBlock *Block : Blocks) {
+    DenseMap<std::pair<const DILocation *, unsigned>, Node *> Copies;
+    for (const Instruction &I : *Block) {
+      if (!operationOf(I, Unused))
+        continue;
+      Node &N = get(&I, 0);
+      if (Node *Earlier = std::exchange(Copies[{I.getDebugLoc().get(), I.getOpcode()}], &N))
+        Earlier->IsRepeated = N.IsRepeated = true;
+    }
+  }
+}
+
+Node &Graph::get(const Value *V, unsigned Depth) {
+  if (Node *Found = Known.lookup(V))
     return *Found;
   Node N;
   N.Original = V;
   N.Type = V->getType();
   N.Constant = isa<GlobalValue>(V) ? nullptr : dyn_cast<Constant>(V);
-  N.Variables = variablesOf(*V);
-  if (const auto *I = dyn_cast<Instruction>(V)) {
+  const Value &Copied = originalOf(*V);
+  N.Variables = variablesOf(*V, /*AsAddress=*/false);
+  if (N.Variables.empty())
+    N.Variables = variablesOf(Copied, /*AsAddress=*/false);
+  if (const auto *I = dyn_cast<Instruction>(&Copied))
     describe(N, *I);
+  if (!Words)
+    N.Name = nameInIR(Copied);
+  if (const auto *I = dyn_cast<Instruction>(V)) {
+    if (isa<FPMathOperator>(I))
+      N.Flags = I->getFastMathFlags();
     Operands Inputs;
     if (Depth < Node::MaxHeight)
       N.Op = operationOf(*I, Inputs);
@@ -129,8 +101,6 @@ const Node &Graph::get(const Value *V, unsigned Depth) {
       N.Height = std::max(N.Height, Below.isOpaque() ? 1 : Below.Height + 1);
     }
   }
-  if (!N.Op && !N.Constant && N.Name.empty())
-    N.Name = nameOf(*V, 0);
   const auto *Parameter = dyn_cast<Argument>(V);
   AssumesFinite |= N.Flags.noNaNs() || N.Flags.noInfs() || (Parameter && Parameter->getNoFPClass());
 
@@ -147,26 +117,57 @@ Formula Speller::operation(const Node &N) {
 
 Formula Speller::operation(const Node &N, unsigned Depth) {
   if (!N.Op || --OperationsLeft < 0)
-    return {"..."};
+    return {Elided};
   SmallVector<Formula, 3> Inputs;
   for (const Node *Input : N.Inputs)
-    Inputs.push_back(value(*Input, Depth));
+    Inputs.push_back(value(*Input, N, Depth));
   return format(*N.Op, Inputs);
 }
 
-Formula Speller::value(const Node &N, unsigned Depth) {
+// Passes merge equal loads, so that `a[i]` may come to stand where the source says `a[i - 1]`. A
+// load's words count only where the source has them, and in a repeated operation only as its
+// operand.
+StringRef Speller::nameOf(const Node &N, const Node &User) const {
+  SmallVector<StringRef> Names;
+  for (const DILocalVariable *Variable : N.Variables)
+    if (Variable->getScope()->getSubprogram() == Root.Scope)
+      Names.push_back(Variable->getName());
+  StringRef Fallback = Names.empty() ? StringRef(N.Name) : Names.front();
+  if (N.Scope == Root.Scope && !N.Text.empty())
+    Names.push_back(N.Text);
+
+  SmallVector<const Wording::Texts *, 3> Allowed;
+  if (User.Source)
+    Allowed.push_back(&User.Source->Operands);
+  for (const Node *Around : {&User, &Root})
+    if (Around->Source && Around->Source->Expression && !User.IsRepeated && !Root.IsRepeated)
+      Allowed.push_back(Around->Source->Expression);
+  for (const Wording::Texts *Texts : Allowed)
+    for (StringRef Name : Names)
+      if (is_contained(*Texts, Name))
+        return Name;
+  return Fallback;
+}
+
+Formula Speller::value(const Node &N, const Node &User, unsigned Depth) {
   if (N.Constant)
     return format(*N.Constant, Digits::Six);
   if (N.Op && IsPart && IsPart(N))
     return operation(N, Depth);
-  for (const DILocalVariable *Variable : N.Variables)
-    if (Variable->getScope()->getSubprogram() == Scope)
-      return {Variable->getName().str()};
-  if (!N.Name.empty())
-    return {N.Name};
-  if (!N.Variables.empty())
-    return {N.Variables.front()->getName().str()};
-  return Depth < 3 ? operation(N, Depth + 1) : Formula{"..."};
+  if (StringRef Name = nameOf(N, User); !Name.empty()) {
+    // The source may load one thing twice, but two copies of one load are of two iterations.
+    const Node &First = *Named.try_emplace(Name, &N).first->second;
+    bool IsReloaded = (N.ReadsVariable && First.ReadsVariable) ||
+                      (N.Text == Name && First.Text == Name && N.Source != First.Source);
+    return {&First == &N || IsReloaded ? Name.str() : Ambiguous};
+  }
+  Formula Whole = Depth < 3 ? operation(N, Depth + 1) : Formula{Elided};
+  StringRef Text = Whole.Text;
+  return Text.contains(Elided) || Text.contains(Ambiguous) ? Formula{Elided} : Whole;
+}
+
+bool Speller::isClear(StringRef Text) {
+  return Text.count(Elided) <= 1 && !Text.contains(Ambiguous);
 }
 
 } // namespace bmoa

@@ -3,8 +3,10 @@
 
 #include "Provenance.h"
 #include "summary/Expression.h"
+#include "trail/Wording.h"
 
 #include "llvm/ADT/DenseMap.h"
+#include "llvm/ADT/StringMap.h"
 #include "llvm/IR/FMF.h"
 #include "llvm/IR/ValueHandle.h"
 
@@ -34,8 +36,15 @@ struct Node {
   Site Where;
   const llvm::DISubprogram *Scope = nullptr;
   llvm::SmallVector<const llvm::DILocalVariable *, 1> Variables;
-  /// What to call a leaf that is in no variable; in IR without debug information, any value.
+  /// What the source says at Where, and its words for this load or call.
+  const Wording *Source = nullptr;
+  llvm::StringRef Text;
+  /// In IR that has no lines, what the IR calls the value.
   std::string Name;
+  /// A load from a variable that is still in memory.
+  bool ReadsVariable = false;
+  /// Its block has several copies of the operation, as an unrolled loop does.
+  bool IsRepeated = false;
 
   unsigned Index = 0;
   /// The longest chain of operations below. At MaxHeight a node counts as a leaf to the ones above.
@@ -46,6 +55,9 @@ struct Node {
 
 class Graph {
 public:
+  /// Null for IR that has no lines.
+  explicit Graph(const SourceWords *Words) : Words(Words) {}
+
   /// Copies the operations of these blocks, which are in an order of definitions before uses.
   void add(llvm::ArrayRef<const llvm::BasicBlock *> Blocks);
   const Node &operator[](const llvm::Value *V) { return get(V, 0); }
@@ -56,32 +68,41 @@ public:
   bool assumesFinite() const { return AssumesFinite; }
 
 private:
-  const Node &get(const llvm::Value *V, unsigned Depth);
+  Node &get(const llvm::Value *V, unsigned Depth);
+  void describe(Node &N, const llvm::Instruction &I) const;
 
+  const SourceWords *Words;
   std::deque<Node> Nodes;
-  llvm::DenseMap<const llvm::Value *, const Node *> Known;
+  llvm::DenseMap<const llvm::Value *, Node *> Known;
   bool AssumesFinite = false;
 };
 
-/// Writes expressions in the variable names of one source function.
+/// Writes expressions in the words of one source function, with `...` for an operand that has none.
 class Speller {
 public:
   using Predicate = std::function<bool(const Node &)>;
 
   /// Nodes for which `IsPart` holds are spelled out even if they have a name.
   explicit Speller(const Node &Root, Predicate IsPart = nullptr)
-      : Scope(Root.Scope), IsPart(std::move(IsPart)) {}
+      : Root(Root), IsPart(std::move(IsPart)) {}
 
   /// The node's operation on its inputs.
   Formula operation(const Node &N);
   /// The node's name, if it has one.
-  Formula value(const Node &N, unsigned Depth = 0);
+  Formula value(const Node &N) { return value(N, Root, 0); }
+  Formula input(const Node &User, unsigned Index) { return value(*User.Inputs[Index], User, 0); }
+
+  /// Whether a reader can tell what each operand in the text stands for.
+  static bool isClear(llvm::StringRef Text);
 
 private:
   Formula operation(const Node &N, unsigned Depth);
+  Formula value(const Node &N, const Node &User, unsigned Depth);
+  llvm::StringRef nameOf(const Node &N, const Node &User) const;
 
-  const llvm::DISubprogram *Scope;
+  const Node &Root;
   Predicate IsPart;
+  llvm::StringMap<const Node *> Named;
   int OperationsLeft = 16;
 };
 

@@ -72,9 +72,14 @@ raw_ostream &operator<<(raw_ostream &Out, const Entry &Step) {
   Out << Step.Symbol << (Step.Line ? ":" + utostr(Step.Line) : "") << ": " << Step.Pass << ": ";
   if (!Step.Remark.empty())
     return Out << "remark: " << Step.Remark << "\n";
-  return Out << Step.Before << "  ->  " << Step.After << "  ["
-             << join(namesOf(Step.Mechanisms), ", ") << "]"
+  if (!Step.After.empty())
+    Out << Step.Before << "  ->  " << Step.After << "  ";
+  return Out << "[" << join(namesOf(Step.Mechanisms), ", ") << "]"
              << (Step.Confirmation.empty() ? "\n" : " (predicted)\n");
+}
+
+std::pair<bool, size_t> obscurity(const Entry &Step) {
+  return {StringRef(Step.Before).contains("..."), Step.Before.size()};
 }
 
 template <typename Unit> const Unit *unwrap(const Any &IR) {
@@ -111,9 +116,15 @@ public:
     Entries.clear();
     Seen.clear();
     trackOrigins(M);
-    for (const Function &F : M)
-      if (!F.isDeclaration() && !isIntrinsicWrapper(F))
-        findFrontEndRewrites(*capture(F), [&](const Rewrite &Step) { add("front end", Step); });
+    Before.reset();
+    Words = hasSourceLocations(M) ? std::make_unique<SourceWords>() : nullptr;
+    for (const Function &F : M) {
+      if (F.isDeclaration() || isIntrinsicWrapper(F))
+        continue;
+      if (Words)
+        Words->read(F);
+      findFrontEndRewrites(*capture(F), [&](const Rewrite &Step) { add("front end", Step); });
+    }
   }
 
   void beforePass(StringRef Pass, const Any &IR) {
@@ -146,7 +157,7 @@ public:
     if (!Old || onlyRunsOthers(Pass) || Old->nodes().empty())
       return;
     const auto *F = unwrap<Function>(IR);
-    std::unique_ptr<Graph> New = F ? capture(*F) : std::make_unique<Graph>();
+    std::unique_ptr<Graph> New = F ? capture(*F) : std::make_unique<Graph>(Words.get());
     auto Report = [&](const Rewrite &Step) { add(shortName(Pass), Step); };
     if (F && isVectorizer(Pass))
       findVectorRewrites(*Old, *New, *F, Report);
@@ -183,7 +194,7 @@ private:
   }
 
   std::unique_ptr<Graph> capture(const Function &F) const {
-    auto Copy = std::make_unique<Graph>();
+    auto Copy = std::make_unique<Graph>(Words.get());
     if (wantsAnyOf(make_pointer_range(F)))
       Copy->add(to_vector(ReversePostOrderTraversal<const Function *>(&F)));
     return Copy;
@@ -191,7 +202,7 @@ private:
 
   /// Only the loop, or a function's passes would take time in the square of its size.
   std::unique_ptr<Graph> capture(const Loop &L) const {
-    auto Copy = std::make_unique<Graph>();
+    auto Copy = std::make_unique<Graph>(Words.get());
     if (wantsAnyOf(L.blocks()))
       Copy->add(SmallVector<const BasicBlock *>(L.blocks()));
     return Copy;
@@ -199,18 +210,15 @@ private:
 
   /// Inlined and unrolled copies of an operation give one entry.
   void add(StringRef Pass, const Rewrite &Step, StringRef Remark = "") {
-    if (!wants(Step.Where) || (Remark.empty() && Step.Before == Step.After))
+    bool IsSame = Step.Before == Step.After;
+    bool IsClear = Speller::isClear(Step.Before) && Speller::isClear(Step.After);
+    if (!wants(Step.Where) || (Remark.empty() && IsSame && IsClear))
       return;
-    Entry New{Step.Where.Symbol.str(),
-              sourcePath(Step.Where, *Current),
-              Step.Where.Line,
-              Pass.str(),
-              Step.Mechanisms,
-              Step.Before,
-              Step.After,
-              Remark.str(),
-              Step.Confirmation,
-              {}};
+    Entry New{Step.Where.Symbol.str(),   sourcePath(Step.Where, *Current),
+              Step.Where.Line,           Pass.str(),
+              Step.Mechanisms,           IsClear ? Step.Before : "",
+              IsClear ? Step.After : "", Remark.str(),
+              Step.Confirmation,         {}};
     std::string Key =
         join_items("\n", New.File, New.Symbol, Pass, utostr(New.Line), utostr(Step.Where.Column),
                    utostr(New.Mechanisms), New.Remark, New.Line ? "" : New.Before + New.After);
@@ -219,7 +227,8 @@ private:
       Entries.push_back(New);
     Entry &Kept = Entries[Known->second];
     // Of the copies in the final IR, the plainest is closest to the source.
-    if (!Step.Confirmation.empty() && New.Before.size() < Kept.Before.size())
+    if (IsClear &&
+        (Kept.Before.empty() || (!Step.Confirmation.empty() && obscurity(New) < obscurity(Kept))))
       std::tie(Kept.Before, Kept.After) = std::tie(New.Before, New.After);
     for (StringRef Author : Step.Authors)
       if (Author != Step.Where.Symbol)
@@ -230,6 +239,7 @@ private:
   /// Where in Entries each place and pass is.
   StringMap<size_t> Seen;
   const Module *Current = nullptr;
+  std::unique_ptr<SourceWords> Words;
   std::vector<Entry> Entries;
   /// The function or loop that passes are running on, and its state before the next one.
   const void *Unit = nullptr;
