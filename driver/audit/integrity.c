@@ -15,6 +15,8 @@ static const struct {
     {"control", " mechanism-local "},
     {"culprit", " mechanism-local across-compiler "},
     {"leftover", " strict-fp across-compiler "},
+    {"leg", " across-compiler "},
+    {"side-fix", " across-compiler "},
     {"fix", " strict-fp across-compiler "},
     {"alternative", " strict-fp across-compiler "},
     {"instance", " strict-fp "},

@@ -99,6 +99,8 @@ bool explain_request_parse(ExplainRequest *request, int argc, char **argv, GErro
                   "Compare with this compiler or these flags"),
       OPTION_TEXT("baseline-run", &options->baseline_run, "COMMAND",
                   "Compare with the program run this way"),
+      OPTION_TEXT("baseline-build", &options->baseline_build, "COMMAND",
+                  "Compare with what this command builds"),
       OPTION_NUMBER("abs-tolerance", DOUBLE, &options->tolerance.absolute, "X",
                     "Tolerate differences up to X"),
       OPTION_NUMBER("rel-tolerance", DOUBLE, &options->tolerance.relative, "X",

@@ -1,6 +1,7 @@
 #include "cli/explain_sides.h"
 
 #include "capture/other_compiler.h"
+#include "cli/baseline_build.h"
 #include "reference/modules.h"
 #include "support/files.h"
 #include "support/process.h"
@@ -87,36 +88,58 @@ static bool change_compiler(const Work *work, SideSetup *side, const Build *buil
   return provided;
 }
 
-static bool set_up_baseline(const Work *work, SideSetups *setups, GError **error) {
+static bool set_up_baseline(const Work *work, SideSetups *setups, gint64 build_end,
+                            GError **error) {
   const ExplainOptions *options = &work->request->analysis;
   SideSetup *side = &setups->baseline;
   const SideSetup *candidate = &setups->candidate;
-  side->run = g_strdup(options->baseline_run ? options->baseline_run : candidate->run);
-  if (options->baseline_run && !find_workload(work, side, candidate->build, error))
+  const char *run = options->baseline_run ? options->baseline_run : candidate->run;
+  side->run = run_command_of(run, side->build ? side->build : candidate->build, error);
+  if (!side->run || (side->build && !options->baseline_run &&
+                     !baseline_build_stand_in(side->build, candidate->workload->build, error)))
+    return false;
+  if ((side->build || options->baseline_run) &&
+      !find_workload(work, side, side->build ? side->build : candidate->build, error))
     return false;
   const Workload *workload = side->workload ? side->workload : candidate->workload;
-  return (!options->baseline || change_compiler(work, side, workload->build, error)) &&
+  return (!side->build || baseline_build_recover(workload->build, work->store, build_end, error)) &&
+         (!options->baseline || change_compiler(work, side, workload->build, error)) &&
          start_engine(work, side, workload, candidate, error);
 }
 
+static bool set_up_candidate(const Work *work, SideSetup *side, GError **error) {
+  g_autofree char *state = store_path(work->store, "capture", NULL);
+  progress_step("building the candidate");
+  side->build = build_capture(work->request->build, state, error);
+  side->run = side->build ? run_command_of(work->request->run, side->build, error) : NULL;
+  return side->run && find_workload(work, side, side->build, error) &&
+         start_engine(work, side, side->workload, NULL, error);
+}
+
+static bool blame_baseline(GError **error) {
+  g_prefix_error(error, "the baseline: ");
+  return false;
+}
+
+/* The candidate is built last, so that a tree which both use is left as the user's build left it.
+ */
 bool side_setups_init(SideSetups *setups, const ExplainRequest *request, Store *store,
                       const char *input, GError **error) {
   const Work work = {request, store, input};
-  SideSetup *side = &setups->candidate;
-  g_autofree char *state = store_path(store, "capture", NULL);
-  progress_step("building the candidate");
-  side->build = build_capture(request->build, state, error);
-  side->run = side->build ? run_command_of(request->run, side->build, error) : NULL;
-  if (!side->run || !find_workload(&work, side, side->build, error) ||
-      !start_engine(&work, side, side->workload, NULL, error))
+  const char *command = request->analysis.baseline_build;
+  gint64 build_end = 0;
+  if (command) {
+    progress_step("building the baseline");
+    setups->baseline.build = baseline_build_capture(command, store, &build_end, error);
+    if (!setups->baseline.build)
+      return blame_baseline(error);
+  }
+  if (!set_up_candidate(&work, &setups->candidate, error))
     return false;
   if (!has_other_side(&request->analysis))
     return true;
   progress_step("building the baseline");
-  if (set_up_baseline(&work, setups, error))
-    return true;
-  g_prefix_error(error, "the baseline: ");
-  return false;
+  return set_up_baseline(&work, setups, build_end, error) || blame_baseline(error);
 }
 
 static void side_setup_clear(SideSetup *side) {

@@ -16,7 +16,7 @@ static Remedy *find_flags(const Contrast *contrast, const Suspects *suspects, De
   gint64 start = g_get_monotonic_time();
   Remedy *flags = plain_flags_find(contrast, suspects, error);
   double seconds = (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
-  if (remedy_holds(flags))
+  if (remedy_holds(flags) && !contrast->is_partial)
     plain_flags_announce(contrast, flags, time_left_in_rebuilds[depth] * seconds);
   return flags;
 }
@@ -46,7 +46,7 @@ static Remedy *narrow_to_fix(Culprits *culprits, const Broad *broad, MechanismPa
   if (!broad->screen || !culprits->complete)
     return g_steal_pointer(&fix);
   /* From source, the guess serves as a probe, and may be the fix as well. */
-  g_autoptr(Plan) guess = remedy_holds(fix) ? NULL : culprits_next_guess(culprits, broad);
+  g_autoptr(Plan) guess = remedy_cures_leg(fix) ? NULL : culprits_next_guess(culprits, broad);
   if (guess && (!replace(&fix, remedy_try_plan(&broad->contrast, broad->catalog, guess, error)) ||
                 !culprits_complete(culprits, broad, error) ||
                 !details_find(culprits, broad, broad->builds, with_lines, pairs, error) ||
@@ -70,25 +70,6 @@ static Remedy *widen_fix(const Contrast *contrast, const Broad *broad, bool has_
   Remedy strict = {FLAGS_STRICT, broad->present, .catalog = broad->catalog,
                    .plan = plan_everywhere(mechanisms_of_stage(BMOA_STAGE_PLUGIN))};
   return remedy_try(contrast, strict, error);
-}
-
-static void file_clear(gpointer file) {
-  pair_unref(((FileCulprit *)file)->pair);
-}
-
-static GArray *find_files(const Contrast *contrast, const Suspects *suspects, GError **error) {
-  g_autoptr(GArray) files = g_array_new(FALSE, FALSE, sizeof(FileCulprit));
-  g_array_set_clear_func(files, file_clear);
-  for (unsigned i = 0; i < suspects->unit_count; i++) {
-    if (!suspects->needed[i] || suspects->undecided[i])
-      continue;
-    g_autoptr(Pair) pair = suspects_pair(contrast, suspects, i, error);
-    if (!pair)
-      return NULL;
-    if (pair->effect > 0)
-      g_array_append_vals(files, &(FileCulprit){i, g_steal_pointer(&pair)}, 1);
-  }
-  return g_steal_pointer(&files);
 }
 
 /* Now that the needed mechanisms are known, fewer flags may do. */
@@ -137,13 +118,13 @@ static bool find_cause_and_fix(Attribution *result, const Contrast *contrast, De
   if (broad->found && !find_culprits(result, depth, error))
     return false;
   if (depth > DEPTH_MECHANISM && (!result->culprits || result->culprits->has_files)) {
-    result->files = find_files(contrast, result->suspects, error);
+    result->files = suspects_files(contrast, result->suspects, error);
     if (!result->files)
       return false;
   }
   if (result->fix && remedy_holds(result->fix) && !broad->leftover)
     return find_alternatives(result, depth, error);
-  result->narrow_fix_failed = broad->found && !broad->leftover;
+  result->narrow_fix_failed = broad->found && !broad->leftover && !remedy_cures_leg(result->fix);
   return replace(&result->fix, widen_fix(contrast, broad, remedy_holds(result->flags), error));
 }
 

@@ -5,12 +5,6 @@
 #include "explain/pairs.h"
 #include "explain/remedy.h"
 
-/* A file that must come from the baseline, where no function can be named. */
-typedef struct {
-  unsigned unit;
-  Pair *pair;
-} FileCulprit;
-
 typedef struct {
   Suspects *suspects;
   Broad *broad;

@@ -1,17 +1,6 @@
 #include "explain/baseline.h"
 
-#include "support/parallel.h"
 #include "support/progress.h"
-
-static bool describe_unit(unsigned unit, void *data, GError **error) {
-  const Contrast *contrast = data;
-  for (SideIndex index = SIDE_COUNT; index-- > 0 && !contrast->facts[unit];) {
-    const Side *side = contrast->sides[index];
-    if (!side->switches[unit]->describe(&side->pieces[unit], &contrast->facts[unit], error))
-      return false;
-  }
-  return true;
-}
 
 static bool build_sides(Baseline *baseline, const Engine *engine, const Engine *other,
                         const ExplainOptions *options, GError **error) {
@@ -22,10 +11,9 @@ static bool build_sides(Baseline *baseline, const Engine *engine, const Engine *
   sides[BASELINE] = other ? side_as_built(other, options->returns, error)
                           : side_strict(engine, options->returns, error);
   unsigned units = side_unit_count(sides[CANDIDATE]);
-  baseline->contrast = (Contrast){.sides = {sides[0], sides[1]},
-                                  .goal = goal_same_bits(baseline->comparator),
-                                  .facts = g_new0(const Facts *, units)};
-  if (!sides[BASELINE] || !parallel_for(units, describe_unit, &baseline->contrast, error))
+  baseline->contrast =
+      (Contrast){.sides = {sides[0], sides[1]}, .goal = goal_same_bits(baseline->comparator)};
+  if (!sides[BASELINE] || !contrast_describe(&baseline->contrast, error))
     return false;
   for (unsigned i = 0; i < units; i++)
     if (baseline->contrast.facts[i])

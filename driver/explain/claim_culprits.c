@@ -95,16 +95,28 @@ static json_t *corroboration_of(const Culprit *culprit) {
   return json_pack("{so so}", "passes", passes, "rewrites", rewrites);
 }
 
-static json_t *claim_any(Ledger *ledger, const Attribution *attribution, const Pair *pair,
+/* Where both sides were switched at once, those whose runs change when the culprit is put back.
+ * NULL if that is not known: a screening build may differ from a real one by itself. */
+static const char *side_of(const Leg *leg, const Pair *pair) {
+  if (leg->side != SIDE_COUNT)
+    return side_names[leg->side];
+  bool changes[SIDE_COUNT] = {false};
+  for (SideIndex side = 0; side < SIDE_COUNT && leg->cured; side++)
+    changes[side] = contrast_effect(&leg->attribution->broad->contrast, leg->cured->runs[side],
+                                    pair->runs[side]) > 0;
+  if (changes[BASELINE] != changes[CANDIDATE])
+    return side_names[changes[CANDIDATE]];
+  return changes[BASELINE] && !pair->screened ? "both" : NULL;
+}
+
+/* `leg` is NULL for the middle one. */
+static json_t *claim_any(Ledger *ledger, const Legs *legs, const Leg *leg, const Pair *pair,
                          BmoaMechanisms mechanisms, bool separated, const char *path,
                          GError **error) {
-  const Contrast *contrast = &attribution->broad->contrast;
-  Claim claim = {contrast->sides[BASELINE]->local_name,
-                 "culprit",
-                 attribution_culprit_label(attribution->pairs->results, mechanisms, separated),
-                 pair->runs[BASELINE],
-                 pair->runs[CANDIDATE],
-                 false};
+  const Contrast *contrast = legs->whole;
+  Claim claim = claim_on(legs, leg ? leg->side : SIDE_COUNT, "culprit",
+                         attribution_culprit_label(legs->pairs, mechanisms, separated), pair->runs);
+  claim.baseline = contrast->sides[BASELINE]->local_name;
   json_t *record = ledger_add(ledger, &claim, error);
   if (!record)
     return NULL;
@@ -114,6 +126,9 @@ static json_t *claim_any(Ledger *ledger, const Attribution *attribution, const P
                                    json_text(path), "line", 0, "lines", "mechanisms",
                                    mechanisms_to_json(mechanisms), "separated", separated,
                                    "instantiated_from", "source"));
+  const char *side = leg && !contrast->sides[BASELINE]->strict ? side_of(leg, pair) : NULL;
+  if (side)
+    record_set_context(record, "side", json_string(side));
   record_set_evidence(record, "pair", json_string(pair->screened ? "screen" : "builds"));
   record_set_evidence(record, "corroborating", json_pack("{s[] s[]}", "passes", "rewrites"));
   return record;
@@ -130,8 +145,9 @@ static bool holds_inlined(const Culprit *culprit, BmoaMechanisms mechanisms) {
   return function->with_inlined || (mechanisms & culprit->with_side_effects & elsewhere);
 }
 
-static bool claim_function(Ledger *ledger, const Attribution *attribution, const Culprit *culprit,
+static bool claim_function(Ledger *ledger, const Legs *legs, const Leg *leg, const Culprit *culprit,
                            Depth depth, GError **error) {
+  const Attribution *attribution = leg->attribution;
   const Broad *broad = attribution->broad;
   const Function *function = culprit->function;
   g_autoptr(Plan) toggles = toggles_in(attribution->culprits, culprit);
@@ -140,7 +156,7 @@ static bool claim_function(Ledger *ledger, const Attribution *attribution, const
   g_array_set_size(places, depth == DEPTH_LINE ? places->len : 0);
   const char *file = file_of(function, places);
   bool only_spliced = culprit->spliced && !toggles->len;
-  json_t *record = claim_any(ledger, attribution, culprit->pair, mechanisms,
+  json_t *record = claim_any(ledger, legs, leg, culprit->pair, mechanisms,
                              culprit->separated || only_spliced, file, error);
   if (!record)
     return false;
@@ -161,17 +177,30 @@ static bool claim_function(Ledger *ledger, const Attribution *attribution, const
   return true;
 }
 
-bool claim_culprits(Ledger *ledger, const Attribution *attribution, Depth depth, GError **error) {
+static bool claim_outer_leg(Ledger *ledger, const Legs *legs, const Leg *leg, Depth depth,
+                            GError **error) {
+  const Attribution *attribution = leg->attribution;
   const Broad *broad = attribution->broad;
   FOR_EACH (const Culprit, culprit, attribution->culprits ? attribution->culprits->list : NULL)
-    if (culprit->function && !claim_function(ledger, attribution, culprit, depth, error))
+    if (culprit->function && !claim_function(ledger, legs, leg, culprit, depth, error))
       return false;
   FOR_EACH (const FileCulprit, file, attribution->files) {
     BmoaMechanisms mechanisms = attribution_supported(attribution->pairs->results) &
                                 broad->catalog->units[file->unit].present;
-    if (!claim_any(ledger, attribution, file->pair, mechanisms, attribution->files->len == 1,
+    if (!claim_any(ledger, legs, leg, file->pair, mechanisms, attribution->files->len == 1,
                    contrast_source(&broad->contrast, file->unit), error))
       return false;
   }
+  return true;
+}
+
+bool claim_culprits(Ledger *ledger, const Legs *legs, Depth depth, GError **error) {
+  FOR_EACH (const Leg, leg, legs->outer)
+    if (!claim_outer_leg(ledger, legs, leg, depth, error))
+      return false;
+  FOR_EACH (const FileCulprit, file, legs->middle_files)
+    if (!claim_any(ledger, legs, NULL, file->pair, 0, true,
+                   contrast_source(&legs->middle, file->unit), error))
+      return false;
   return true;
 }

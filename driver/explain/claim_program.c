@@ -21,34 +21,79 @@ static json_t *commands_of(const Side *side) {
   return commands;
 }
 
-static json_t *sources_of(const Contrast *contrast, const bool *units) {
-  json_t *files = json_array();
-  for (unsigned i = 0; units && i < side_unit_count(contrast->sides[CANDIDATE]); i++)
+static void add_name(json_t *names, const char *name) {
+  g_autoptr(json_t) text = json_text(name);
+  for (size_t i = 0; i < json_array_size(names); i++)
+    if (json_equal(json_array_get(names, i), text))
+      return;
+  json_array_append(names, text);
+}
+
+static void add_sources(json_t *files, const Contrast *contrast, const bool *units) {
+  for (unsigned i = 0; i < side_unit_count(contrast->sides[CANDIDATE]); i++)
     if (units[i])
-      json_array_append_new(files,
-                            json_text(contrast_short_path(contrast, contrast_source(contrast, i))));
-  return files;
+      add_name(files, contrast_short_path(contrast, contrast_source(contrast, i)));
 }
 
-static json_t *undecided_in(const Contrast *contrast, const Attribution *attribution) {
-  json_t *names = sources_of(contrast, attribution ? attribution->suspects->undecided : NULL);
-  const Culprits *culprits = attribution ? attribution->culprits : NULL;
-  for (guint i = 0; culprits && i < culprits->undecided->len; i++)
-    json_array_append_new(
-        names, json_text(((const Function *)culprits->undecided->pdata[i])->facts->name));
-  return names;
+static void add_suspects(json_t *context, const Contrast *contrast, const Suspects *suspects) {
+  add_sources(json_object_get(context, "files"), contrast, suspects->needed);
+  add_sources(json_object_get(context, "undecided"), contrast, suspects->undecided);
+  if (suspects->unmixable)
+    json_object_set_new(context, "not_localized", json_text(suspects->unmixable));
 }
 
-static bool is_removable(const Attribution *attribution) {
-  return attribution && attribution->broad->found && attribution->broad->off &&
-         attribution_is_complete(attribution);
+static void add_findings(json_t *context, const Legs *legs) {
+  FOR_EACH (const Leg, leg, legs->outer) {
+    const Culprits *culprits = leg->attribution->culprits;
+    const Remedy *flags = leg->attribution->flags;
+    if (flags && flags->fails && !attribution_best_remedy(leg->attribution))
+      json_object_set_new(context, "fix_fails", json_true());
+    add_suspects(context, &leg->attribution->broad->contrast, leg->attribution->suspects);
+    for (guint i = 0; culprits && i < culprits->undecided->len; i++)
+      json_array_append_new(
+          json_object_get(context, "undecided"),
+          json_text(((const Function *)culprits->undecided->pdata[i])->facts->name));
+  }
+  if (legs->middle_suspects)
+    add_suspects(context, &legs->middle, legs->middle_suspects);
+  if (legs->alike)
+    json_object_set_new(context, "alike", mechanisms_to_json(legs->alike));
+}
+
+static bool is_removable(const Legs *legs) {
+  FOR_EACH (const Leg, leg, legs ? legs->outer : NULL)
+    if (leg->attribution->broad->found && leg->attribution->broad->off)
+      return legs_are_complete(legs);
+  return false;
+}
+
+/* Of the first leg's suspects. */
+static json_t *machine_code_of(const Leg *leg, GError **error) {
+  const Contrast *contrast = &leg->attribution->broad->contrast;
+  return code_by_function(contrast->sides[CANDIDATE], leg->attribution->suspects->needed,
+                          contrast->runs[BASELINE], contrast->runs[CANDIDATE], error);
+}
+
+static bool cite_commands(Ledger *ledger, json_t *record, const Contrast *contrast,
+                          GError **error) {
+  for (SideIndex index = 0; index < SIDE_COUNT; index++) {
+    if (contrast->sides[index]->strict)
+      continue;
+    g_autoptr(json_t) commands = commands_of(contrast->sides[index]);
+    json_t *cited = results_cite_json(ledger->results, side_names[index], commands, error);
+    if (!cited)
+      return false;
+    g_autofree char *key = g_strconcat(side_names[index], "_commands", NULL);
+    record_set_evidence(record, key, cited);
+  }
+  return true;
 }
 
 static json_t *context_of(const Contrast *contrast, const ExplainOptions *options,
-                          const Attribution *attribution) {
+                          const Legs *legs) {
   const Engine *engine = contrast->sides[CANDIDATE]->engine;
   const Observation *base = contrast->runs[BASELINE]->observation;
-  PairResults pairs = attribution ? attribution->pairs->results : (PairResults){0};
+  PairResults pairs = legs ? legs->pairs : (PairResults){0};
   json_t *context = json_pack(
       "{ss so ss ss so so so s{sf sf sI} si sb sb}", "version", BMOA_VERSION, "directory",
       json_text(engine->build->root), "depth", depth_names[options->depth], "input",
@@ -58,50 +103,43 @@ static json_t *context_of(const Contrast *contrast, const ExplainOptions *option
       "ulps", (json_int_t)options->tolerance.ulps, "baseline_exit_status",
       observation_status(base)->code, "has_values", observation_has_output(base, "*"),
       "shadows_cross_messages", false);
-  json_object_update_new(
-      context,
-      json_pack("{so so sb so sb}", "files",
-                sources_of(contrast, attribution ? attribution->suspects->needed : NULL),
-                "mechanisms", mechanisms_to_json(attribution_supported(pairs)), "complete",
-                !attribution || attribution_is_complete(attribution), "undecided",
-                undecided_in(contrast, attribution), "removable", is_removable(attribution)));
-  if (attribution && attribution->suspects->unmixable)
-    json_object_set_new(context, "not_localized", json_text(attribution->suspects->unmixable));
+  json_object_update_new(context, json_pack("{s[] so sb s[] sb}", "files", "mechanisms",
+                                            mechanisms_to_json(attribution_supported(pairs)),
+                                            "complete", legs_are_complete(legs), "undecided",
+                                            "removable", is_removable(legs)));
+  if (legs)
+    add_findings(context, legs);
   return context;
 }
 
 json_t *claim_program(Ledger *ledger, const Baseline *baseline, const ExplainOptions *options,
-                      const Attribution *attribution, GError **error) {
+                      const Legs *legs, GError **error) {
   const Contrast *contrast = &baseline->contrast;
-  BmoaMechanisms causes = attribution ? attribution_causes(attribution->pairs->results) : 0;
+  BmoaMechanisms causes = legs ? attribution_causes(legs->pairs) : 0;
   Claim claim = {contrast->sides[BASELINE]->name,
                  "program",
-                 attribution_label(causes, is_removable(attribution)),
+                 attribution_label(causes, is_removable(legs)),
                  contrast->runs[BASELINE],
                  contrast->runs[CANDIDATE],
                  true};
   json_t *record = ledger_add(ledger, &claim, error);
-  g_autoptr(json_t) commands = commands_of(contrast->sides[CANDIDATE]);
-  json_t *cited = record ? results_cite_json(ledger->results, "candidate", commands, error) : NULL;
-  if (!cited)
+  if (!record || !cite_commands(ledger, record, contrast, error))
     return NULL;
-  record_set_evidence(record, "candidate_commands", cited);
-  json_object_update_new(json_object_get(record, "context"),
-                         context_of(contrast, options, attribution));
+  claim_sides(record, contrast, options);
+  json_object_update_new(json_object_get(record, "context"), context_of(contrast, options, legs));
   if (ledger->references->failure)
     record_set_context(record, "no_reference", json_text(ledger->references->failure));
-  if (!attribution || options->label_only)
+  if (!legs || !legs->outer->len || options->label_only)
     return record;
-  json_t *counts = code_by_function(contrast->sides[CANDIDATE], attribution->suspects->needed,
-                                    claim.base, claim.changed, error);
+  json_t *counts = machine_code_of(array_start(legs->outer), error);
   record_set_evidence(record, "machine_code", counts);
   return counts ? record : NULL;
 }
 
-static bool claim_pair(Ledger *ledger, const Attribution *attribution, const MechanismPair *pair,
+static bool claim_pair(Ledger *ledger, const Legs *legs, const MechanismPair *pair,
                        GError **error) {
   const char *name = mechanism_table[pair->mechanism].name;
-  Role role = attribution_role(attribution->pairs->results, pair->mechanism);
+  Role role = attribution_role(legs->pairs, pair->mechanism);
   Claim claim = {"mechanism-local", "mechanism", role == ROLE_NONE ? "unknown" : name,
                  pair->without,     pair->with,  false};
   json_t *record = ledger_add(ledger, &claim, error);
@@ -117,14 +155,10 @@ static bool claim_pair(Ledger *ledger, const Attribution *attribution, const Mec
   return true;
 }
 
-bool claim_pairs(Ledger *ledger, const Attribution *attribution, GError **error) {
-  const Broad *broad = attribution->broad;
-  FOR_EACH (const MechanismPair, pair, attribution->pairs->list)
-    if (!claim_pair(ledger, attribution, pair, error))
-      return false;
-  return !broad->leftover || ledger_add(ledger,
-                                        &(Claim){broad->contrast.sides[BASELINE]->name, "leftover",
-                                                 "unknown", broad->leftover->runs[BASELINE],
-                                                 broad->leftover->runs[CANDIDATE], false},
-                                        error);
+bool claim_pairs(Ledger *ledger, const Legs *legs, GError **error) {
+  FOR_EACH (const Leg, leg, legs->outer)
+    FOR_EACH (const MechanismPair, pair, leg->attribution->pairs->list)
+      if (!claim_pair(ledger, legs, pair, error))
+        return false;
+  return true;
 }

@@ -57,10 +57,38 @@ static json_t *edits_of(const Contrast *contrast, const Remedy *remedy) {
   return edits;
 }
 
-static json_t *claim_remedy(Ledger *ledger, const Contrast *contrast, const Remedy *remedy,
+/* Which outputs both sides then give: one side's, or others. Of those it names the first. */
+static json_t *result_of(const Ledger *ledger, const Contrast *whole, const Trial *fixed) {
+  json_t *result = json_pack("{sn si}", "side", "exit_status", fixed->status.code);
+  for (SideIndex side = 0; side < SIDE_COUNT; side++)
+    if (contrast_effect(whole, whole->runs[side], fixed) == 0) {
+      json_object_set_new(result, "side", json_string(side_names[side]));
+      return result;
+    }
+  g_autoptr(json_t) before = ledger_describe(ledger, whole->runs[BASELINE], whole->runs[CANDIDATE]);
+  g_autoptr(json_t) after = ledger_describe(ledger, whole->runs[BASELINE], fixed);
+  const json_t *output = json_array_get(json_object_get(before, "outputs"), 0);
+  const char *key = "strict";
+  const json_t *changed = json_object_get(after, "outputs");
+  for (size_t i = 0; i < json_array_size(changed); i++)
+    if (json_equal(json_object_get(json_array_get(changed, i), "id"),
+                   json_object_get(output, "id"))) {
+      output = json_array_get(changed, i);
+      key = "candidate";
+      break;
+    }
+  g_autofree char *decimal = g_strconcat(key, "_decimal", NULL);
+  json_object_set(result, "id", json_object_get(output, "id"));
+  json_object_set(result, "value",
+                  json_object_get(output, json_get_text(output, decimal) ? decimal : key));
+  return result;
+}
+
+static json_t *claim_remedy(Ledger *ledger, const Legs *legs, const Leg *leg, const Remedy *remedy,
                             const char *subject, GError **error) {
-  Claim claim = {contrast->sides[BASELINE]->name, subject, "none", remedy->pair->runs[BASELINE],
-                 remedy->pair->runs[CANDIDATE],   false};
+  const Contrast *contrast = remedy->whole ? legs->whole : &leg->attribution->broad->contrast;
+  Claim claim = remedy->whole ? claim_on(legs, SIDE_COUNT, subject, "none", remedy->whole->runs)
+                              : claim_on(legs, leg->side, subject, "none", remedy->pair->runs);
   json_t *record = ledger_add(ledger, &claim, error);
   if (!record)
     return NULL;
@@ -69,6 +97,8 @@ static json_t *claim_remedy(Ledger *ledger, const Contrast *contrast, const Reme
   record_set_context(record, "compile_flags", compile_flags_of(contrast, remedy, policy_path));
   record_set_context(record, "only_files", files_of(contrast, remedy));
   record_set_context(record, "link_flags", json_text(*link ? link : NULL));
+  if (remedy->whole)
+    record_set_context(record, "gives", result_of(ledger, contrast, claim.changed));
   if (remedy->edits)
     record_set_context(record, "edits", edits_of(contrast, remedy));
   return record;
@@ -127,13 +157,27 @@ static bool add_speed(json_t *record, const Baseline *baseline, const ExplainOpt
   return true;
 }
 
-bool claim_remedies(Ledger *ledger, const Baseline *baseline, const ExplainOptions *options,
-                    const Attribution *attribution, char **policy, GError **error) {
+/* Plain flags that give one side its strict build's outputs, unless that makes it fail. */
+static bool claim_partial_fix(Ledger *ledger, const Legs *legs, const Leg *leg, GError **error) {
+  const Remedy *flags = leg->attribution->flags;
+  Trial *const *ends = legs->ends[leg->side].runs;
+  if (!remedy_holds(flags) || (trial_passes(ends[CANDIDATE]) && !trial_passes(ends[BASELINE])))
+    return true;
+  json_t *record = claim_remedy(ledger, legs, leg, flags, "side-fix", error);
+  if (record)
+    record_set_context(record, "side", json_string(side_names[leg->side]));
+  return record != NULL;
+}
+
+static bool claim_fix(Ledger *ledger, const Baseline *baseline, const ExplainOptions *options,
+                      const Legs *legs, char **policy, GError **error) {
+  const Leg *leg = array_start(legs->outer);
+  const Attribution *attribution = leg->attribution;
   const Contrast *contrast = &baseline->contrast;
   const Remedy *fix = attribution_best_remedy(attribution);
   if (!fix)
     return true;
-  json_t *record = claim_remedy(ledger, contrast, fix, "fix", error);
+  json_t *record = claim_remedy(ledger, legs, leg, fix, "fix", error);
   if (!record ||
       (attribution_is_complete(attribution) && !add_speed(record, baseline, options, fix, error)))
     return false;
@@ -146,7 +190,17 @@ bool claim_remedies(Ledger *ledger, const Baseline *baseline, const ExplainOptio
   const Remedy *const alternatives[] = {text ? attribution->flags : NULL, attribution->pragmas};
   for (size_t i = 0; i < G_N_ELEMENTS(alternatives); i++)
     if (remedy_holds(alternatives[i]) &&
-        !claim_remedy(ledger, contrast, alternatives[i], "alternative", error))
+        !claim_remedy(ledger, legs, leg, alternatives[i], "alternative", error))
+      return false;
+  return true;
+}
+
+bool claim_remedies(Ledger *ledger, const Baseline *baseline, const ExplainOptions *options,
+                    const Legs *legs, char **policy, GError **error) {
+  FOR_EACH (const Leg, leg, legs->outer)
+    if (!(leg->attribution->broad->contrast.is_partial
+              ? claim_partial_fix(ledger, legs, leg, error)
+              : claim_fix(ledger, baseline, options, legs, policy, error)))
       return false;
   return true;
 }

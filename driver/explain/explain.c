@@ -10,13 +10,13 @@ const char *const depth_names[] = {"mechanism", "function", "line", NULL};
 typedef struct {
   Baseline *baseline;
   References *references;
-  Attribution *attribution; /* NULL if there is nothing to attribute */
+  Legs *legs; /* NULL if there is nothing to attribute */
   Ledger *ledger;
 } Round;
 
 static void round_clear(Round *round) {
   ledger_free(round->ledger);
-  g_clear_pointer(&round->attribution, attribution_free);
+  g_clear_pointer(&round->legs, legs_free);
   g_clear_pointer(&round->references, references_free);
   g_clear_pointer(&round->baseline, baseline_free);
 }
@@ -49,8 +49,8 @@ static bool analyse(Round *round, Engine *engine, Engine *other, const ExplainOp
   if (unchecked && !baseline_deviates(round->baseline))
     return fail(error, "no output differs, but %s", unchecked);
   if (!options->detect_only && baseline_deviates(round->baseline)) {
-    round->attribution = attribute(&round->baseline->contrast, options, error);
-    if (!round->attribution)
+    round->legs = legs_explain(&round->baseline->contrast, options, error);
+    if (!round->legs)
       return false;
   }
   if (!round->references)
@@ -81,10 +81,10 @@ static bool recheck(const Recheck *work, Trial *base, Trial *changed, GError **e
 }
 
 /* A pair that differs only in outputs which the candidate leaves alone may do so by chance. */
-static bool recheck_pairs(const Round *round, GPtrArray *varying_runs, GError **error) {
-  const Attribution *attribution = round->attribution;
+static bool recheck_leg(const Round *round, const Attribution *attribution, GPtrArray *varying_runs,
+                        GError **error) {
   const Contrast *contrast = &round->baseline->contrast;
-  if (!attribution || !attribution_is_complete(attribution))
+  if (!attribution_is_complete(attribution))
     return true;
   g_autoptr(json_t) whole =
       ledger_describe(round->ledger, contrast->runs[BASELINE], contrast->runs[CANDIDATE]);
@@ -102,21 +102,29 @@ static bool recheck_pairs(const Round *round, GPtrArray *varying_runs, GError **
   return true;
 }
 
+static bool recheck_pairs(const Round *round, GPtrArray *varying_runs, GError **error) {
+  FOR_EACH (const Leg, leg, round->legs ? round->legs->outer : NULL)
+    if (!recheck_leg(round, leg->attribution, varying_runs, error))
+      return false;
+  return true;
+}
+
 static Explanation *write_down(const Round *round, const ExplainOptions *options, GError **error) {
   progress_step("writing the records");
   const Baseline *baseline = round->baseline;
-  const Attribution *attribution = round->attribution;
+  const Legs *legs = round->legs;
   Ledger *ledger = round->ledger;
   if (!repeats_record(baseline->repeats, ledger, error))
     return NULL;
   g_autoptr(Explanation) explanation = g_new0(Explanation, 1);
   explanation->records = json_incref(ledger->records);
-  explanation->program = claim_program(ledger, baseline, options, attribution, error);
-  bool written = explanation->program &&
-                 (!attribution || (claim_pairs(ledger, attribution, error) &&
-                                   claim_culprits(ledger, attribution, options->depth, error) &&
-                                   claim_remedies(ledger, baseline, options, attribution,
-                                                  &explanation->policy, error)));
+  explanation->program = claim_program(ledger, baseline, options, legs, error);
+  bool written =
+      explanation->program &&
+      (!legs ||
+       (claim_pairs(ledger, legs, error) && claim_culprits(ledger, legs, options->depth, error) &&
+        claim_legs(ledger, legs, error) &&
+        claim_remedies(ledger, baseline, options, legs, &explanation->policy, error)));
   return written ? g_steal_pointer(&explanation) : NULL;
 }
 
@@ -130,8 +138,7 @@ Explanation *explain(Engine *engine, Engine *other, Results *results, const Expl
     if (!analyse(&round, engine, other, options, &caution, error) ||
         !recheck_pairs(&round, varying, error))
       return NULL;
-    const char *contradiction =
-        round.attribution ? attribution_contradiction(round.attribution) : NULL;
+    const char *contradiction = legs_contradiction(round.legs);
     if (varying->len > known) {
       progress_note("starting again: an output varies from run to run in a variant");
     } else if (contradiction && !caution.least_runs) {

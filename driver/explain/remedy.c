@@ -47,6 +47,14 @@ Remedy *remedy_try(const Contrast *contrast, Remedy model, GError **error) {
   g_autoptr(GError) problem = NULL;
   Variant variant = variant_of(remedy, 0);
   remedy->pair = contrast_try(contrast, &variant, &problem);
+  const Contrast *whole = contrast->whole;
+  if (whole && remedy_cures_leg(remedy)) {
+    remedy->whole = contrast_try(whole, &variant, &problem);
+    if (!remedy->whole)
+      g_clear_pointer(&remedy->pair, pair_unref);
+    remedy->fails = remedy->whole && !trial_passes(remedy->whole->runs[CANDIDATE]) &&
+                    (trial_passes(whole->runs[BASELINE]) || trial_passes(whole->runs[CANDIDATE]));
+  }
   if (remedy->pair || error_is(problem, ERROR_TOOL))
     return g_steal_pointer(&remedy);
   g_propagate_error(error, g_steal_pointer(&problem));
@@ -62,8 +70,13 @@ Remedy *remedy_try_plan(const Contrast *contrast, const Catalog *catalog, const 
   return remedy_try(contrast, model, error);
 }
 
-bool remedy_holds(const Remedy *remedy) {
+bool remedy_cures_leg(const Remedy *remedy) {
   return remedy && remedy->pair && remedy->pair->effect == 0;
+}
+
+bool remedy_holds(const Remedy *remedy) {
+  return remedy_cures_leg(remedy) && !remedy->fails &&
+         (!remedy->whole || remedy->whole->effect == 0);
 }
 
 void remedy_free(Remedy *remedy) {
@@ -72,6 +85,7 @@ void remedy_free(Remedy *remedy) {
   g_clear_pointer(&remedy->plan, g_array_unref);
   g_clear_pointer(&remedy->edits, g_array_unref);
   pair_unref(remedy->pair);
+  pair_unref(remedy->whole);
   g_free(remedy);
 }
 

@@ -19,6 +19,8 @@ typedef struct {
 
   /* Once it has been tried. */
   Pair *pair;
+  Pair *whole; /* on the contrast's `whole`, if it has one and `pair` agrees */
+  bool fails;  /* there one side passed, and now neither does */
 } Remedy;
 
 /* Takes what `model` points to, and returns it with its pair, whether or not that differs. The pair
@@ -27,7 +29,8 @@ Remedy *remedy_try(const Contrast *contrast, Remedy model, GError **error);
 /* The same for a plan, with flags for the mechanisms that no switches reach. */
 Remedy *remedy_try_plan(const Contrast *contrast, const Catalog *catalog, const Plan *plan,
                         GError **error);
-/* Both accept NULL. */
+/* These accept NULL. One that cures its leg may still change the other side, or make both fail. */
+bool remedy_cures_leg(const Remedy *remedy);
 bool remedy_holds(const Remedy *remedy);
 void remedy_free(Remedy *remedy);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Remedy, remedy_free)

@@ -2,24 +2,43 @@
 
 #include "support/progress.h"
 
+/* What a side takes its suspects from: its strict build, or else the baseline. */
+static const Side *donor_of(const Contrast *contrast, SideIndex index) {
+  return contrast->strict[index] ? contrast->strict[index] : contrast->sides[BASELINE];
+}
+
 bool *units_that_differ(const Contrast *contrast) {
-  const Side *baseline = contrast->sides[BASELINE];
-  const Side *candidate = contrast->sides[CANDIDATE];
-  bool *differ = g_new0(bool, side_unit_count(candidate) + 1);
-  for (unsigned i = 0; i < side_unit_count(candidate); i++)
-    differ[i] = strcmp(baseline->objects[i]->digest, candidate->objects[i]->digest) != 0;
+  unsigned units = side_unit_count(contrast->sides[CANDIDATE]);
+  bool *differ = g_new0(bool, units + 1);
+  for (SideIndex index = 0; index < SIDE_COUNT; index++) {
+    const Side *side = contrast->sides[index];
+    const Side *donor = donor_of(contrast, index);
+    for (unsigned i = 0; i < units; i++)
+      differ[i] |= strcmp(side->objects[i]->digest, donor->objects[i]->digest) != 0;
+    differ[units] |= donor->engine != side->engine || donor->link.off != side->link.off;
+  }
   return differ;
 }
 
-/* `from_baseline` is as Suspects.needed. */
-static Trial *try_mix(const Contrast *contrast, const bool *from_baseline, GError **error) {
-  unsigned units = side_unit_count(contrast->sides[CANDIDATE]);
+/* `donated` is as Suspects.needed. */
+static Trial *mix_side(const Contrast *contrast, SideIndex index, const bool *donated,
+                       GError **error) {
+  const Side *own = contrast->sides[index];
+  const Side *donor = donor_of(contrast, index);
+  if (donor == own)
+    return trial_ref(contrast->runs[index]);
+  unsigned units = side_unit_count(own);
   g_autofree const Object **objects = g_new(const Object *, units);
   for (unsigned i = 0; i < units; i++)
-    objects[i] = contrast->sides[from_baseline[i] ? BASELINE : CANDIDATE]->objects[i];
-  const Side *linker = contrast->sides[from_baseline[units] ? BASELINE : CANDIDATE];
+    objects[i] = (donated[i] ? donor : own)->objects[i];
+  const Side *linker = donated[units] ? donor : own;
   return engine_try(linker->engine, &(TrialRequest){.objects = objects, .link = &linker->link},
                     error);
+}
+
+static Pair *try_mix(const Contrast *contrast, const bool *donated, GError **error) {
+  Trial *base = mix_side(contrast, BASELINE, donated, error);
+  return pair_new(contrast, base, base ? mix_side(contrast, CANDIDATE, donated, error) : NULL);
 }
 
 typedef struct {
@@ -27,26 +46,26 @@ typedef struct {
   GArray *places; /* for each switch of the search, its index in Suspects.needed */
 } Mixing;
 
-static Trial *try_chosen(const Mixing *mixing, const bool *chosen, GError **error) {
+static Pair *try_chosen(const Mixing *mixing, const bool *chosen, GError **error) {
   unsigned units = side_unit_count(mixing->contrast->sides[CANDIDATE]);
-  g_autofree bool *from_baseline = g_new0(bool, units + 1);
+  g_autofree bool *donated = g_new0(bool, units + 1);
   for (guint i = 0; i < mixing->places->len; i++)
-    from_baseline[g_array_index(mixing->places, unsigned, i)] = chosen[i];
-  return try_mix(mixing->contrast, from_baseline, error);
+    donated[g_array_index(mixing->places, unsigned, i)] = chosen[i];
+  return try_mix(mixing->contrast, donated, error);
 }
 
 static bool probe(const bool *chosen, double *effect, void *data, GError **error) {
-  const Contrast *contrast = ((const Mixing *)data)->contrast;
-  g_autoptr(Trial) trial = try_chosen(data, chosen, error);
-  *effect = trial ? contrast_effect(contrast, contrast->runs[BASELINE], trial) : 0;
-  return trial != NULL;
+  g_autoptr(Pair) pair = try_chosen(data, chosen, error);
+  *effect = pair ? pair->effect : 0;
+  return pair != NULL;
 }
 
 static bool compare(const bool *first, const bool *second, bool *differ, void *data,
                     GError **error) {
-  g_autoptr(Trial) one = try_chosen(data, first, error);
-  g_autoptr(Trial) other = one ? try_chosen(data, second, error) : NULL;
-  *differ = other && contrast_effect(((const Mixing *)data)->contrast, one, other) > 0;
+  g_autoptr(Pair) one = try_chosen(data, first, error);
+  g_autoptr(Pair) other = one ? try_chosen(data, second, error) : NULL;
+  *differ = other && contrast_effect(((const Mixing *)data)->contrast, one->runs[CANDIDATE],
+                                     other->runs[CANDIDATE]) > 0;
   return other != NULL;
 }
 
@@ -60,10 +79,9 @@ static bool computes(const Facts *facts) {
 /* Units without floating-point operations come first and together, to be cleared in one step. */
 static GArray *places_that_differ(const Contrast *contrast) {
   unsigned units = side_unit_count(contrast->sides[CANDIDATE]);
-  const LinkEdit *link = &contrast->sides[BASELINE]->link;
   g_autofree bool *differ = units_that_differ(contrast);
   GArray *places = g_array_new(FALSE, FALSE, sizeof(unsigned));
-  if (link->off || contrast->sides[BASELINE]->engine != contrast->sides[CANDIDATE]->engine)
+  if (differ[units])
     g_array_append_val(places, units);
   for (int with_operations = 0; with_operations <= 1; with_operations++)
     for (unsigned i = 0; i < units; i++)
@@ -129,10 +147,29 @@ void suspects_free(Suspects *suspects) {
   g_free(suspects);
 }
 
-Pair *suspects_pair(const Contrast *contrast, const Suspects *suspects, unsigned unit,
-                    GError **error) {
+/* All suspects donated but `unit`. */
+static Pair *pair_of_file(const Contrast *contrast, const Suspects *suspects, unsigned unit,
+                          GError **error) {
   g_autofree bool *others = g_memdup2(suspects->needed, suspects->unit_count + 1);
   others[unit] = false;
-  Trial *base = try_mix(contrast, suspects->needed, error);
-  return pair_new(contrast, base, base ? try_mix(contrast, others, error) : NULL);
+  return try_mix(contrast, others, error);
+}
+
+static void file_clear(gpointer file) {
+  pair_unref(((FileCulprit *)file)->pair);
+}
+
+GArray *suspects_files(const Contrast *contrast, const Suspects *suspects, GError **error) {
+  g_autoptr(GArray) files = g_array_new(FALSE, FALSE, sizeof(FileCulprit));
+  g_array_set_clear_func(files, file_clear);
+  for (unsigned i = 0; i < suspects->unit_count; i++) {
+    if (!suspects->needed[i] || suspects->undecided[i])
+      continue;
+    g_autoptr(Pair) pair = pair_of_file(contrast, suspects, i, error);
+    if (!pair)
+      return NULL;
+    if (pair->effect > 0)
+      g_array_append_vals(files, &(FileCulprit){i, g_steal_pointer(&pair)}, 1);
+  }
+  return g_steal_pointer(&files);
 }

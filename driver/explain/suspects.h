@@ -7,7 +7,8 @@
 
 typedef struct {
   unsigned unit_count;
-  /* For each unit, and last for the link: whether it must come from the baseline. */
+  /* For each unit, and last for the link: whether it must come from the baseline or, where both
+   * sides are switched, from their strict builds. */
   bool *needed;
   bool *undecided; /* needed only as long as it has not been tried alone */
   char *unmixable; /* why the sides' objects do not link together, or NULL */
@@ -21,9 +22,14 @@ static inline bool suspects_have_link(const Suspects *suspects) {
   return suspects->needed[suspects->unit_count];
 }
 
-/* For each unit, whether its two objects differ. */
+/* For each unit, and last for the link: whether there is another to put in its place. */
 bool *units_that_differ(const Contrast *contrast);
 
-/* All suspects from the baseline, against all but `unit`. */
-Pair *suspects_pair(const Contrast *contrast, const Suspects *suspects, unsigned unit,
-                    GError **error);
+/* A suspect that makes the sides differ by itself, for where no function can be named. */
+typedef struct {
+  unsigned unit;
+  Pair *pair;
+} FileCulprit;
+
+/* Of FileCulprit. */
+GArray *suspects_files(const Contrast *contrast, const Suspects *suspects, GError **error);

@@ -42,9 +42,9 @@ static json_t *culprits_of(const json_t *records) {
   json_t *culprits = json_array();
   for (size_t i = 0; i < json_array_size(found); i++) {
     const json_t *record = json_array_get(found, i);
-    json_t *culprit =
-        pick(json_object(), context_of(record), "function", "file", "lines", "lines_searched",
-             "holds_inlined", "lines_elsewhere", "mechanisms", "symbol", "instantiated_from", NULL);
+    json_t *culprit = pick(json_object(), context_of(record), "function", "file", "lines",
+                           "lines_searched", "side", "holds_inlined", "lines_elsewhere",
+                           "mechanisms", "symbol", "instantiated_from", NULL);
     pick(culprit, record_evidence(record, "corroborating"), "passes", "rewrites", NULL);
     pick(culprit, record, "outcome", "mechanism", NULL);
     pick(culprit, json_object_get(record, "numerics"), "deviating", "largest_relative", NULL);
@@ -107,7 +107,7 @@ static json_t *remedies_of(const json_t *records, const char *subject) {
   for (size_t i = 0; i < json_array_size(found); i++)
     json_array_append_new(remedies, pick(json_object(), context_of(json_array_get(found, i)),
                                          "compile_flags", "link_flags", "only_files", "policy",
-                                         "reach", "speed", "edits", NULL));
+                                         "reach", "speed", "edits", "gives", "side", NULL));
   return remedies;
 }
 
@@ -122,7 +122,8 @@ json_t *summary_of(const json_t *records) {
   json_t *summary = json_pack("{si sb}", "schema", RECORD_SCHEMA, "deviates",
                               json_get_int(numerics, "deviating"));
   pick(summary, program, "baseline", "mechanism", "outcome", NULL);
-  pick(summary, context_of(program), "mechanisms", "files", "complete", "undecided", "cost", NULL);
+  pick(summary, context_of(program), "sides", "alike", "mechanisms", "files", "complete",
+       "undecided", "cost", NULL);
   pick(summary, numerics, "compared", "deviating", "counts", "mismatches", "first_mismatch",
        "arrays", "shadow", NULL);
   json_t *unstable = add_set_aside(json_array(), records, "unstable");
@@ -134,5 +135,6 @@ json_t *summary_of(const json_t *records) {
                 add_set_aside(json_copy(unstable), records, "set_aside"), "leftover",
                 json_array_size(leftovers) > 0, "fix", json_array_get(fixes, 0), "alternatives",
                 remedies_of(records, "alternative")));
+  json_object_set_new(summary, "side_fixes", remedies_of(records, "side-fix"));
   return summary;
 }

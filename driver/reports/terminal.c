@@ -171,9 +171,43 @@ static void print_fix(FILE *stream, const json_t *summary) {
   styled(stream, STYLE_PLAIN, kept ? ", at %.0f%% of the candidate's speed\n" : "\n",
          100 * json_number_value(kept));
   print_flags(stream, fix);
+  g_autofree char *result = terminal_result_of_fix(fix);
+  if (result)
+    styled(stream, STYLE_PLAIN, "  %s\n", result);
   const json_t *alternatives = json_object_get(summary, "alternatives");
   for (size_t i = 0; i < json_array_size(alternatives); i++)
     print_alternative(stream, json_array_get(alternatives, i));
+}
+
+static void print_side_fixes(FILE *stream, const json_t *summary, const json_t *program) {
+  const json_t *fixes = json_object_get(summary, "side_fixes");
+  for (size_t i = 0; i < json_array_size(fixes); i++) {
+    const json_t *fix = json_array_get(fixes, i);
+    g_autofree char *files = list_in_words(json_object_get(fix, "only_files"), NULL, SHOWN_NAMES);
+    styled(stream, STYLE_BOLD, "%sfor the %s side, verified by a rebuild: ", i ? "" : "\n",
+           terminal_side(program, shown_text(fix, "side")));
+    styled(stream, STYLE_PLAIN, "it gives its strict outputs with these flags added last%s%s\n",
+           *files ? " for " : "", files);
+    print_flags(stream, fix);
+  }
+}
+
+static void print_notes_on_sides(FILE *stream, const json_t *summary, const json_t *program) {
+  bool deviates = json_is_true(json_object_get(summary, "deviates"));
+  g_autofree char *untried = deviates ? NULL : terminal_untried(program);
+  g_autofree char *kept =
+      list_in_words(record_context(program, "kept_by_strict"), NULL, SHOWN_NAMES);
+  g_autofree char *alike =
+      list_in_words(record_context(program, "alike"), NULL, BMOA_MECHANISM_COUNT);
+  if (untried)
+    note(stream, "%s", untried);
+  if (*kept && !deviates)
+    note(stream, "the strict build keeps %s, which can change values; --baseline can override it",
+         kept);
+  if (*alike)
+    note(stream, "no cause, as it acts alike on both sides: %s", alike);
+  if (record_context(program, "fix_fails"))
+    note(stream, "no fix: the flags that make the sides agree make both fail");
 }
 
 static void print_set_aside(FILE *stream, const json_t *outputs) {
@@ -202,6 +236,7 @@ void terminal_notes(FILE *stream, const json_t *summary, const json_t *program) 
   int status = (int)json_integer_value(record_context(program, "baseline_exit_status"));
   g_autofree char *generators =
       list_in_words(record_context(program, "generators"), NULL, SHOWN_NAMES);
+  print_notes_on_sides(stream, summary, program);
   if (*generators && json_is_true(json_object_get(summary, "deviates")))
     note(stream, "what the build generates was compared too: %s; generate it again after a fix",
          generators);
@@ -230,9 +265,7 @@ void terminal_report(FILE *stream, const json_t *records, const char *directory)
   g_autoptr(json_t) summary = summary_of(records);
   g_autoptr(json_t) programs = records_about(records, "program");
   const json_t *program = json_array_get(programs, 0);
-  const char *other = json_string_value(record_context(program, "baseline"));
-  g_autofree char *against =
-      other ? g_strdup_printf("the baseline (%s)", other) : g_strdup("the strict build");
+  g_autofree char *against = terminal_baseline(program);
   if (json_is_true(json_object_get(summary, "deviates"))) {
     print_headline(stream, summary, against);
     print_output(stream, summary, leading_output(summary));
@@ -240,6 +273,7 @@ void terminal_report(FILE *stream, const json_t *records, const char *directory)
     terminal_culprits(stream, records, json_object_get(summary, "roles"));
     print_mechanisms(stream, summary);
     print_fix(stream, summary);
+    print_side_fixes(stream, summary, program);
   } else {
     styled(stream, STYLE_GOOD, "no deviation: ");
     styled(stream, STYLE_PLAIN, "%d outputs compared with %s\n", json_get_int(summary, "compared"),

@@ -14,3 +14,12 @@ void terminal_notes(FILE *stream, const json_t *summary, const json_t *program);
 
 /* The string at `key`, or "" for the records of a damaged folder. */
 const char *shown_text(const json_t *object, const char *key);
+
+/* These take the program's record. "the strict build", or "the baseline (...)". */
+char *terminal_baseline(const json_t *program);
+/* For "baseline" or "candidate": its processor if the other has another, and else that word. */
+const char *terminal_side(const json_t *program, const char *side);
+/* What the sides had in common, and how to vary it; or NULL. */
+char *terminal_untried(const json_t *program);
+/* What both sides put out with a remedy; NULL against the strict build. */
+char *terminal_result_of_fix(const json_t *fix);

@@ -17,7 +17,8 @@ static char *mechanisms_in_words(const json_t *context, const json_t *roles) {
   return list_in_words(json_array_size(causes) ? causes : names, NULL, 4);
 }
 
-static void print_heading(FILE *stream, const json_t *record, const json_t *roles) {
+static void print_heading(FILE *stream, const json_t *program, const json_t *record,
+                          const json_t *roles) {
   const json_t *context = json_object_get(record, "context");
   const json_t *first = json_array_get(json_object_get(context, "lines"), 0);
   int line = (int)json_integer_value(first);
@@ -36,6 +37,15 @@ static void print_heading(FILE *stream, const json_t *record, const json_t *role
     styled(stream, STYLE_BOLD, "this file");
   if (json_is_true(json_object_get(context, "holds_inlined")))
     styled(stream, STYLE_BOLD, " or code inlined into it");
+  const char *side = json_get_text(context, "side");
+  if (side)
+    styled(stream, STYLE_BOLD, g_str_equal(side, "both") ? ", on %s sides" : ", on the %s side",
+           terminal_side(program, side));
+  /* An outcome is always the candidate's. */
+  if (g_strcmp0(side, "baseline") == 0 && !g_str_equal(outcome, "neutral") &&
+      !g_str_equal(outcome, "unknown"))
+    styled(stream, STYLE_PLAIN, ", which it makes the %s accurate one",
+           g_str_equal(outcome, "degradation") ? "more" : "less");
   bool only_rewritten = line && json_is_false(json_object_get(context, "lines_searched"));
   styled(stream, STYLE_FAINT, "%s\n", only_rewritten ? " (rewritten lines, not searched)" : "");
 }
@@ -109,9 +119,10 @@ static void print_instantiation(FILE *stream, const json_t *record) {
 
 void terminal_culprits(FILE *stream, const json_t *records, const json_t *roles) {
   g_autoptr(json_t) culprits = culprit_records(records);
+  g_autoptr(json_t) programs = records_about(records, "program");
   size_t count = json_array_size(culprits);
   for (size_t i = 0; i < MIN(count, LISTED); i++) {
-    print_heading(stream, json_array_get(culprits, i), roles);
+    print_heading(stream, json_array_get(programs, 0), json_array_get(culprits, i), roles);
     if (count <= DETAILED || i == 0)
       print_details(stream, json_array_get(culprits, i));
     if (i < DETAILED)

@@ -18,6 +18,38 @@ double contrast_effect(const Contrast *contrast, const Trial *base, const Trial 
              : contrast->goal.effect(&contrast->goal, base, changed);
 }
 
+bool contrast_has_same_units(const Contrast *contrast) {
+  const Side *baseline = contrast->sides[BASELINE];
+  const Side *candidate = contrast->sides[CANDIDATE];
+  bool same = side_unit_count(baseline) == side_unit_count(candidate);
+  for (unsigned i = 0; same && i < side_unit_count(candidate); i++)
+    same = unit_path(baseline->pieces[i].unit) == unit_path(candidate->pieces[i].unit);
+  return same;
+}
+
+typedef struct {
+  Contrast *contrast;
+  bool asks_baseline;
+} Describing;
+
+static bool describe_unit(unsigned unit, void *data, GError **error) {
+  const Describing *work = data;
+  const Facts **facts = &work->contrast->facts[unit];
+  const Side *side = work->contrast->sides[CANDIDATE];
+  if (!side->switches[unit]->describe(&side->pieces[unit], facts, error))
+    return false;
+  side = work->contrast->sides[BASELINE];
+  return *facts || !work->asks_baseline ||
+         side->switches[unit]->describe(&side->pieces[unit], facts, error);
+}
+
+bool contrast_describe(Contrast *contrast, GError **error) {
+  unsigned units = side_unit_count(contrast->sides[CANDIDATE]);
+  contrast->facts = g_new0(const Facts *, units);
+  Describing work = {contrast, contrast_has_same_units(contrast)};
+  return parallel_for(units, describe_unit, &work, error);
+}
+
 bool contrast_stops_early(const Contrast *contrast) {
   const RunStatus *base = observation_status(contrast->runs[BASELINE]->observation);
   const RunStatus *changed = observation_status(contrast->runs[CANDIDATE]->observation);

@@ -15,12 +15,23 @@ struct Goal {
 Goal goal_same_bits(const Comparator *comparator);
 
 /* It owns nothing. */
-typedef struct {
+typedef struct Contrast Contrast;
+struct Contrast {
   const Side *sides[SIDE_COUNT];
   Trial *runs[SIDE_COUNT];
   Goal goal;
   const Facts **facts; /* for each unit, from whichever side can tell; or NULL */
-} Contrast;
+  /* Where both sides are switched at once, their strict builds; else NULL. */
+  const Side *strict[SIDE_COUNT];
+  /* Where it is a leg between two builds of the user's, those: a remedy must hold there too. */
+  const Contrast *whole;
+  bool is_partial; /* a leg whose remedy does not make the user's two builds agree */
+};
+
+/* Whether the sides compile the same files in the same order, so that a plan can be for both. */
+bool contrast_has_same_units(const Contrast *contrast);
+/* Sets `facts`, which the caller frees. */
+bool contrast_describe(Contrast *contrast, GError **error);
 
 double contrast_effect(const Contrast *contrast, const Trial *base, const Trial *changed);
 

@@ -2,6 +2,8 @@
 
 #include "support/parallel.h"
 
+const char *const side_names[SIDE_COUNT] = {[BASELINE] = "baseline", [CANDIDATE] = "candidate"};
+
 static Side *side_new(const Engine *engine, char *const *returns) {
   const GPtrArray *units = engine->build->units;
   Side side = {.engine = engine,
@@ -63,6 +65,10 @@ static bool assemble(unsigned index, void *data, GError **error) {
   assembly->objects[index] = assembly->side->objects[index];
   return assembly->variant->choose(assembly->side, index, assembly->variant->data,
                                    &assembly->objects[index], error);
+}
+
+Trial *side_run(const Side *side, GError **error) {
+  return engine_try(side->engine, &(TrialRequest){side->objects, .link = &side->link}, error);
 }
 
 Trial *side_try(const Side *side, const Variant *variant, GError **error) {

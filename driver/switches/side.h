@@ -5,6 +5,7 @@
 #include "variants/engine.h"
 
 typedef enum { BASELINE, CANDIDATE, SIDE_COUNT } SideIndex;
+extern const char *const side_names[SIDE_COUNT];
 
 /* The arrays have an element for each of the engine's units. */
 typedef struct {
@@ -41,4 +42,6 @@ typedef struct {
   unsigned repeat;
 } Variant;
 
+/* With nothing switched. */
+Trial *side_run(const Side *side, GError **error);
 Trial *side_try(const Side *side, const Variant *variant, GError **error);

@@ -183,6 +183,13 @@ const Object *compile_source(Store *store, const Unit *unit, char *const *flags,
   return compile_bitcode(store, unit, NULL, flags, error);
 }
 
+char *compile_input_changed_after(Store *store, const Unit *unit, gint64 time) {
+  g_autofree char *key = key_of(&(Compile){.store = store, .unit = unit});
+  g_autofree char *known = index_read(store, key);
+  const char *space = strchr(known, ' ');
+  return space ? inputs_changed_after(store, space + 1, time) : NULL;
+}
+
 typedef struct {
   Store *store;
   const Unit *unit;

@@ -34,6 +34,10 @@ const Object *compile_join(Store *store, const Unit *unit, const Object *first,
 /* The object that the user's build left, or a plain compile if it left none. */
 const Object *compile_as_built(Store *store, const Unit *unit, GError **error);
 
+/* After compile_source without flags: a file that it read and that changed after `time`, or NULL.
+ */
+char *compile_input_changed_after(Store *store, const Unit *unit, gint64 time);
+
 /* The JSON file `name` beside an object. The store owns it. */
 json_t *object_json(Store *store, const Object *object, const char *name, GError **error);
 

@@ -113,6 +113,20 @@ char *inputs_of_compile(Store *store, char *const *command, const char *director
   return keep_record(store, record, error);
 }
 
+char *inputs_changed_after(Store *store, const char *record, gint64 time) {
+  g_autofree char *path = store_path(store, "compile-inputs", record);
+  g_autofree char *text = NULL;
+  g_file_get_contents(path, &text, NULL, NULL);
+  for (char *rest = text; rest;) {
+    const char *escaped = strrchr(strsep(&rest, "\n"), '\t');
+    g_autofree char *lookup = escaped ? g_strcompress(escaped + 1) : NULL;
+    if (lookup && *lookup == LOOKUP_CONTENTS && g_file_test(lookup + 1, G_FILE_TEST_IS_REGULAR) &&
+        path_change_time(lookup + 1) > time)
+      return g_strdup(lookup + 1);
+  }
+  return NULL;
+}
+
 static bool line_holds(Store *store, char *line) {
   const char *state = strsep(&line, "\t");
   const char *digest = strsep(&line, "\t");

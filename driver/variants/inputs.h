@@ -10,5 +10,8 @@
 char *inputs_of_compile(Store *store, char *const *command, const char *directory,
                         const char *folder, GError **error);
 
+/* A file that the compile has read and that was changed after `time`, or NULL. */
+char *inputs_changed_after(Store *store, const char *record, gint64 time);
+
 /* Asks once while the store is open. A record that is missing or damaged counts as changed. */
 bool inputs_unchanged(Store *store, const char *record);

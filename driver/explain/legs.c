@@ -1,0 +1,188 @@
+#include "explain/legs.h"
+
+#include "explain/alike.h"
+#include "support/parallel.h"
+#include "support/progress.h"
+
+static bool differs(const Contrast *contrast) {
+  return contrast->sides[BASELINE] &&
+         contrast_effect(contrast, contrast->runs[BASELINE], contrast->runs[CANDIDATE]) > 0;
+}
+
+/* The strict build of a side may be the other side. */
+static const Side *strict_side_of(Legs *legs, SideIndex index, GError **error) {
+  const Side *side = legs->whole->sides[index];
+  const Side *baseline = legs->whole->sides[BASELINE];
+  if (baseline->strict && baseline->engine == side->engine)
+    return baseline;
+  progress_step("building the %s strictly", side_names[index]);
+  return legs->built[index] = side_strict(side->engine, side->pieces->returns, error);
+}
+
+static bool run_strict_side(unsigned index, void *data, GError **error) {
+  Legs *legs = data;
+  legs->middle.runs[index] = legs->built[index] ? side_run(legs->built[index], error)
+                                                : trial_ref(legs->whole->runs[BASELINE]);
+  return legs->middle.runs[index] != NULL;
+}
+
+static bool go_through_strict(Legs *legs, GError **error) {
+  const Contrast *whole = legs->whole;
+  Contrast *middle = &legs->middle;
+  *middle = (Contrast){.goal = whole->goal, .facts = whole->facts};
+  for (SideIndex index = 0; index < SIDE_COUNT; index++) {
+    middle->sides[index] = strict_side_of(legs, index, error);
+    if (!middle->sides[index])
+      return false;
+  }
+  if (!parallel_for(SIDE_COUNT, run_strict_side, legs, error))
+    return false;
+  legs->middle_differs = differs(middle);
+  for (SideIndex index = 0; index < SIDE_COUNT; index++)
+    if (!whole->sides[index]->strict)
+      legs->ends[index] = (Contrast){.sides = {middle->sides[index], whole->sides[index]},
+                                     .runs = {middle->runs[index], whole->runs[index]},
+                                     .goal = whole->goal};
+  return true;
+}
+
+typedef struct {
+  Legs *legs;
+  const ExplainOptions *options;
+  gint64 start;
+} Work;
+
+/* The legs share one budget. */
+static double budget_left(const Work *work) {
+  double spent = (double)(g_get_monotonic_time() - work->start) / G_USEC_PER_SEC;
+  return work->options->budget > 0 ? MAX(work->options->budget - spent, G_MINDOUBLE) : 0;
+}
+
+static bool add_leg(const Work *work, SideIndex side, const Contrast *contrast, GError **error) {
+  ExplainOptions options = *work->options;
+  options.budget = budget_left(work);
+  Leg leg = {side, attribute(contrast, &options, error), NULL};
+  if (!leg.attribution)
+    return false;
+  const Culprits *culprits = leg.attribution->culprits;
+  g_autoptr(Plan) cure = side == SIDE_COUNT && culprits ? culprits_plan(culprits, NULL) : NULL;
+  leg.cured = cure ? prober_try(leg.attribution->broad->builds, cure, NULL, error) : NULL;
+  g_array_append_val(work->legs->outer, leg);
+  return !cure || leg.cured;
+}
+
+static bool have_same_objects(const Contrast *contrast) {
+  if (!contrast_has_same_units(contrast))
+    return false;
+  g_autofree bool *differ = units_that_differ(contrast);
+  return !memchr(differ, true, side_unit_count(contrast->sides[CANDIDATE]));
+}
+
+static bool explain_outer_legs(const Work *work, GError **error) {
+  Legs *legs = work->legs;
+  const Contrast *whole = legs->whole;
+  bool has_one_cure = !legs->middle_differs && contrast_has_same_units(whole);
+  /* What the sides do alike then drops out of the search by itself. */
+  if (has_one_cure && differs(&legs->ends[BASELINE]) && differs(&legs->ends[CANDIDATE])) {
+    Contrast both = *whole;
+    both.whole = whole;
+    for (SideIndex index = 0; index < SIDE_COUNT; index++)
+      both.strict[index] = legs->middle.sides[index];
+    return add_leg(work, SIDE_COUNT, &both, error);
+  }
+  /* One program, run in two ways: the compiler has done the same to both. */
+  if (legs->middle_differs && have_same_objects(whole) &&
+      legs->middle.sides[BASELINE]->link.off == legs->middle.sides[CANDIDATE]->link.off)
+    return true;
+  for (SideIndex index = SIDE_COUNT; index-- > 0;) {
+    Contrast *ends = &legs->ends[index];
+    ends->whole = has_one_cure && legs->ends[!index].sides[BASELINE] ? whole : NULL;
+    ends->is_partial = !has_one_cure;
+    if (differs(ends) && !(contrast_describe(ends, error) && add_leg(work, index, ends, error)))
+      return false;
+  }
+  return true;
+}
+
+static bool has_cause(const Leg *leg) {
+  return attribution_supported(leg->attribution->pairs->results) ||
+         leg->attribution->broad->leftover;
+}
+
+static void drop_what_is_alike(Legs *legs) {
+  if (legs->outer->len < SIDE_COUNT)
+    return;
+  const Leg *both = array_start(legs->outer);
+  bool had_cause[] = {has_cause(&both[0]), has_cause(&both[1])};
+  legs->alike = alike_drop(both[0].attribution, both[1].attribution, !legs->middle_differs);
+  for (guint i = SIDE_COUNT; i-- > 0;) {
+    if (had_cause[i] && !has_cause(&g_array_index(legs->outer, Leg, i)))
+      g_array_remove_index(legs->outer, i);
+  }
+}
+
+/* Mixing the strict sides' objects needs no plugin. */
+static bool find_middle_files(const Work *work, GError **error) {
+  Legs *legs = work->legs;
+  if (!contrast_has_same_units(&legs->middle) || have_same_objects(&legs->middle))
+    return true;
+  double budget = budget_left(work);
+  gint64 deadline = budget > 0 ? g_get_monotonic_time() + (gint64)(budget * G_USEC_PER_SEC) : 0;
+  legs->middle_suspects = suspects_find(&legs->middle, deadline, error);
+  if (!legs->middle_suspects || work->options->depth == DEPTH_MECHANISM)
+    return legs->middle_suspects != NULL;
+  legs->middle_files = suspects_files(&legs->middle, legs->middle_suspects, error);
+  return legs->middle_files != NULL;
+}
+
+static void leg_clear(gpointer leg) {
+  pair_unref(((Leg *)leg)->cured);
+  attribution_free(((Leg *)leg)->attribution);
+}
+
+Legs *legs_explain(const Contrast *whole, const ExplainOptions *options, GError **error) {
+  g_autoptr(Legs) legs = g_new0(Legs, 1);
+  legs->whole = whole;
+  legs->outer = g_array_new(FALSE, FALSE, sizeof(Leg));
+  g_array_set_clear_func(legs->outer, leg_clear);
+  if (!go_through_strict(legs, error))
+    return NULL;
+  Work work = {legs, options, g_get_monotonic_time()};
+  if ((legs->middle_differs && !find_middle_files(&work, error)) ||
+      !explain_outer_legs(&work, error))
+    return NULL;
+  drop_what_is_alike(legs);
+  FOR_EACH (const Leg, leg, legs->outer) {
+    PairResults own = leg->attribution->pairs->results;
+    legs->pairs.removed |= own.removed;
+    legs->pairs.added |= own.added;
+    legs->pairs.removal_tried |= own.removal_tried;
+  }
+  return g_steal_pointer(&legs);
+}
+
+void legs_free(Legs *legs) {
+  g_array_unref(legs->outer);
+  g_clear_pointer(&legs->middle_files, g_array_unref);
+  g_clear_pointer(&legs->middle_suspects, suspects_free);
+  for (SideIndex index = 0; index < SIDE_COUNT; index++) {
+    g_free((gpointer)legs->ends[index].facts);
+    g_clear_pointer(&legs->middle.runs[index], trial_unref);
+    g_clear_pointer(&legs->built[index], side_free);
+  }
+  g_free(legs);
+}
+
+bool legs_are_complete(const Legs *legs) {
+  FOR_EACH (const Leg, leg, legs ? legs->outer : NULL)
+    if (!attribution_is_complete(leg->attribution))
+      return false;
+  return true;
+}
+
+const char *legs_contradiction(const Legs *legs) {
+  FOR_EACH (const Leg, leg, legs ? legs->outer : NULL)
+    if (attribution_contradiction(leg->attribution))
+      return attribution_contradiction(leg->attribution);
+  return NULL;
+}

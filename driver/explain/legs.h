@@ -1,0 +1,43 @@
+/* Every comparison goes through strict builds:
+ *
+ *   baseline <-> strict baseline <-> strict candidate <-> candidate
+ *
+ * Switches explain the outer legs. Against the strict build, there is only the last. */
+#pragma once
+
+#include "explain/attribute.h"
+
+/* An outer leg whose ends differ. */
+typedef struct {
+  /* Its contrast is of this side's strict build and the side itself. SIDE_COUNT stands for both
+   * legs as one: its contrast is of the two sides, with each switch applied to both. */
+  SideIndex side;
+  Attribution *attribution;
+  Pair *cured; /* for both legs as one, the sides with every culprit switched off; or NULL */
+} Leg;
+
+typedef struct {
+  const Contrast *whole;
+  /* For each side, its strict build and itself. A side that is strict already has no sides here. */
+  Contrast ends[SIDE_COUNT];
+  GArray *outer;        /* of Leg */
+  PairResults pairs;    /* of all those */
+  BmoaMechanisms alike; /* they change both sides' outputs, in the same way */
+
+  Contrast middle;
+  bool middle_differs;
+  Suspects *middle_suspects; /* or NULL */
+  GArray *middle_files;      /* of FileCulprit, or NULL */
+
+  Side *built[SIDE_COUNT]; /* the strict sides that it owns */
+} Legs;
+
+/* Borrows `whole`, whose runs differ. */
+Legs *legs_explain(const Contrast *whole, const ExplainOptions *options, GError **error);
+void legs_free(Legs *legs);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Legs, legs_free)
+
+/* These accept NULL. */
+bool legs_are_complete(const Legs *legs);
+/* As attribution_contradiction. */
+const char *legs_contradiction(const Legs *legs);
