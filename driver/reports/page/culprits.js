@@ -29,20 +29,24 @@ function culpritLabel({ mechanism, context }) {
   return [mechanism === "ambiguous" && "some of ", inWords(context.mechanisms ?? [])];
 }
 
-const rewriteNote = (rewrite) =>
+const rewriteNote = ({ pass, remark, before, after, mechanisms = [] }) =>
   h(
     "div.rewrite",
-    h("b", rewrite.pass),
+    h("b", pass),
     " ",
-    rewrite.remark ?? [code(rewrite.before), " → ", code(rewrite.after)],
+    remark ?? (after ? [code(before), " → ", code(after)] : inWords(mechanisms)),
   );
 
 function rewriteNotes(rewrites = []) {
-  const rest = rewrites.slice(3);
-  const more = ({ target }) => target.replaceWith(...rest.map(rewriteNote));
+  const worded = new Set(rewrites.filter(({ after }) => after).map(({ pass }) => pass));
+  const texts = rewrites
+    .filter(({ after, remark, pass }) => after || remark || !worded.has(pass))
+    .map(rewriteNote);
+  const notes = [...new Map(texts.map((note) => [note.textContent, note])).values()];
+  const rest = notes.slice(3);
   return [
-    rewrites.slice(0, 3).map(rewriteNote),
-    rest.length > 0 && h("button.more", { click: more }, counted(rest.length, "more rewrite")),
+    notes.slice(0, 3),
+    rest.length > 0 && moreButton(counted(rest.length, "more rewrite"), () => rest),
   ];
 }
 
@@ -65,11 +69,7 @@ function sourceListing(source, marked, rewritesAt) {
     stretches.at(-1).entries.push(entry);
   }
   const folded = (entries) =>
-    h(
-      "button.more",
-      { click: ({ target }) => target.replaceWith(h("div", entries.map(lineOf))) },
-      `Show lines ${entries[0].line}–${entries.at(-1).line}`,
-    );
+    moreButton(`Show lines ${entries[0].line}–${entries.at(-1).line}`, () => entries.map(lineOf));
   return scrolling(
     h(
       "div.source",
@@ -216,6 +216,11 @@ function pairsTable() {
             cite(record),
           ];
     };
+  const column = (direction, title) =>
+    about("mechanism").some(({ context }) => context.direction === direction) && {
+      title,
+      cell: effect(direction),
+    };
   return (
     pairs.length > 0 && [
       h("h3", "Controlled pairs"),
@@ -226,8 +231,8 @@ function pairsTable() {
             title: "Mechanism",
             cell: ([name]) => h("span", { title: report.mechanisms[name] }, name),
           },
-          { title: "Removed from the candidate", cell: effect("removed") },
-          { title: "Added to strict", cell: effect("added") },
+          column("removed", "Removed from the candidate"),
+          column("added", "Added to strict"),
           {
             title: "Role",
             cell: (pair) =>

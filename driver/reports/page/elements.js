@@ -40,23 +40,20 @@ const facts = (entries) =>
     entries.filter(Boolean).map(([label, ...parts]) => [h("dt", label), h("dd", parts)]),
   );
 
-/** The body is made when it is first opened, so that thousands of these cost little. */
-function foldable(heading, makeBody, open) {
-  const details = h("details.card", h("summary", heading));
-  const complete = () => details.children.length > 1 || fill(details, [makeBody()]);
-  details.addEventListener("toggle", complete);
-  if (open) complete();
-  details.open = open;
-  return details;
-}
-
 function copyable(text) {
   const block = h("pre", text.trimEnd());
-  const copy = () => {
+  const button = h("button", { click: copy, "aria-live": "polite" }, "Copy");
+  async function copy() {
     getSelection().selectAllChildren(block);
-    navigator.clipboard?.writeText(text).catch(() => {});
-  };
-  return h("div.copyable", block, h("button", { click: copy }, "Copy"));
+    try {
+      await navigator.clipboard.writeText(text);
+      button.textContent = "Copied";
+    } catch {
+      button.textContent = "Selected: press Ctrl+C";
+    }
+    setTimeout(() => (button.textContent = "Copy"), 3000);
+  }
+  return h("div.copyable", block, button);
 }
 
 const thousands = new Intl.NumberFormat("en-US");

@@ -199,9 +199,7 @@ function setupOfExplain({ context }) {
       ],
       [
         "Repeats",
-        about("repeats").map((record) =>
-          h("div", `${repeatsInWords(record)} of `, buildName(record), " ", cite(record)),
-        ),
+        about("repeats").map((record) => h("div", repeatsInWords(record), " ", cite(record))),
       ],
       costInWords(context.cost),
       ["BMOA", context.version],
@@ -218,7 +216,6 @@ function explainPage() {
     sections: [
       culpritsSection(),
       mechanismsSection(),
-      report.answer.deviates && accuracySection(program, baseName),
       outputsSection(program, baseName),
       fixSection(program),
       setupOfExplain(program),
@@ -226,7 +223,9 @@ function explainPage() {
   };
 }
 
-function repeatsInWords({ context, numerics }) {
-  if (context.experiment === "clock") return "a run with a jumping clock";
-  return context.experiment === "marks" ? "a marked build" : `${numerics.runs} runs`;
+function repeatsInWords(record) {
+  const { experiment } = record.context;
+  if (experiment === "clock") return `a run of ${buildName(record)} with a jumping clock`;
+  if (experiment === "marks") return `a marked build of ${buildName(record)}`;
+  return `${record.numerics.runs} runs of ${buildName(record)}`;
 }

@@ -14,6 +14,15 @@ const severityBadge = ({ context }) =>
 
 const hasDetails = ({ context }) => context.kind !== "new" && context.kind !== "removed";
 
+/** Then a finding names every mechanism that they allow or forbid, whether it acted or not. */
+const settingsChanged = ({ evidence }) => evidence.settings?.length > 0;
+
+function mechanismsOf(record) {
+  const names = record.context.mechanisms?.join(", ");
+  if (!hasDetails(record)) return "–";
+  return !names ? "unknown" : settingsChanged(record) ? `possibly ${names}` : names;
+}
+
 function diffListing(diff) {
   const tones = { "-": "degradation", "+": "improvement" };
   return scrolling(
@@ -40,7 +49,12 @@ function findingBody(record) {
   return [
     facts([
       context.mechanisms?.length > 0 && [
-        "Mechanism",
+        settingsChanged(record) ? "Possible causes" : "Mechanism",
+        settingsChanged(record) &&
+          h(
+            "div",
+            "The settings changed what the compiler may do. Not all of it need have happened: the counts and the dataflow below show what did.",
+          ),
         context.mechanisms.map((name) =>
           h("div", h("b", name), h("span.faint", `: ${report.mechanisms[name]}`)),
         ),
@@ -97,8 +111,8 @@ function gatePage() {
                   code(record.context.function),
                 ),
                 textColumn("Finding", (record) => FINDING_KINDS.get(record.context.kind)),
-                textColumn("Mechanism", (record) =>
-                  hasDetails(record) ? record.context.mechanisms.join(", ") || "unknown" : "–",
+                textColumn("Mechanism", mechanismsOf, (record) =>
+                  h("div.wrapping", mechanismsOf(record)),
                 ),
                 textColumn("Source", field("source")),
                 textColumn(

@@ -45,7 +45,8 @@ function show(main) {
   );
   const headline = [...main.querySelector("h1").childNodes].filter((node) => !node.href);
   document.title = `BMOA: ${headline.map((node) => node.textContent).join("")}`;
-  document.getElementById(location.hash.slice(1))?.scrollIntoView();
+  watchView();
+  watchPrinting();
   watchAddress();
 }
 

@@ -24,7 +24,7 @@ function arraysTable(program, baseName) {
     arrays.length > 0 && [
       h("h3", "Arrays ", cite(program)),
       hint(
-        "Errors are absolute, over all elements. Where some elements gain and others lose, " +
+        "These errors are absolute, and cover all elements. Where some elements gain and others lose, " +
           "the RMS error decides the outcome.",
       ),
       table(
@@ -36,15 +36,14 @@ function arraysTable(program, baseName) {
           ),
           outcomeColumn((array) => array.outcome),
           {
-            title: "Differ",
-            number: (array) => array.deviating,
+            ...numberColumn("Differ", (array) => array.deviating),
             cell: (array) => `${count(array.deviating)} of ${count(array.elements)}`,
           },
-          numberColumn(`RMS, ${baseName}`, error("strict", "rms")),
-          numberColumn("RMS, candidate", error("candidate", "rms")),
-          numberColumn(`Max, ${baseName}`, error("strict", "max")),
-          numberColumn("Max, candidate", error("candidate", "max")),
-          { title: "Worst element", cell: worst },
+          numberColumn(`RMS error, ${baseName}`, error("strict", "rms")),
+          numberColumn("RMS error, candidate", error("candidate", "rms")),
+          numberColumn(`Largest error, ${baseName}`, error("strict", "max")),
+          numberColumn("Largest error, candidate", error("candidate", "max")),
+          { title: "Furthest element", cell: worst },
         ],
         arrays,
       ),
@@ -52,20 +51,13 @@ function arraysTable(program, baseName) {
   );
 }
 
-function accuracySection(program, baseName) {
-  const outputs = outputRecords(program.baseline, false);
-  const figure = errorFigure(outputs, baseName, (record) => record.numerics.id);
+function verdictNotes(program, outputs) {
   const reasons = groupBy(
     outputs.filter((record) => record.numerics.reason),
     (record) => record.numerics.reason,
   );
   const branch = program.numerics.shadow?.diverged;
-  return section(
-    "accuracy",
-    "Accuracy",
-    figure
-      ? [cutNotice(outputs.length, program.numerics.deviating), figure]
-      : h("p", "No output has an error to draw."),
+  return [
     [...reasons]
       .slice(0, 10)
       .map(([reason, records]) =>
@@ -83,33 +75,47 @@ function accuracySection(program, baseName) {
         ` at ${below(program.context.directory, branch.file)}:${branch.line}. `,
         cite(program),
       ),
-    arraysTable(program, baseName),
-  );
+  ];
 }
 
-function outputsTable(records, baseName) {
+function outputColumns(baseName) {
   const field = (key) => (record) => record.numerics[key];
-  const value =
-    (side, other) =>
-    ({ numerics }) =>
-      digitsAgainst(valueOf(numerics, side), valueOf(numerics, other));
-  const judged = records.some((record) => record.numerics.reference);
-  return table(
-    [
-      textColumn("Output", field("id"), (record) => code(record.numerics.id)),
-      outcomeColumn(
-        (record) => record.outcome,
-        (record) => outputVerdict(record.numerics),
-      ),
-      { title: baseName, cell: value("strict", "strict") },
-      { title: "Candidate", cell: value("candidate", "strict") },
-      numberColumn("ULPs", field("ulps")),
-      judged && numberColumn(`Error, ${baseName}`, field("strict_error")),
-      judged && numberColumn("Error, candidate", field("candidate_error")),
-      evidenceColumn((record) => record),
-    ],
-    records,
+  const digits = (side) => (record) => correctDigits(record.numerics, side);
+  const [base, changed] = [digits("strict"), digits("candidate")];
+  const lost = (record) =>
+    base(record) === null || changed(record) === null ? null : base(record) - changed(record);
+  const digitsColumn = (name, of) => ({
+    ...numberColumn(`Correct digits, ${name}`, of, inDigits),
+    descends: false,
+  });
+  const valueColumn = (title, side, other) => ({
+    title,
+    cell: ({ numerics }) => valueAgainst(numerics, side, other),
+  });
+  return [
+    textColumn("Output", field("id"), (record) => code(record.numerics.id)),
+    outcomeColumn(
+      (record) => record.outcome,
+      (record) => outputVerdict(record.numerics),
+    ),
+    numberColumn("Digits lost", lost, inDigits),
+    digitsColumn(baseName, base),
+    digitsColumn("candidate", changed),
+    numberColumn("ULPs apart", field("ulps")),
+    valueColumn(baseName, "strict", "candidate"),
+    valueColumn("Candidate", "candidate", "strict"),
+    evidenceColumn((record) => record),
+  ];
+}
+
+/** The figure and the table, each of which marks what is chosen in the other. */
+function deviatingOutputs(records, baseName) {
+  const list = new Table(outputColumns(baseName), records, (record) =>
+    drawn ? drawn.choose(record) : list.mark(record),
   );
+  const nameOf = (record) => record.numerics.id;
+  const drawn = digitsFigure(records, baseName, nameOf, (record) => list.mark(record));
+  return [drawn?.element, list.element];
 }
 
 const SET_ASIDE_REASONS = new Map([
@@ -155,13 +161,15 @@ function outputsSection(program, baseName) {
       "Outputs",
       deviating.length > 0 && [
         cutNotice(deviating.length, program.numerics.deviating),
-        outputsTable(deviating, baseName),
+        deviatingOutputs(deviating, baseName),
+        verdictNotes(program, deviating),
+        arraysTable(program, baseName),
       ],
       tolerated.length > 0 && [
         h("h3", "Within the tolerance"),
         tolerated.length < program.numerics.tolerated &&
           hint(`The records list the first ${count(tolerated.length)}.`),
-        outputsTable(tolerated, baseName),
+        table(outputColumns(baseName), tolerated),
       ],
       setAside.length > 0 && [
         h("h3", "Set aside"),

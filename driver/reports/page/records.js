@@ -36,7 +36,7 @@ function citedFiles(value, keys = []) {
     !Array.isArray(value)
       ? key
       : value[key]?.kind
-        ? `${value[key].kind} ${value[key].bits || ""}`
+        ? [value[key].kind, value[key].bits, value[key].check].filter(Boolean).join(" ")
         : Number(key) + 1;
   return Object.entries(value).flatMap(([key, part]) => citedFiles(part, [...keys, keyOf(key)]));
 }
@@ -47,7 +47,7 @@ function filesOf(record, base, changed) {
     Object.entries({ base, changed, references: "reference", repeats: "run" }),
   );
   const link = ([keys, path]) => [
-    keys.at(-1) === "run" && inFolder(`${path}/stdout`, "stdout"),
+    keys.at(-1) === "run" && ["stdout", "stderr"].map((name) => inFolder(`${path}/${name}`, name)),
     inFolder(path, names[keys.at(-1)] ?? path.replace(/^evidence\/|-[0-9a-f]{32}/g, "")),
   ];
   const owner = ([keys]) =>
@@ -67,13 +67,8 @@ const buildName = ({ context }) =>
 function comparisonOf({ baseline, context }) {
   const base = baseline === "across-compiler" ? "baseline" : "strict";
   const instance = `${context.kernel} on ${context.case}, ${context.configuration}, ${context.compiler}`;
-  const pair = [
-    context.direction === "added"
-      ? `${context.tested} added to strict`
-      : `${context.tested} removed from the candidate`,
-    "without",
-    "with",
-  ];
+  const setting = context.direction === "added" ? "the strict build" : "the candidate";
+  const pair = [`${context.tested} on against off, in ${setting}`, "off", "on"];
   const comparisons = {
     program: ["the whole program", base, "candidate"],
     output: ["one output", base, "candidate"],
@@ -89,7 +84,7 @@ function comparisonOf({ baseline, context }) {
     ablation: [instance, context.pair, context.configuration],
     compilers: [instance, context.base_compiler, context.compiler],
     finer: [`${instance}, taken apart`, base, context.configuration],
-    "finer-pair": [`${instance}: ${pair[0]}`, "without", "with"],
+    "finer-pair": [`${instance}: ${pair[0]}`, "off", "on"],
     snapshot: [`${context.function} against its snapshot`],
     gate: ["the whole check"],
   };
@@ -102,6 +97,14 @@ function comparisonOf({ baseline, context }) {
 function shownOutcome({ outcome, numerics }) {
   const differences = numerics.unstable?.length ?? numerics.deviating + numerics.tolerated;
   return outcome === "neutral" && differences === 0 ? "same" : outcome;
+}
+
+/** An outcome is that of the changed side, which in a pair is the one with the mechanism. */
+function outcomeInWords(record) {
+  const outcome = shownOutcome(record);
+  const { tested } = record.context;
+  const compares = tested && (outcome === "degradation" || outcome === "improvement");
+  return [outcomeBadge(outcome), compares && ` with ${tested} than without`];
 }
 
 function machineCode(record) {
@@ -139,13 +142,13 @@ function recordPanel(record, close) {
     h(
       "header",
       h("h2", { id: "record-title" }, `Record ${record.id}`),
-      h("button", { click: close }, "Close"),
+      close && h("button", { click: close }, "Close"),
     ),
     facts([
       ["About", subject],
       ["Baseline", record.baseline],
       ["Mechanism", record.mechanism],
-      ["Outcome", outcomeBadge(shownOutcome(record)), numerics.reason && ` ${numerics.reason}`],
+      ["Outcome", outcomeInWords(record), numerics.reason && ` ${numerics.reason}`],
       "compared" in numerics && [
         "Outputs",
         `${count(numerics.deviating)} of ${count(numerics.compared)} differ`,
@@ -160,10 +163,12 @@ function recordPanel(record, close) {
   );
 }
 
+const openRecord = () => recordsById.get(new URLSearchParams(location.hash.slice(1)).get("record"));
+
 /** The address says which record is open, so a claim can be linked to and Back works. */
 function followAddress() {
   const dialog = document.querySelector("dialog");
-  const record = recordsById.get(new URLSearchParams(location.hash.slice(1)).get("record"));
+  const record = openRecord();
   if (!record) return dialog.close();
   refill(
     dialog,
@@ -178,7 +183,14 @@ function watchAddress() {
   dialog.addEventListener("click", (event) => event.target === dialog && dialog.close());
   dialog.addEventListener("close", () => {
     if (!dialog.open && location.hash.startsWith("#record="))
-      history.replaceState(null, "", location.href.split("#")[0]);
+      history.replaceState(view, "", location.href.split("#")[0]);
+  });
+  // A dialog would lie over every sheet, so an open record is printed after the page.
+  onPaper(dialog, () => {
+    const record = dialog.open && openRecord();
+    const copy = h("section.paper", record && recordPanel(record));
+    document.querySelector("main").append(copy);
+    return () => copy.remove();
   });
   addEventListener("hashchange", followAddress);
   followAddress();
@@ -194,7 +206,7 @@ function recordsSection() {
         textColumn("About", subject, (record) => h("div.wrapping", subject(record))),
         textColumn("Baseline", (record) => record.baseline),
         textColumn("Mechanism", (record) => record.mechanism),
-        outcomeColumn(shownOutcome),
+        outcomeColumn(shownOutcome, outcomeInWords),
       ],
       report.records,
     );
@@ -207,6 +219,7 @@ function recordsSection() {
       " and holds all of it. The files " +
         "that records cite stay in the result folder, so their links need that folder.",
     ),
-    foldable(`All ${counted(report.records.length, "record")}`, list, false),
+    foldable(`All ${counted(report.records.length, "record")}`, list, false, false),
+    h("p.hint.paper.unless-open", "This list is printed only if it is open."),
   );
 }

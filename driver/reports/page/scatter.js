@@ -1,55 +1,42 @@
-// Strict's error against the candidate's, on logarithmic axes with a place of their own for zero.
+// The correct digits of strict against those of the candidate, a dot for each result.
 
-const PLOT = { left: 62, top: 12, side: 360, zero: 30, margin: 50, cell: 2 };
+const PLOT = { left: 52, top: 12, side: 360, inset: 16, margin: 50, cell: 2 };
 
-/** Both axes share this scale, so that equal errors lie on the diagonal. */
-function errorScale(points) {
-  let [least, most, hasZero] = [Infinity, -Infinity, false];
-  for (const point of points)
-    for (const error of [point.base, point.changed]) {
-      if (error === 0) hasZero = true;
-      else [least, most] = [Math.min(least, error), Math.max(most, error)];
-    }
-  if (least > most) least = most = 1;
-  const step = Math.max(1, Math.ceil((Math.log10(most) - Math.log10(least)) / 5));
-  const low = step * Math.floor((Math.log10(least) - 0.1) / step);
-  const high = step * Math.ceil((Math.log10(most) + 0.1) / step);
-  const start = hasZero ? PLOT.zero * 1.5 : 0;
-  const ofPower = (power) => start + ((PLOT.side - start) * (power - low)) / (high - low);
-  const ticks = hasZero ? [[PLOT.zero / 2, () => "0"]] : [];
-  for (let power = low; power <= high; power += step) {
-    const raised = () => svg("tspan", { class: "power", dy: -5 }, String(power).replace("-", "−"));
-    ticks.push([ofPower(power), () => ["10", raised()]]);
-  }
-  return { ticks, place: (error) => (error === 0 ? PLOT.zero / 2 : ofPower(Math.log10(error))) };
+/** Both axes share this scale, so that equally accurate results lie on the diagonal. */
+function digitScale(points) {
+  let [least, most] = [Infinity, -Infinity];
+  for (const { base, changed } of points)
+    [least, most] = [Math.min(least, base, changed), Math.max(most, base, changed)];
+  const step = [0.5, 1, 2, 3].find((each) => most - least <= 6 * each) ?? 5;
+  const high = Math.max(1, Math.ceil(most));
+  const low = Math.min(high - 1, step * Math.floor(least / step));
+  const place = (digits) =>
+    PLOT.inset + ((PLOT.side - 2 * PLOT.inset) * (digits - low)) / (high - low);
+  const ticks = [];
+  for (let digits = low; digits <= high; digits += step) ticks.push(digits);
+  return { ticks, place };
 }
 
 const plotText = (x, y, anchor, ...parts) => svg("text", { x, y, "text-anchor": anchor }, parts);
 
-const cornerLabels = () => [
-  plotText(10, 20, "start", { "data-tone": "degradation" }, "candidate less accurate"),
-  plotText(
-    PLOT.side - 10,
-    PLOT.side - 26,
-    "end",
-    { "data-tone": "improvement" },
-    "candidate more accurate",
-  ),
-];
-
-function plotFrame(scale, titles) {
+function plotFrame({ ticks, place }, titles) {
   const { side } = PLOT;
   return [
-    svg("path", { class: "half", "data-tone": "degradation", d: `M0 ${side}V0H${side}z` }),
-    svg("path", { class: "half", "data-tone": "improvement", d: `M0 ${side}H${side}V0z` }),
-    scale.ticks.map(([at, text]) => [
-      svg("path", { class: "grid", d: `M${at} 0V${side}M0 ${side - at}H${side}` }),
-      plotText(at, side + 20, "middle", text()),
-      plotText(-7, side - at + 4, "end", text()),
+    svg("path", { class: "half", "data-tone": "improvement", d: `M0 ${side}V0H${side}z` }),
+    svg("path", { class: "half", "data-tone": "degradation", d: `M0 ${side}H${side}V0z` }),
+    ticks.map((digits) => [
+      svg("path", {
+        class: "grid",
+        d: `M${place(digits)} 0V${side}M0 ${side - place(digits)}H${side}`,
+      }),
+      plotText(place(digits), side + 18, "middle", { class: "tick" }, digits),
+      plotText(-7, side - place(digits) + 4, "end", digits),
     ]),
     svg("path", { class: "diagonal", d: `M0 ${side}L${side} 0` }),
-    plotText(side / 2, side + 42, "middle", { class: "title" }, titles[0]),
-    plotText(-side / 2, -49, "middle", { class: "title", transform: "rotate(-90)" }, titles[1]),
+    plotText(side / 2, side + 40, "middle", { class: "title" }, titles[0]),
+    plotText(-side / 2, -39, "middle", { class: "title", transform: "rotate(-90)" }, titles[1]),
+    plotText(4, 11, "start", { "data-tone": "improvement" }, "candidate more accurate"),
+    plotText(side - 4, side - 3, "end", { "data-tone": "degradation" }, "candidate less accurate"),
   ];
 }
 
@@ -58,20 +45,21 @@ function dotsOf(points, scale) {
   const dots = new Map();
   for (const point of points) {
     const [x, y] = [scale.place(point.base), PLOT.side - scale.place(point.changed)];
-    const key = `${Math.round(x / PLOT.cell)} ${Math.round(y / PLOT.cell)} ${point.outcome}`;
+    const key = `${Math.round(x / PLOT.cell)} ${Math.round(y / PLOT.cell)} ${point.record.outcome}`;
     if (dots.has(key)) dots.get(key).others++;
-    else dots.set(key, { x, y, point, others: 0 });
+    else dots.set(key, { x, y, record: point.record, others: 0 });
+    point.dot = dots.get(key);
   }
   return [...dots.values()];
 }
 
-/** `points` are {base, changed, outcome}. `choose(point, others)` hears of the one pointed at. */
-function scatterPlot(points, titles, choose) {
-  const scale = errorScale(points);
+/** `points` are {record, base, changed}, and each gets its `dot`. */
+function scatterPlot(points, titles, pointed) {
+  const scale = digitScale(points);
   const dots = dotsOf(points, scale);
   const size = dots.length > 3000 ? 2.5 : dots.length > 100 ? 4.5 : 10;
-  const ring = svg("circle", { class: "ring", r: 0 });
-  const paths = [...groupBy(dots, (dot) => dot.point.outcome)].map(([outcome, group]) =>
+  const ring = svg("circle", { class: "ring" });
+  const paths = [...groupBy(dots, (dot) => dot.record.outcome)].map(([outcome, group]) =>
     svg("path", {
       class: "dots",
       "data-tone": outcome,
@@ -84,99 +72,75 @@ function scatterPlot(points, titles, choose) {
     { transform: `translate(${PLOT.left} ${PLOT.top})` },
     plotFrame(scale, titles),
     paths,
-    cornerLabels(),
     ring,
   );
-
-  const select = (dot) => {
-    fill(ring, [{ cx: dot.x, cy: dot.y, r: size / 2 + 3 }]);
-    choose(dot.point, dot.others);
-  };
-  const best = (score) => dots.reduce((a, b) => (score(b) > score(a) ? b : a));
   const pointAt = ({ clientX, clientY }) => {
     const at = new DOMPoint(clientX, clientY).matrixTransform(area.getScreenCTM().inverse());
     const distance = (dot) => Math.hypot(dot.x - at.x, dot.y - at.y);
-    const nearest = best((dot) => -distance(dot));
-    if (distance(nearest) < 12) select(nearest);
+    const nearest = dots.reduce((a, b) => (distance(b) < distance(a) ? b : a));
+    if (distance(nearest) < 12) pointed(nearest.record);
   };
-  select(best((dot) => -dot.y));
-  return svg(
+  const element = svg(
     "svg",
     {
       class: "plot",
       role: "img",
       "aria-label": `${titles[1]} against ${titles[0]}`,
-      viewBox: `0 0 ${PLOT.left + PLOT.side + 22} ${PLOT.top + PLOT.side + PLOT.margin}`,
+      viewBox: `0 0 ${PLOT.left + PLOT.side + 8} ${PLOT.top + PLOT.side + PLOT.margin}`,
       pointermove: pointAt,
       pointerdown: pointAt,
     },
     area,
   );
+  const mark = (dot) => fill(ring, [{ cx: dot?.x, cy: dot?.y, r: dot ? size / 2 + 4 : 0 }]);
+  return { element, mark };
 }
 
-/** The figure for records that each hold one output. `nameOf(record)` tells them apart. */
-function errorFigure(records, baseName, nameOf) {
-  const judged = records.filter(
-    ({ numerics }) =>
-      Number.isFinite(numerics.strict_error) && Number.isFinite(numerics.candidate_error),
-  );
-  if (judged.length === 0) return null;
-  const pointsBy = (unitOf) =>
-    judged
-      .map((record) => ({
-        record,
-        outcome: record.outcome,
-        base: record.numerics.strict_error / unitOf(record),
-        changed: record.numerics.candidate_error / unitOf(record),
-      }))
-      .filter((point) => Number.isFinite(point.base + point.changed));
-  const kinds = {
-    relative: pointsBy((record) => Math.abs(Number(record.numerics.reference))),
-    absolute: pointsBy(() => 1),
-  };
-  const [plot, chosen, caption] = [h("div"), h("div.chosen"), hint()];
-  const choose = ({ record }, others) =>
+/**
+ * The figure for records that each hold one output, or null if none has digits. `nameOf(record)`
+ * tells them apart, and `chose(record)` hears of each choice. Its `choose(record)` marks a dot.
+ */
+function digitsFigure(records, baseName, nameOf, chose) {
+  const judged = records
+    .map((record) => ({
+      record,
+      base: correctDigits(record.numerics, "strict"),
+      changed: correctDigits(record.numerics, "candidate"),
+    }))
+    .filter(({ base, changed }) => base !== null && changed !== null);
+  // A residual has no correct digit on either side, and would squeeze the others into a corner.
+  const points = judged.filter(({ base, changed }) => base > 0 || changed > 0);
+  if (points.length === 0) return null;
+  const titles = [baseName, "candidate"].map((side) => `correct digits of ${side}`);
+  const plot = scatterPlot(points, titles, choose);
+  const dots = new Map(points.map(({ record, dot }) => [record, dot]));
+  const chosen = h("div.chosen");
+
+  function choose(record) {
+    const dot = dots.get(record);
+    const company = !dot ? " has no dot" : dot.others > 0 && ` and ${count(dot.others)} more here`;
+    plot.mark(dot);
     refill(
       chosen,
       h(
         "p",
-        code(nameOf(record)),
-        " ",
-        outcomeBadge(record.outcome),
-        " ",
-        cite(record),
-        others > 0 && h("span.faint", ` and ${count(others)} more at this dot`),
+        [code(nameOf(record)), " ", outcomeBadge(record.outcome), " ", cite(record)],
+        h("span.faint", company),
       ),
       valuesTable(record.numerics, baseName, "candidate"),
     );
-  const draw = (kind) => {
-    const titles = [baseName, "candidate"].map((side) => `${kind} error of ${side}`);
-    const missing = records.length - kinds[kind].length;
-    refill(plot, scatterPlot(kinds[kind], titles, choose));
-    refill(
-      caption,
-      `${counted(kinds[kind].length, "result")}, measured against the reference. `,
-      missing > 0 && `Not drawn, for lack of a finite ${kind} error: ${count(missing)}. `,
-      kinds[kind].length > 1 && "Point at a dot to see its values.",
-    );
-  };
-  // A residual's reference is zero or nearly so, and its relative error would dwarf all others.
-  const sensible = kinds.relative.filter(({ base, changed }) => Math.min(base, changed) < 1000);
-  const first = sensible.length === judged.length ? "relative" : "absolute";
-  const choices = Object.keys(kinds)
-    .filter((kind) => kinds[kind].length)
-    .map((kind) =>
-      h(
-        "label",
-        h("input", {
-          type: "radio",
-          name: "error",
-          checked: kind === first,
-          change: () => draw(kind),
-        }),
-        ` ${kind} error`,
-      ),
-    );
-  draw(first);
-  return h("figure.errors", plot, h("figcaption", h("div.controls", choices), caption, chosen));
+    chose?.(record);
+  }
+
+  choose(points.reduce((a, b) => (b.base - b.changed > a.base - a.changed ? b : a)).record);
+  const [missing, hollow] = [records.length - judged.length, judged.length - points.length];
+  const caption = hint(
+    `${counted(points.length, "result")}, measured against the reference. `,
+    "The further a dot is below the diagonal, the more digits the candidate lost. ",
+    missing > 0 && `Not drawn, for lack of a finite error: ${count(missing)}. `,
+    hollow > 0 && `Not drawn, as neither side has a correct digit: ${count(hollow)}. `,
+    points.length > 1 &&
+      h("span.screen", `Point at a dot${chose ? ", or choose a row," : ""} to see its values.`),
+  );
+  return { element: h("figure.errors", plot.element, h("figcaption", caption, chosen)), choose };
 }

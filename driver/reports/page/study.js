@@ -138,9 +138,11 @@ function pairsBehind(configuration, input) {
 }
 
 function figuresSection({ configurations, ablations }) {
-  const pairs = h("div");
-  const showPairs = (configuration, input) =>
-    refill(pairs, pairsBehind(configuration, input)).scrollIntoView({ block: "nearest" });
+  const pairs = h("div", view.pairs && pairsBehind(...view.pairs));
+  const showPairs = (...choice) => {
+    remember({ pairs: choice });
+    refill(pairs, pairsBehind(...choice)).scrollIntoView({ block: "nearest" });
+  };
   return (
     configurations.length > 0 &&
     section(
@@ -208,8 +210,8 @@ function deviationsSection(findings) {
 
 function studyAccuracySection() {
   const deviating = about("instance").filter((record) => record.numerics.deviating);
-  const figure = errorFigure(deviating, "strict", (record) => comparisonOf(record)[0]);
-  return figure && section("accuracy", "Accuracy", figure);
+  const figure = digitsFigure(deviating, "strict", (record) => comparisonOf(record)[0]);
+  return figure && section("accuracy", "Accuracy", figure.element);
 }
 
 function checksSection(findings) {

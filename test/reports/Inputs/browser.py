@@ -1,5 +1,6 @@
 """Drives headless Chromium through its DevTools pipe, on local files only."""
 
+import base64
 import fcntl
 import json
 import os
@@ -117,3 +118,26 @@ class Browser:
         """Runs `statement` on the first element e that matches, and lets its events arrive."""
         self.value(f"""{{ const e = document.querySelector({json.dumps(selector)}); {statement}; }}
             new Promise((done) => requestAnimationFrame(() => setTimeout(done)))""")
+
+    def type(self, selector, text):
+        """Gives a field or a menu a new value, as a user would."""
+        events = "for (const name of ['input', 'change']) e.dispatchEvent(new Event(name))"
+        self.act(selector, f"e.value = {json.dumps(text)}; {events}")
+
+    def press(self, key):
+        for kind in "keyDown", "keyUp":
+            self.call("Input.dispatchKeyEvent", type=kind, key=key)
+
+    def leave_and_return(self, link):
+        """Follows a link to another document, and then goes back."""
+        for script in f"document.querySelector({json.dumps(link)}).click()", "history.back()":
+            self.value(f"setTimeout(() => {script})")
+            while self.receive().get("method") != "Page.frameNavigated":
+                pass
+        self.value(BUILT)
+
+    def printed(self):
+        """The text on each sheet, without white space, as lines may break anywhere."""
+        pdf = base64.b64decode(self.call("Page.printToPDF")["data"])
+        text = subprocess.check_output(["pdftotext", "-raw", "-", "-"], input=pdf).decode()
+        return ["".join(sheet.split()) for sheet in text.split("\f")[:-1]]

@@ -5,12 +5,14 @@ import math
 import random
 import sys
 from collections import Counter
+from decimal import Decimal
 from pathlib import Path
 from urllib.parse import unquote
 
 from browser import Browser
 from folders import about, read, report, write
 
+OVERFLOWS = "scrollWidth > e.clientWidth"
 MARKUP = """</script><img src=x onerror="alert('é中')"><!--&amp;{{DATA}}"""
 
 
@@ -29,6 +31,7 @@ def open_page(browser, folder):
     for width, scheme in (320, "dark"), (1280, "light"):
         browser.look(width, scheme)
         assert browser.value("document.documentElement.scrollWidth") <= width
+        assert width > 320 or not any(browser.each("nav > div, .table > .scrolling", OVERFLOWS))
         colours.add(browser.value("getComputedStyle(document.body).backgroundColor"))
     assert len(colours) == 2
 
@@ -40,13 +43,14 @@ def check_link(browser, selector, record):
     links = browser.each("dialog .links a", "pathname")
     assert all(Path(unquote(link)).exists() for link in links), links
     cited = json.dumps(record["evidence"]).count('"evidence/')
-    assert sum(not link.endswith("/stdout") for link in links) == cited
+    streams = Counter(Path(link).name for link in links)
+    assert streams["stdout"] == streams["stderr"] == (len(links) - cited) / 2
     browser.act("dialog header button")
     assert not browser.each("dialog[open]")
 
 
 def check_sides_of_diagonal(browser):
-    for outcome, sign in ("degradation", -1), ("improvement", 1):
+    for outcome, sign in ("degradation", 1), ("improvement", -1):
         for path in browser.each(f".dots[data-tone={outcome}]", "getAttribute('d')"):
             dots = [map(float, dot.removesuffix("h0").split()) for dot in path.split("M")[1:]]
             assert all(sign * (x + y - 360) > -0.2 for x, y in dots), outcome
@@ -60,18 +64,19 @@ def explain(browser, folder):
     compared = program["numerics"]["compared"]
     assert browser.text("h1").startswith(f"{deviating:,} of {compared:,} outputs differ")
     assert browser.text("#answer .legend").startswith(f"{deviating:,} less accurate")
-    assert f"first 1,000 of the {deviating:,}" in browser.text("#accuracy .notice")
+    assert f"first 1,000 of the {deviating:,}" in browser.text("#outputs .notice")
     line = Path(culprit["context"]["path"]).read_text().splitlines()[3]
     assert browser.each(".line.marked mark", "textContent") == [line]
     assert browser.each(".map a", "title") == ["reciprocal acts in share"]
     assert browser.each(".dots", "dataset.tone") == ["degradation"]
     check_sides_of_diagonal(browser)
-    assert browser.text("label:has(:checked)").strip() == "relative error"
     assert "-bmoa-policy=" in browser.text("#fix")
     check_link(browser, "h1 .cite", program)
     check_link(browser, ".map a", culprit)
-    check_link(browser, "#outputs .cite", about(records, "output")[0])
+    check_link(browser, "#outputs td .cite", about(records, "output")[0])
     check_link(browser, "#fix .cite", about(records, "fix")[0])
+    browser.act("#mechanisms .cite")
+    assert "less accurate with reciprocal than without" in browser.text("dialog dl")
 
     culprit["context"] |= {"function": MARKUP, "file": MARKUP}
     culprit["evidence"]["base"] |= {"run": "javascript:alert(1)", "variant": "evidence/../../x"}
@@ -80,10 +85,10 @@ def explain(browser, folder):
     about(records, "output")[0]["numerics"]["reference"] = "1e-89"
     write("marked up", records)
     open_page(browser, "marked up")
-    assert browser.text("label:has(:checked)").strip() == "absolute error"
+    assert "neither side has a correct digit: 1." in browser.text("figcaption")
     assert browser.text("#culprits summary code") == MARKUP
-    assert browser.each("#outputs td code")[0] == MARKUP
-    browser.act("#outputs .cite")
+    assert browser.each("#outputs .table code")[0] == MARKUP
+    browser.act("#outputs td .cite")
     assert str(2**62 + 1) in browser.text("dialog pre")
     browser.act("#culprits .cite")
     assert not browser.each("img") and len(browser.each("script")) == 2
@@ -95,13 +100,103 @@ def explain(browser, folder):
     browser.call("Emulation.setScriptExecutionDisabled", value=False)
 
 
+def tables(browser, folder):
+    outputs = [r for r in about(read(folder), "output") if r["baseline"] == "strict-fp"]
+    open_page(browser, folder)
+
+    def column(title):
+        return browser.each(f"#outputs td[data-title='{title}']")
+
+    def marked():
+        ring = browser.each(".ring", "getAttribute('cx') + ' ' + e.getAttribute('cy')")
+        return browser.text(".chosen p code"), browser.text("[aria-current] td:first-child"), ring
+
+    ids = [record["numerics"]["id"] for record in outputs]
+    browser.call("Emulation.setFocusEmulationEnabled", enabled=True)
+    browser.act("#outputs tbody tr", "e.focus()")
+    first = marked()
+    browser.press("ArrowDown")
+    second = marked()
+    assert first[:2] == (ids[0], ids[0]) and second[:2] == (ids[1], ids[1])
+    assert first[2] != second[2]
+    assert f"{column('Correct digits, candidate')[1]} correct digits" in browser.text(".chosen")
+    assert all(15 <= float(tick) <= 17 for tick in browser.each(".tick", "textContent"))
+
+    browser.act("#outputs th button")
+    assert column("Output") == ids[:15]
+    browser.type("#outputs input", outputs[700]["numerics"]["candidate_decimal"])
+    assert column("Output") == [ids[700]]
+    browser.type("#outputs select", "0")
+    assert column("Output") == []
+    browser.act("#outputs th button")
+    browser.type("#outputs input", "[1")
+    shown = [name for name in reversed(ids) if "[1" in name][:15]
+    assert column("Output") == shown
+    browser.act("#records summary")
+    browser.act("#outputs td .cite")
+    browser.leave_and_return("dialog .links a")
+    assert browser.value("performance.getEntriesByType('navigation')[0].type") == "back_forward"
+    assert column("Output") == shown and browser.each("#records details", "open") == [True]
+    browser.act("dialog header button")
+
+    browser.act("#fix button")
+    browser.value("new Promise((done) => setTimeout(done, 100))")
+    assert browser.each("#fix button")[0] != "Copy"
+
+
+def digits(browser, folder):
+    """A reference that ends early, as 0.5 does, makes no right digit wrong."""
+    records = read(folder)
+    cases = [("0.49999999999999994", "0.5", "94"), ("0.5000000000000001", "0.5", "1")]
+    cases += [("1.26", "1.2", "6"), ("1.5e-05", "1.5e-09", "1.5e-05"), ("1234.5", "1230", "4.5")]
+    outputs = about(records, "output")
+    for record, (value, reference, _) in zip(outputs, cases, strict=False):
+        error = float(abs(Decimal(value) - Decimal(reference)))
+        record["numerics"] |= {"candidate_decimal": value, "reference": reference}
+        record["numerics"] |= {"candidate_error": error}
+    write("digits", records)
+    open_page(browser, "digits")
+    for record, (*_, wrong) in zip(outputs, cases, strict=False):
+        browser.act("body", f"location.hash = 'record={record['id']}'")
+        assert browser.text("dialog .values tr:nth-child(2) mark") == wrong, wrong
+
+
+def paper(browser, folder):
+    """All that the screen folds away is printed, and an open record only once."""
+    records = read(folder)
+    (culprit,), (fix,) = about(records, "culprit"), about(records, "fix")
+    source = [{"line": n, "text": f"call_{n}({'wide, ' * 30}last_{n});"} for n in range(1, 40)]
+    culprit["context"]["source"] = source
+    fix["context"]["policy"] = "".join(f"fun:entry_{n};\n" for n in range(80))
+    for n in range(5):
+        rewrite = {"pass": "P", "before": "x", "line": 4, "file": culprit["context"]["path"]}
+        rewrites = [rewrite | {"after": f"rewrite_{n}_{k};"} for k in range(5)]
+        evidence = culprit["evidence"] | {"corroborating": {"rewrites": rewrites}}
+        records.append(culprit | {"id": f"c{n}", "evidence": evidence})
+    write("paper", records)
+    open_page(browser, "paper")
+    browser.act("#fix .cite")
+    before = browser.each("#culprits details", "open"), len(browser.each("#outputs tr"))
+    sheets = browser.printed()
+    text = "".join(sheets)
+    assert all(text.count(f"last_{n});") == 6 for n in range(1, 40))
+    assert all(f"rewrite_{n}_{k};" in text for n in range(5) for k in range(5))
+    assert all(f"fun:entry_{n};" in text.split("Setup")[0] for n in range(80))
+    for record in about(records, "output"):
+        assert record["numerics"]["candidate_decimal"] in text, record["id"]
+    assert all("ULPsapart" in sheet for sheet in sheets if sheet.count("lessaccurate") > 20)
+    assert text.count(f"Record{fix['id']}About") == 1 and "Close" not in text
+    assert before == (browser.each("#culprits details", "open"), len(browser.each("#outputs tr")))
+
+
 def oddities(browser, folder):
     open_page(browser, folder)
-    assert "reading nan mismatch" in browser.text("#answer")
+    assert "reading NaN on one side" in browser.text("#answer")
     assert "vary from run to run: pid" in browser.text("#answer .notice")
     assert "1 within the tolerance" in browser.each("#answer .legend li")
-    assert "for lack of a finite relative error: 1" in browser.text("#accuracy")
+    assert "for lack of a finite error: 1" in browser.text("figcaption")
     assert browser.each("#outputs td:first-child") == ["reading", "tiny", "seventh", "pid"]
+    assert "readingNaNononeside" in browser.printed()[0]
 
 
 def many_outputs(browser, folder, count=100_000):
@@ -125,12 +220,14 @@ def many_outputs(browser, folder, count=100_000):
     assert not browser.each(".notice")
     assert len(browser.each(".dots")) == 2
     check_sides_of_diagonal(browser)
-    browser.act("#outputs th.number button")
-    assert browser.each("#outputs td.number")[0] == "99,999"
+    ulps = "#outputs td[data-title='ULPs apart']"
+    browser.act("#outputs th:nth-child(6) button")
+    assert browser.each(ulps)[0] == "99,999"
     browser.act("#outputs .controls button:last-child")
-    assert browser.each("#outputs td.number")[0] == "99,984"
-    browser.act("#outputs input", "e.value = 'U[54321]'; e.dispatchEvent(new Event('input'))")
-    assert browser.each("#outputs .cite") == ["o54321"]
+    assert browser.each(ulps)[0] == "99,984"
+    browser.type("#outputs select", "0")
+    browser.type("#outputs input", "U[54321]")
+    assert browser.each("#outputs td .cite") == ["o54321"]
     browser.act("#records summary")
     assert len(browser.each("#records .cite")) == 15
     assert browser.value("document.querySelectorAll('*').length") < 3000
@@ -163,11 +260,14 @@ def snapshot(browser, folder):
     assert browser.text("h1").startswith("1 blocking and 0 advisory findings in 2 functions")
     assert browser.each(".diff div", "textContent") == finding["evidence"]["diff"].splitlines()
     check_link(browser, "#findings .cite", finding)
+    assert browser.text("td[data-title=Mechanism]") == "possibly reciprocal"
 
 
 def clean(browser, folder):
     open_page(browser, folder)
     assert browser.text("h1").startswith(("No deviation", "No drift")), browser.text("h1")
+    assert not browser.each("#culprits, #fix, #findings, figure")
+    assert "".join(browser.text("h1").split()) in browser.printed()[0]
 
 
 with Browser() as tab:
