@@ -37,6 +37,23 @@ static BmoaMechanisms mechanisms_of(const Attribution *attribution, const Culpri
          attribution_supported(attribution->pairs->results);
 }
 
+static void add_rewrites(GArray *rewrites, const Function *function, GHashTable *seen) {
+  g_array_append_vals(rewrites, function->rewrites->data, function->rewrites->len);
+  for (guint i = 0; seen && i < function->callees->len; i++)
+    if (g_hash_table_add(seen, function->callees->pdata[i]))
+      add_rewrites(rewrites, function->callees->pdata[i], seen);
+}
+
+/* Of Rewrite. One that was switched together with its inlined callees has theirs too. */
+static GArray *rewrites_of(const Culprit *culprit) {
+  GArray *rewrites = g_array_new(FALSE, FALSE, sizeof(Rewrite));
+  g_autoptr(GHashTable) seen = culprit->grafted_with_inlined || culprit->function->with_inlined
+                                   ? g_hash_table_new(NULL, NULL)
+                                   : NULL;
+  add_rewrites(rewrites, culprit->function, seen);
+  return rewrites;
+}
+
 /* Of Place, sorted. Where they were not searched, those that `mechanisms` rewrote. */
 static GArray *places_of(const Culprit *culprit, const Plan *toggles, BmoaMechanisms mechanisms) {
   const Function *function = culprit->function;
@@ -44,10 +61,11 @@ static GArray *places_of(const Culprit *culprit, const Plan *toggles, BmoaMechan
   FOR_EACH (const Toggle, toggle, toggles)
     if (toggle->line.line)
       g_array_append_val(places, toggle->line);
-  FOR_EACH (const Rewrite, rewrite, culprit->lines_searched ? NULL : function->rewrites)
+  g_autoptr(GArray) rewrites = rewrites_of(culprit);
+  FOR_EACH (const Rewrite, rewrite, culprit->lines_searched ? NULL : rewrites)
     if (!rewrite->remark && rewrite->place.line && (rewrite->mechanisms & mechanisms))
       g_array_append_val(places, rewrite->place);
-  if (culprit->spliced) {
+  if (culprit->spliced && function->relaxed_facts) {
     add_other_lines(places, function->facts, function->relaxed_facts);
     add_other_lines(places, function->relaxed_facts, function->facts);
   }
@@ -79,13 +97,20 @@ static json_t *lines_to_json(const Contrast *contrast, const GArray *places, con
   return json_pack("{so so}", "lines", own, "lines_elsewhere", elsewhere);
 }
 
-static json_t *corroboration_of(const Culprit *culprit) {
+static int by_relevance(gconstpointer a, gconstpointer b, gpointer mechanisms) {
+  return !(((const Rewrite *)a)->mechanisms & GPOINTER_TO_UINT(mechanisms)) -
+         !(((const Rewrite *)b)->mechanisms & GPOINTER_TO_UINT(mechanisms));
+}
+
+static json_t *corroboration_of(const Culprit *culprit, BmoaMechanisms mechanisms) {
   json_t *passes = json_array();
   json_t *rewrites = json_array();
   g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
-  if (culprit->spliced && g_hash_table_add(seen, "front end"))
+  if (culprit->spliced && culprit->function->relaxed_facts && g_hash_table_add(seen, "front end"))
     json_array_append_new(passes, json_string("front end"));
-  FOR_EACH (const Rewrite, rewrite, culprit->function->rewrites) {
+  g_autoptr(GArray) own = rewrites_of(culprit);
+  g_array_sort_with_data(own, by_relevance, GUINT_TO_POINTER(mechanisms));
+  FOR_EACH (const Rewrite, rewrite, own) {
     if (rewrite->of_baseline)
       continue;
     json_array_append_new(rewrites, rewrite_to_json(rewrite));
@@ -142,7 +167,12 @@ static bool holds_inlined(const Culprit *culprit, BmoaMechanisms mechanisms) {
   BmoaMechanisms elsewhere = BMOA_ONLY(BMOA_CONTRACTION);
   for (guint i = 0; i < function->callees->len; i++)
     elsewhere |= ((const Function *)function->callees->pdata[i])->rewrote | ~function->rewrote;
-  return function->with_inlined || (mechanisms & culprit->with_side_effects & elsewhere);
+  FOR_EACH (const Rewrite, rewrite, function->rewrites)
+    FOR_EACH (const Toggle, toggle, rewrite->may_be_inlined ? culprit->toggles : NULL)
+      if ((toggle->mechanisms & rewrite->mechanisms) &&
+          (!toggle->line.line || place_equal(toggle->line, rewrite->place)))
+        return true;
+  return function->with_inlined || culprit->grafted_with_inlined || (mechanisms & culprit->with_side_effects & elsewhere);
 }
 
 static bool claim_function(Ledger *ledger, const Legs *legs, const Leg *leg, const Culprit *culprit,
@@ -167,13 +197,13 @@ static bool claim_function(Ledger *ledger, const Legs *legs, const Leg *leg, con
       json_pack("{ss ss si sb so so}", "function", function->facts->name, "symbol",
                 function->facts->symbol, "line",
                 file == function->facts->place.file ? function->facts->place.line : 0,
-                "lines_searched", depth == DEPTH_LINE && (culprit->lines_searched || only_spliced),
+                "lines_searched", depth == DEPTH_LINE && (culprit->lines_searched || (only_spliced && function->relaxed_facts)),
                 "instantiated_from",
                 source_instantiations(&broad->contrast, broad->catalog, function), "source",
                 source_text(function, file)));
   if (holds_inlined(culprit, mechanisms))
     record_set_context(record, "holds_inlined", json_true());
-  record_set_evidence(record, "corroborating", corroboration_of(culprit));
+  record_set_evidence(record, "corroborating", corroboration_of(culprit, mechanisms));
   return true;
 }
 

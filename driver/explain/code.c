@@ -69,7 +69,8 @@ bool code_evidence_of(const Catalog *catalog, const Side *side, const Toggle *to
   bool programs_differ = strcmp(without->trial->linked->digest, with->trial->linked->digest) != 0;
   *code = (CodeEvidence){.differs = programs_differ || with->symbols,
                          .rewrites = count_rewrites(catalog, toggle)};
-  if (code->rewrites)
+  /* A macro may select any code, even another constant. */
+  if (code->rewrites || toggle->mechanisms == BMOA_ONLY(BMOA_SOURCE_MACRO))
     return true;
   g_autofree bool *units = g_new(bool, catalog->unit_count);
   for (unsigned i = 0; i < catalog->unit_count; i++)

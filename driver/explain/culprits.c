@@ -70,7 +70,7 @@ static void add_needs(Culprits *culprits, const Needs *needs, Prober *prober) {
     Culprit *culprit = culprit_for(culprits, need, prober);
     Culprit whole = {
         culprit->function, pair_ref(culprit->pair),    prober, g_ptr_array_ref(need->parts),
-        plan_new(),        .spliced = culprit->spliced};
+        plan_new(),        .spliced = culprit->spliced, .grafted_with_inlined = culprit->grafted_with_inlined};
     plan_add(whole.toggles, need->toggle);
     culprit_clear(culprit);
     *culprit = whole;
@@ -82,36 +82,77 @@ static Plan *function_toggles(const Broad *broad) {
   Plan *toggles = plan_new();
   for (guint i = 0; i < broad->catalog->functions->len; i++) {
     const Function *function = broad->catalog->functions->pdata[i];
-    BmoaMechanisms off = function->present & broad_by_policy(broad);
+    BmoaMechanisms off = (function->present | (broad->catalog->grafts ? function->graftable : 0)) &
+                         broad_by_policy(broad);
     if (off)
       plan_add(toggles, (Toggle){function, off, .likely = function->rewrote & off});
   }
   return toggles;
 }
 
+/* A graft that does not assemble or link has shown nothing. */
+static Needs *search_functions(Prober *prober, const Plan *fixed, const Plan *choices,
+                               Narrowing how, GError **error) {
+  g_autoptr(GError) problem = NULL;
+  Needs *needs = narrow(prober, fixed, choices, how, &problem);
+  if (!needs && prober->catalog->grafts && error_is(problem, ERROR_TOOL))
+    return g_memdup2(&(Needs){false, true, g_array_new(FALSE, FALSE, sizeof(Need))}, sizeof(Needs));
+  if (!needs)
+    g_propagate_error(error, g_steal_pointer(&problem));
+  return needs;
+}
+
+static bool graft_holds_inlined(const Catalog *catalog, const Function *function) {
+  return catalog->grafts &&
+         function->holds >= (catalog->grafts == GRAFTS_APART ? HOLDS_ALWAYS_INLINED : HOLDS_IF_INLINED);
+}
+
 /* A front-end mechanism goes off in one function by giving it the body that it has without. */
 static bool find_spliced(Culprits *culprits, const Broad *broad, GError **error) {
   BmoaMechanisms front_end = broad->off & mechanisms_of_stage(BMOA_STAGE_FRONT_END);
   g_autoptr(Plan) fixed = plan_everywhere(broad->off & ~front_end);
+  if (!inlining_choose_grafts(broad, fixed, error))
+    return false;
   g_autoptr(Plan) choices = plan_new();
   for (guint i = 0; i < broad->catalog->functions->len; i++) {
     const Function *function = broad->catalog->functions->pdata[i];
-    if (function->relaxed_facts)
-      plan_add(choices, (Toggle){function, .mechanisms = front_end});
+    if (function->relaxed_facts || (broad->catalog->grafts && (function->graftable & front_end)))
+      plan_add(choices, (Toggle){function, front_end, .likely = function->rewrote & front_end});
   }
   g_autoptr(Needs) needs =
-      narrow(broad->builds, fixed, choices, (Narrowing){.method = SEARCH_MINIMAL}, error);
+      search_functions(broad->builds, fixed, choices, (Narrowing){.method = SEARCH_MINIMAL}, error);
   if (!needs)
     return false;
   culprits->complete &= needs->complete;
   culprits->has_files |= !needs->restores;
-  FOR_EACH (const Need, need, needs->restores ? needs->list : NULL)
-    if (!need->undecided)
-      culprit_for(culprits, need, broad->builds)->spliced = front_end;
+  FOR_EACH (const Need, need, needs->restores ? needs->list : NULL) {
+    Culprit *culprit = need->undecided ? NULL : culprit_for(culprits, need, broad->builds);
+    if (!culprit)
+      continue;
+    culprit->spliced = front_end;
+    culprit->grafted_with_inlined = graft_holds_inlined(broad->catalog, culprit->function);
+  }
+  broad->catalog->grafts = GRAFTS_NONE;
   return true;
 }
 
-static bool control_inlining(Culprits *culprits, const Broad *broad, GError **error) {
+static bool find_switched(Culprits *culprits, const Broad *broad, GError **error) {
+  Prober *prober = broad->screen ? broad->screen : broad->builds;
+  g_autoptr(Plan) choices = function_toggles(broad);
+  g_autoptr(Needs) needs =
+      search_functions(prober, culprits->rest, choices,
+                       (Narrowing){SEARCH_MINIMAL, .trusts_guess = broad->screen != NULL}, error);
+  if (!needs)
+    return false;
+  if (needs->restores || !needs->complete)
+    add_needs(culprits, needs, prober);
+  else if (!broad->screen)
+    add_everywhere(culprits, broad);
+  FOR_EACH (Culprit, culprit, culprits->list)
+    if (culprit->function && culprit->toggles->len)
+      culprit->grafted_with_inlined |= graft_holds_inlined(broad->catalog, culprit->function);
+  if (!needs->restores)
+    return true;
   guint found = culprits->list->len;
   if (!inlining_control(culprits, broad, error))
     return false;
@@ -123,26 +164,38 @@ static bool control_inlining(Culprits *culprits, const Broad *broad, GError **er
   return true;
 }
 
-Culprits *culprits_find(const Broad *broad, GError **error) {
-  progress_step("finding the functions");
+/* Those of the front end's mechanisms. */
+static Culprits *first_culprits(const Broad *broad, GError **error) {
   g_autoptr(Culprits) culprits = culprits_new(broad);
   culprits->has_files = broad->off & mechanisms_of_stage(BMOA_STAGE_BACK_END);
-  if ((broad->off & mechanisms_of_stage(BMOA_STAGE_FRONT_END)) &&
-      !find_spliced(culprits, broad, error))
+  return !(broad->off & mechanisms_of_stage(BMOA_STAGE_FRONT_END)) ||
+                 find_spliced(culprits, broad, error)
+             ? g_steal_pointer(&culprits)
+             : NULL;
+}
+
+static bool leaves_some_to_files(const Culprits *culprits, const Broad *broad) {
+  g_autoptr(Plan) plan = culprits_plan(culprits, NULL);
+  return culprits->complete && ((plan_mechanisms_in(plan, NULL) & broad_by_policy(broad)) ||
+                                culprits->rest->len > (broad->off != broad_by_policy(broad)));
+}
+
+Culprits *culprits_find(const Broad *broad, GError **error) {
+  progress_step("finding the functions");
+  g_autoptr(Culprits) culprits = first_culprits(broad, error);
+  if (!culprits || !find_switched(culprits, broad, error))
     return NULL;
-  Prober *prober = broad->screen ? broad->screen : broad->builds;
-  g_autoptr(Plan) choices = function_toggles(broad);
-  g_autoptr(Needs) needs =
-      narrow(prober, culprits->rest, choices,
-             (Narrowing){SEARCH_MINIMAL, .trusts_guess = broad->screen != NULL}, error);
-  if (!needs)
+  if (!leaves_some_to_files(culprits, broad))
+    return g_steal_pointer(&culprits);
+  /* Grafts reach where annotations do not. */
+  g_autoptr(Culprits) grafted = first_culprits(broad, error);
+  if (!grafted || !inlining_choose_grafts(broad, grafted->rest, error) ||
+      (broad->catalog->grafts && !find_switched(grafted, broad, error)))
     return NULL;
-  if (needs->restores || !needs->complete)
-    add_needs(culprits, needs, prober);
-  else if (!broad->screen)
-    add_everywhere(culprits, broad);
-  return !needs->restores || control_inlining(culprits, broad, error) ? g_steal_pointer(&culprits)
-                                                                      : NULL;
+  if (broad->catalog->grafts && !leaves_some_to_files(grafted, broad))
+    return g_steal_pointer(&grafted);
+  broad->catalog->grafts = GRAFTS_NONE;
+  return g_steal_pointer(&culprits);
 }
 
 static bool is_rewritten_with_others(const Function *function) {

@@ -16,6 +16,7 @@ typedef struct {
   BmoaMechanisms with_side_effects; /* their switches change more in it, such as inlining */
   bool separated;                   /* each mechanism of `toggles` is known to be needed */
   bool lines_searched;
+  bool grafted_with_inlined; /* it was shown by a body that may hold the code of its callees */
 } Culprit;
 
 typedef struct {

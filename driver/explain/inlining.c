@@ -109,3 +109,37 @@ bool inlining_control(Culprits *culprits, const Broad *broad, GError **error) {
   }
   return true;
 }
+
+static bool has_graftable(const Catalog *catalog) {
+  for (guint i = 0; i < catalog->functions->len; i++)
+    if (((const Function *)catalog->functions->pdata[i])->graftable)
+      return true;
+  return false;
+}
+
+static bool runs_agree(const Contrast *contrast, const Pair *first, const Pair *second) {
+  return contrast_effect(contrast, first->runs[BASELINE], second->runs[BASELINE]) == 0 &&
+         contrast_effect(contrast, first->runs[CANDIDATE], second->runs[CANDIDATE]) == 0;
+}
+
+bool inlining_choose_grafts(const Broad *broad, const Plan *fixed, GError **error) {
+  Grafts *grafts = &broad->catalog->grafts;
+  *grafts = GRAFTS_NONE;
+  if (!has_graftable(broad->catalog))
+    return true;
+  g_autoptr(Pair) real = prober_try(broad->builds, fixed, NULL, error);
+  g_autoptr(Plan) plan = plan_join(fixed, NULL);
+  plan_add(plan, (Toggle){.placebo = true});
+  for (*grafts = GRAFTS_APART; real && *grafts <= GRAFTS_AS_BUILT; ++*grafts) {
+    g_autoptr(GError) problem = NULL;
+    g_autoptr(Pair) pair = prober_try(broad->builds, plan, NULL, &problem);
+    if (pair && runs_agree(&broad->contrast, real, pair))
+      return true;
+    if (!pair && !error_is(problem, ERROR_TOOL)) {
+      g_propagate_error(error, g_steal_pointer(&problem));
+      return false;
+    }
+  }
+  *grafts = GRAFTS_NONE;
+  return real != NULL;
+}

@@ -7,3 +7,7 @@
 /* Tries each culprit that has such a switch with a placebo, which only stops the inlining. If that
  * restores too, the culprit gives way to a function that holds its inlined code, or to its file. */
 bool inlining_control(Culprits *culprits, const Broad *broad, GError **error);
+
+/* Sets the catalog's grafts to the first kind whose compiles, with `fixed`, give the outputs of the
+ * real ones; or to none. */
+bool inlining_choose_grafts(const Broad *broad, const Plan *fixed, GError **error);

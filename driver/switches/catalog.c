@@ -90,6 +90,8 @@ static Function *add_function(Catalog *catalog, unsigned unit, const FunctionFac
       g_hash_table_insert(catalog->by_place, place, function);
   }
   function->present |= facts->mechanisms;
+  function->graftable |= facts->graftable;
+  function->holds = MAX(function->holds, facts->holds);
   catalog->units[unit].present |= facts->mechanisms;
   return function;
 }
@@ -102,11 +104,14 @@ static int callers_rank(const FunctionFacts *function) {
 
 /* Every unit that compiles an inline function rewrites it again. */
 static void add_rewrite(Function *function, const Rewrite *rewrite, bool of_baseline) {
-  FOR_EACH (const Rewrite, known, function->rewrites)
+  FOR_EACH (Rewrite, known, function->rewrites) {
     if (place_equal(known->place, rewrite->place) && known->pass == rewrite->pass &&
         known->before == rewrite->before && known->after == rewrite->after &&
-        known->remark == rewrite->remark)
+        known->remark == rewrite->remark) {
+      known->may_be_inlined |= rewrite->may_be_inlined;
       return;
+    }
+  }
   g_array_append_vals(function->rewrites, rewrite, 1);
   g_array_index(function->rewrites, Rewrite, function->rewrites->len - 1).of_baseline = of_baseline;
   function->rewrote |= rewrite->remark ? 0 : rewrite->mechanisms;

@@ -2,18 +2,19 @@
 
 #include "support/parallel.h"
 #include "switches/annotations.h"
+#include "switches/differences.h"
 #include "variants/machine.h"
 #include "variants/unfuse.h"
 
-/* The listings are those without each mechanism, and then these. The last has every function,
- * even one of which the optimizer leaves nothing. */
-enum { AS_BUILT = BMOA_MECHANISM_COUNT, STRICT, UNOPTIMIZED, LISTING_COUNT };
+/* The listings are those without each mechanism, and then these. The last two are not optimized, so
+ * they have every function. One keeps the candidate's macros, and one the columns of the source. */
+enum { AS_BUILT = BMOA_MECHANISM_COUNT, STRICT, UNOPTIMIZED, AS_WRITTEN, LISTING_COUNT };
 
 static const char pass_name[] = "machine code";
 
 typedef struct {
   const Workpiece *piece;
-  BmoaMechanisms enabled;
+  BmoaMechanisms front_end, enabled;
   bool wanted[LISTING_COUNT];
   const Listing *listings[LISTING_COUNT];
   Facts *facts;
@@ -21,16 +22,6 @@ typedef struct {
   GArray *rewrites;
   UnitListings *result;
 } Work;
-
-/* Overloads differ in their lines. The instances of a template are one function. */
-const char *frame_symbol(const Workpiece *piece, const Frame *frame) {
-  if (piece->unit->language != LANGUAGE_CXX || g_str_equal(frame->name, "main"))
-    return frame->name;
-  g_autofree char *file = g_path_get_basename(frame->start.file);
-  g_autofree char *symbol = g_strdup_printf("%.*s@%s:%d", (int)strcspn(frame->name, "<"),
-                                            frame->name, file, frame->start.line);
-  return g_intern_string(symbol);
-}
 
 const FunctionFacts *listings_function(const UnitListings *listings, const Function *function) {
   const FunctionFacts *at_place = NULL;
@@ -43,13 +34,13 @@ const FunctionFacts *listings_function(const UnitListings *listings, const Funct
   return function->facts->digest ? at_place : NULL;
 }
 
-bool site_is_contracted(const UnitListings *listings, const Site *site) {
+const Frame *contracted_at(const UnitListings *listings, const Workpiece *piece, const Site *site) {
   if (!site->fused || !site_frame(site))
-    return false;
+    return NULL;
   FOR_EACH (const Place, place, listings->fused_by_source)
     if (place_equal(*place, site_frame(site)->place))
-      return false;
-  return true;
+      return NULL;
+  return authors_of_fused(listings->authors, piece, site);
 }
 
 /* Valid until the next call. */
@@ -98,19 +89,20 @@ static void add_functions(Work *work, const Listing *listing) {
 }
 
 static void add_rewrite(Work *work, const Frame *frame, BmoaMechanism mechanism, const char *before,
-                        const char *after) {
+                        const char *after, bool may_be_inlined) {
   Rewrite rewrite = {frame_symbol(work->piece, frame),
                      g_intern_static_string(pass_name),
                      frame->place,
                      BMOA_ONLY(mechanism),
                      g_intern_string(before),
                      g_intern_string(after),
-                     .partners = NULL};
+                     .may_be_inlined = may_be_inlined};
   FOR_EACH (Rewrite, known, work->rewrites) {
     if (known->symbol != rewrite.symbol || !place_equal(known->place, rewrite.place) ||
         known->before != rewrite.before || known->after != rewrite.after)
       continue;
     known->mechanisms |= rewrite.mechanisms;
+    known->may_be_inlined |= may_be_inlined;
     return;
   }
   rewrite.partners = g_ptr_array_new();
@@ -123,10 +115,15 @@ static void add_contractions(Work *work) {
       g_array_append_val(work->result->fused_by_source, site_frame(site)->place);
   BmoaMechanisms switchable = unfuse_serves(work->piece->unit) ? BMOA_ONLY(BMOA_CONTRACTION) : 0;
   FOR_EACH (const Site, site, work->listings[AS_BUILT]->sites) {
-    if (!site_is_contracted(work->result, site))
+    const Frame *frame = contracted_at(work->result, work->piece, site);
+    if (!frame)
       continue;
-    add_rewrite(work, site_frame(site), BMOA_CONTRACTION, "multiply, add", site->mnemonic);
-    function_of(work, site_frame(site))->mechanisms |= switchable;
+    const Authors *authors = work->result->authors;
+    add_line(work, frame);
+    add_rewrite(work, frame, BMOA_CONTRACTION, "multiply, add", site->mnemonic,
+                !authors_vouch_for_add(authors, frame) &&
+                    authors_holding(authors, frame_symbol(work->piece, frame)) != HOLDS_OWN);
+    function_of(work, frame)->mechanisms |= switchable;
   }
   /* Another unit may fuse other lines of an inline function. */
   FOR_EACH (const FunctionFacts, function, work->facts->functions)
@@ -134,63 +131,25 @@ static void add_contractions(Work *work) {
       line->mechanisms = switchable;
 }
 
-/* The instructions of one source line. */
-typedef struct {
-  const Frame *frame;
-  GPtrArray *mnemonics[2]; /* without the mechanism, and with it */
-} LineCode;
-
-static void line_code_free(gpointer data) {
-  LineCode *code = data;
-  g_ptr_array_unref(code->mnemonics[0]);
-  g_ptr_array_unref(code->mnemonics[1]);
-  g_free(code);
-}
-
-static int by_text(gconstpointer a, gconstpointer b) {
-  return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
-/* Such as "2 vaddsd, vmulsd". */
-static char *summary_of(GPtrArray *mnemonics) {
-  g_ptr_array_sort(mnemonics, by_text);
-  GString *text = g_string_new(mnemonics->len ? NULL : "no instruction");
-  for (guint i = 0, first = 0; i < mnemonics->len; i++) {
-    if (i + 1 < mnemonics->len && mnemonics->pdata[i + 1] == mnemonics->pdata[i])
-      continue;
-    g_string_append(text, first ? ", " : "");
-    if (i > first)
-      g_string_append_printf(text, "%u ", i + 1 - first);
-    g_string_append(text, mnemonics->pdata[i]);
-    first = i + 1;
-  }
-  return g_string_free(text, FALSE);
-}
-
 static void add_differences(Work *work, BmoaMechanism mechanism) {
-  g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(line_code_free);
-  g_autoptr(GHashTable) by_place = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-  for (int with = 0; with <= 1; with++) {
-    FOR_EACH (const Site, site, work->listings[with ? AS_BUILT : mechanism]->sites) {
-      const Frame *frame = site_frame(site);
-      if (!frame || strstr(site->mnemonic, "mov"))
-        continue;
-      char *key = g_strdup_printf("%s %d", frame_symbol(work->piece, frame), frame->place.line);
-      LineCode *code = g_hash_table_lookup(by_place, key);
-      if (!code) {
-        code = g_memdup2(&(LineCode){frame, {g_ptr_array_new(), g_ptr_array_new()}}, sizeof *code);
-        g_ptr_array_add(lines, code);
-      }
-      g_hash_table_insert(by_place, key, code);
-      g_ptr_array_add(code->mnemonics[with], (gpointer)site->mnemonic);
-    }
-  }
-  for (guint i = 0; i < lines->len; i++) {
-    const LineCode *code = lines->pdata[i];
-    g_autofree char *before = summary_of(code->mnemonics[0]);
-    g_autofree char *after = summary_of(code->mnemonics[1]);
-    if (!g_str_equal(before, after))
-      add_rewrite(work, code->frame, mechanism, before, after);
+  const Listing *with = work->listings[mechanism == BMOA_SOURCE_MACRO ? UNOPTIMIZED : AS_BUILT];
+  if (!with || !work->listings[mechanism])
+    return;
+  g_autoptr(GArray) differences =
+      differences_between(work->piece, work->listings[mechanism], with, mechanism == BMOA_SOURCE_MACRO);
+  FOR_EACH (const LineDifference, line, differences)
+    add_rewrite(work, line->frame, mechanism, line->before, line->after, false);
+}
+
+/* Also one that only calls another, as a macro may choose which. */
+static void add_graftable(Work *work, const Listing *listing) {
+  FOR_EACH (const Site, body, listing ? listing->bodies : NULL) {
+    FunctionFacts *function = site_holder(body) ? function_of(work, site_holder(body)) : NULL;
+    if (!function)
+      continue;
+    function->graftable = work->enabled & ~mechanisms_of_stage(BMOA_STAGE_LINK);
+    function->holds = MAX(authors_holding(work->result->authors, function->symbol),
+                          function->calls->len ? HOLDS_IF_INLINED : HOLDS_OWN);
   }
 }
 
@@ -234,15 +193,17 @@ static bool make_listing(unsigned index, void *data, GError **error G_GNUC_UNUSE
   if (!work->wanted[index])
     return true;
   g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-  if (index == UNOPTIMIZED)
+  /* What a macro selects shows best before the optimizer has been at it. */
+  if (index >= UNOPTIMIZED || index == BMOA_SOURCE_MACRO)
     g_strv_builder_add(builder, "-O0");
-  if (index >= STRICT)
+  if (index >= STRICT || index == BMOA_SOURCE_MACRO)
     flags_add_strict(piece->unit->compiler, builder);
   else if (index != AS_BUILT)
     flags_add_off_only(piece->unit->compiler, BMOA_ONLY(index), work->enabled, builder);
   g_auto(GStrv) flags = g_strv_builder_end(builder);
+  BmoaMechanisms off = index < AS_BUILT ? BMOA_ONLY(index) : 0;
   const Unit *unit =
-      index < AS_BUILT || index == UNOPTIMIZED ? annotated_unit(piece, 0, NULL, NULL) : piece->unit;
+      off || index == UNOPTIMIZED ? annotated_unit(piece, off, NULL, NULL) : piece->unit;
   work->listings[index] = unit ? listing_of(piece->store, unit, flags, NULL) : NULL;
   return true;
 }
@@ -259,20 +220,24 @@ static bool fuses_when_strict(const Workpiece *piece) {
 }
 
 static bool calls_complex_routine(const Listing *listing) {
-  g_autoptr(GRegex) routine = g_regex_new("\\b__(mul|div)[sdxt]c3\\b", G_REGEX_RAW, 0, NULL);
-  for (guint i = 0; i < listing->lines->len; i++)
-    if (g_regex_match(routine, listing->lines->pdata[i], 0, NULL))
+  FOR_EACH (const Site, site, listing->sites)
+    if (g_pattern_match_simple("call __*c3", site->mnemonic))
       return true;
   return false;
 }
 
-/* An old clang has no flag for complex-range, and drops it with any permission of fast math. Its
- * work must not pass for theirs. */
+static bool fuses(const Listing *listing) {
+  FOR_EACH (const Site, site, listing ? listing->sites : NULL)
+    if (site->fused)
+      return true;
+  return false;
+}
+
+/* An old clang drops complex-range with any permission of fast math. Its work must not pass for
+ * theirs. */
 static bool hides_complex_range(const Work *work) {
-  const Compiler *compiler = work->piece->unit->compiler;
-  return compiler->family == COMPILER_CLANG &&
-         compiler->major < mechanism_table[BMOA_COMPLEX_RANGE].clang_since &&
-         work->listings[STRICT] && calls_complex_routine(work->listings[STRICT]) &&
+  return compiler_ties_complex_range(work->piece->unit->compiler) &&
+work->listings[STRICT] && calls_complex_routine(work->listings[STRICT]) &&
          !calls_complex_routine(work->listings[AS_BUILT]);
 }
 
@@ -282,24 +247,30 @@ static void listings_free(gpointer data) {
   g_array_unref((GArray *)listings->survey.rewrites);
   g_hash_table_unref(listings->annotatable);
   g_array_unref(listings->fused_by_source);
+  authors_free(listings->authors);
   g_free(listings);
 }
 
-static void *load_listings(void *piece, GError **error) {
-  Work work = {.piece = piece};
-  if (!flags_in_effect(work.piece->store, work.piece->unit, &work.enabled, error))
-    return NULL;
+static void make_listings(Work *work) {
   /* Without a permission of fast math, only contraction changes values. */
   BmoaMechanisms others =
-      work.enabled & mechanisms_of_stage(BMOA_STAGE_PLUGIN) & ~BMOA_ONLY(BMOA_CONTRACTION);
+      work->enabled & mechanisms_of_stage(BMOA_STAGE_PLUGIN) & ~BMOA_ONLY(BMOA_CONTRACTION);
   bool is_relaxed = others & ~BMOA_ONLY(BMOA_VECTORIZATION);
-  FOR_EACH_MECHANISM (mechanism, is_relaxed ? others : 0)
-    work.wanted[mechanism] = true;
-  work.wanted[AS_BUILT] = true;
-  work.wanted[UNOPTIMIZED] = is_relaxed;
-  work.wanted[STRICT] = is_relaxed || fuses_when_strict(piece);
-  parallel_for(LISTING_COUNT, make_listing, &work, NULL);
+  FOR_EACH_MECHANISM (mechanism, (is_relaxed ? others : 0) | work->front_end)
+    work->wanted[mechanism] = true;
+  work->wanted[AS_BUILT] = true;
+  work->wanted[UNOPTIMIZED] = is_relaxed;
+  work->wanted[STRICT] = is_relaxed || fuses_when_strict(work->piece);
+  parallel_for(LISTING_COUNT, make_listing, work, NULL);
+  work->wanted[AS_WRITTEN] = is_relaxed || work->front_end || fuses(work->listings[AS_BUILT]);
+  make_listing(AS_WRITTEN, work, NULL);
+}
 
+static void *load_listings(void *data, GError **error) {
+  Work work = *(const Work *)data;
+  if (!flags_in_effect(work.piece->store, work.piece->unit, &work.enabled, error))
+    return NULL;
+  make_listings(&work);
   g_autoptr(GHashTable) indices = g_hash_table_new(NULL, NULL);
   work.indices = indices;
   work.facts = facts_new();
@@ -308,26 +279,30 @@ static void *load_listings(void *piece, GError **error) {
   *work.result =
       (UnitListings){{work.facts, work.rewrites, .by_flag = work.enabled, .by_place = true},
                      g_hash_table_new(NULL, NULL),
-                     g_array_new(FALSE, FALSE, sizeof(Place))};
+                     g_array_new(FALSE, FALSE, sizeof(Place)),
+                     authors_new(work.piece, work.listings[AS_WRITTEN])};
   if (!work.listings[AS_BUILT] || (work.wanted[STRICT] && !work.listings[STRICT]))
     return work.result;
-  if (hides_complex_range(&work)) {
-    work.result->survey.by_flag = 0;
-    return work.result;
-  }
+  bool only_complex = hides_complex_range(&work);
+  if (only_complex)
+    work.result->survey.by_flag = work.enabled = BMOA_ONLY(BMOA_COMPLEX_RANGE);
   add_functions(&work, work.listings[AS_BUILT]);
   add_functions(&work, work.listings[STRICT]);
   add_functions(&work, work.listings[UNOPTIMIZED]);
-  add_contractions(&work);
-  FOR_EACH_MECHANISM (mechanism, others)
-    if (work.listings[mechanism])
-      add_differences(&work, mechanism);
-  if (is_relaxed || !unfuse_serves(work.piece->unit))
+  if (!only_complex)
+    add_contractions(&work);
+  FOR_EACH_MECHANISM (mechanism, work.enabled)
+    add_differences(&work, mechanism);
+  if (work.wanted[UNOPTIMIZED] || !unfuse_serves(work.piece->unit))
     add_annotatable(&work);
+  for (unsigned i = AS_BUILT; i < LISTING_COUNT; i++)
+    add_graftable(&work, work.listings[i]);
   return work.result;
 }
 
-const UnitListings *listings_survey(const Workpiece *piece, GError **error) {
-  g_autofree char *key = g_strconcat("listings ", workpiece_key(piece), NULL);
-  return store_remember(piece->store, key, load_listings, (Workpiece *)piece, listings_free, error);
+const UnitListings *listings_survey(const Workpiece *piece, BmoaMechanisms front_end,
+                                    GError **error) {
+  g_autofree char *key = g_strdup_printf("listings %s %u", workpiece_key(piece), front_end);
+  return store_remember(piece->store, key, load_listings, &(Work){piece, .front_end = front_end}, listings_free,
+                        error);
 }

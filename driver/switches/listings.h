@@ -2,8 +2,8 @@
  * each mechanism, and their debug information. */
 #pragma once
 
+#include "switches/authors.h"
 #include "switches/switches.h"
-#include "variants/listing.h"
 
 /* The store owns it. */
 typedef struct {
@@ -12,13 +12,14 @@ typedef struct {
   GHashTable *annotatable;
   /* Lines on which the source itself asks for a fused operation, of Place. */
   GArray *fused_by_source;
+  Authors *authors;
 } UnitListings;
 
-const UnitListings *listings_survey(const Workpiece *piece, GError **error);
+/* Its rewrites include those of the front end's mechanisms in `front_end`. */
+const UnitListings *listings_survey(const Workpiece *piece, BmoaMechanisms front_end,
+                                    GError **error);
 
-/* The symbol that the survey gives the function of a frame. */
-const char *frame_symbol(const Workpiece *piece, const Frame *frame);
 /* The survey's own facts of a function, which another compiler may have described; or NULL. */
 const FunctionFacts *listings_function(const UnitListings *listings, const Function *function);
-/* Whether contraction made the instruction. */
-bool site_is_contracted(const UnitListings *listings, const Site *site);
+/* Where the instruction was written, if contraction made it; or NULL. */
+const Frame *contracted_at(const UnitListings *listings, const Workpiece *piece, const Site *site);

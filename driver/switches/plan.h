@@ -10,6 +10,8 @@ typedef struct {
   const FunctionFacts *relaxed_facts;
   unsigned unit;          /* the first suspect that has it */
   BmoaMechanisms present; /* could change its code */
+  BmoaMechanisms graftable; /* as in its facts, over all units */
+  Holding holds;
   BmoaMechanisms rewrote; /* have an entry in its trail */
   GArray *rewrites;       /* of Rewrite, from all sides and units */
   bool acts_inlined;      /* a rewrite joins its operations with those of a caller or a sibling */
@@ -22,7 +24,7 @@ typedef struct {
   BmoaMechanisms mechanisms;
   Place line;   /* of the function; or all of it, if the number is 0 */
   bool likely;  /* the trail shows a rewrite that it would stop */
-  bool placebo; /* it also has the side effects that other mechanisms' switches have there */
+  bool placebo; /* it also has the side effects that other switches, or grafts, have there */
 } Toggle;
 
 /* An array of Toggle. */

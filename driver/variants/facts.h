@@ -23,11 +23,16 @@ typedef struct {
   Place place;
 } CallFacts;
 
+/* Whether a function's machine code may hold what its callees compute. */
+typedef enum { HOLDS_OWN, HOLDS_IF_INLINED, HOLDS_ALWAYS_INLINED } Holding;
+
 /* A function that handles floating-point values, or calls one that does. */
 typedef struct {
   const char *symbol, *name, *digest;
   Place place;
   BmoaMechanisms mechanisms;
+  BmoaMechanisms graftable; /* without the plugin: can go off by giving it another body */
+  Holding holds;
   bool math_calls;
   bool escapes; /* another unit, or a pointer, may call it */
   bool helper;  /* so small that it mostly acts together with its callers */
@@ -61,6 +66,7 @@ typedef struct {
   const char *remark;
   GPtrArray *partners; /* the symbols of other functions whose operations it takes in */
   bool of_baseline;    /* in a comparison of two compilers */
+  bool may_be_inlined; /* from a callee, whatever its place says */
 } Rewrite;
 
 /* Of Rewrite. */

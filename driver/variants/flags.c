@@ -55,9 +55,16 @@ void flags_add_off(const Compiler *compiler, BmoaMechanisms mechanisms, GStrvBui
   }
 }
 
+bool compiler_ties_complex_range(const Compiler *compiler) {
+  return compiler->family == COMPILER_CLANG &&
+         compiler->major < mechanism_table[BMOA_COMPLEX_RANGE].clang_since;
+}
+
 void flags_add_off_only(const Compiler *compiler, BmoaMechanisms mechanisms, BmoaMechanisms enabled,
                         GStrvBuilder *flags) {
   flags_add_off(compiler, mechanisms, flags);
+  if (compiler_ties_complex_range(compiler) && mechanisms == BMOA_ONLY(BMOA_COMPLEX_RANGE))
+    add_words("-Xclang -menable-no-infs", flags);
   if (compiler->family != COMPILER_GCC || !(mechanisms & BMOA_ONLY(BMOA_APPROX_FUNC)))
     return;
   FOR_EACH_MECHANISM (mechanism, enabled & ~mechanisms)

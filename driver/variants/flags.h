@@ -25,7 +25,10 @@ void flags_add_off(const Compiler *compiler, BmoaMechanisms mechanisms, GStrvBui
 void flags_add_off_only(const Compiler *compiler, BmoaMechanisms mechanisms, BmoaMechanisms enabled,
                         GStrvBuilder *flags);
 
-/* The same for a link, against those of `mechanisms` that can act there. */
+/* Whether it has complex-range just when it has all of fast math. */
+bool compiler_ties_complex_range(const Compiler *compiler);
+
+/* As flags_add_off for a link, against those of `mechanisms` that can act there. */
 void flags_add_link_off(const Compiler *linker, BmoaMechanisms mechanisms, GStrvBuilder *flags);
 
 /* Clang warns when a flag overrides one of the unit's, and -Werror makes that fatal. Call this last

@@ -5,7 +5,7 @@
 #include "support/process.h"
 
 #define LABEL "bmoa_site_"
-#define FRAMES "frames.json"
+#define FRAMES "places.json"
 
 /* x86-64 first, then x87 and AArch64. Shuffles and masks compute nothing. Nor do moves of one
  * number, but they show a function that only hands it to the math library. */
@@ -13,12 +13,21 @@ static const char computing[] =
     "^\\t(v?(h?add|h?sub|mul|div|sqrt|min|max|dp|rcp|rsqrt|u?comi|cmp|round|rndscale|cvt|f)"
     "\\w*[sp][sdh]\\w?|v?movs[sd]|f(?!ld|st|xch|nst)\\w+)\\s";
 static const char fusing[] = "^(vfc?n?m(add|sub)|f[cn]?m(add?|sub|sb|l[as]))";
+static const char calling[] = "^\\t(?:callq?|jmpq?|bl?)\\s+\\*?([^\\s@(]+)";
+static const char declaring[] = "^\\t\\.type\\s+([^,]+), ?[@%]function";
+/* Those of libm, and the compiler's own for complex numbers. */
+static const char math_routine[] = "^(__(mul|div)[sdxt]c3|("
+#define BMOA_LIBM(name, ...) #name "|"
+#define BMOA_LIBM_OTHER(name) #name "|"
+#include "abi/libm.def"
+                                   ")[fl]?)$";
 
 typedef struct {
   Store *store;
   const Unit *unit;
   const Object *assembly;
-  Listing *listing;
+  const Listing *listing;
+  const GPtrArray *sites; /* of every kind */
 } Reading;
 
 static void site_clear(gpointer site) {
@@ -28,37 +37,103 @@ static void site_clear(gpointer site) {
 static void listing_free(Listing *listing) {
   g_ptr_array_unref(listing->lines);
   g_array_unref(listing->sites);
+  g_array_unref(listing->bodies);
+  g_array_unref(listing->calls);
   g_free(listing->text);
   g_free(listing);
 }
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Listing, listing_free)
 
+static GArray *sites_new(void) {
+  GArray *sites = g_array_new(FALSE, FALSE, sizeof(Site));
+  g_array_set_clear_func(sites, site_clear);
+  return sites;
+}
+
+static void add_site(GArray *sites, Site site) {
+  site.frames = g_array_new(FALSE, FALSE, sizeof(Frame));
+  g_array_append_val(sites, site);
+}
+
+/* The interned first group of a match, or NULL. */
+static const char *part_of(const GRegex *regex, const char *line) {
+  g_autoptr(GMatchInfo) match = NULL;
+  g_autofree char *part =
+      g_regex_match(regex, line, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
+  return g_intern_string(part);
+}
+
+static GHashTable *functions_in(const GPtrArray *lines) {
+  g_autoptr(GRegex) declares = g_regex_new(declaring, G_REGEX_RAW, 0, NULL);
+  GHashTable *labels = g_hash_table_new(g_str_hash, g_str_equal);
+  for (guint i = 0; i < lines->len; i++)
+    if (g_str_has_prefix(lines->pdata[i], "\t.type") && part_of(declares, lines->pdata[i]))
+      g_hash_table_add(labels, (gpointer)part_of(declares, lines->pdata[i]));
+  return labels;
+}
+
+static void find_sites(Listing *listing) {
+  g_autoptr(GHashTable) functions = functions_in(listing->lines);
+  g_autoptr(GRegex) computes = g_regex_new(computing, G_REGEX_RAW | G_REGEX_OPTIMIZE, 0, NULL);
+  g_autoptr(GRegex) calls = g_regex_new(calling, G_REGEX_RAW | G_REGEX_OPTIMIZE, 0, NULL);
+  g_autoptr(GRegex) fuses = g_regex_new(fusing, G_REGEX_RAW, 0, NULL);
+  g_autoptr(GRegex) is_math = g_regex_new(math_routine, G_REGEX_RAW | G_REGEX_OPTIMIZE, 0, NULL);
+  const char *body = NULL;
+  for (guint i = 0; i < listing->lines->len; i++) {
+    const char *line = listing->lines->pdata[i];
+    g_autofree char *label = line[0] != '\t' ? g_strndup(line, strcspn(line, ":")) : NULL;
+    if (label && g_hash_table_contains(functions, label)) {
+      body = g_intern_string(label);
+      add_site(listing->bodies, (Site){i, body, .body = body});
+    }
+    if (label || line[1] == '.')
+      continue;
+    const char *mnemonic = part_of(computes, line);
+    const char *callee = mnemonic ? NULL : part_of(calls, line);
+    if (mnemonic) {
+      add_site(listing->sites, (Site){i, mnemonic, body, .fused = g_regex_match(fuses, mnemonic, 0, NULL)});
+    } else if (callee && g_hash_table_contains(functions, callee)) {
+      add_site(listing->calls, (Site){i, callee, .body = body});
+    } else if (callee && g_regex_match(is_math, callee, 0, NULL)) {
+      g_autofree char *call = g_strconcat("call ", callee, NULL);
+      add_site(listing->sites, (Site){i, g_intern_string(call), .body = body});
+    }
+  }
+}
+
 /* Takes `text`. */
 static Listing *listing_new(char *text) {
-  Listing listing = {g_ptr_array_new(), g_array_new(FALSE, FALSE, sizeof(Site)), text};
-  g_array_set_clear_func(listing.sites, site_clear);
-  g_autoptr(GRegex) computes = g_regex_new(computing, G_REGEX_RAW | G_REGEX_OPTIMIZE, 0, NULL);
-  g_autoptr(GRegex) fuses = g_regex_new(fusing, G_REGEX_RAW, 0, NULL);
+  Listing listing = {g_ptr_array_new(), sites_new(), sites_new(), sites_new(), text};
   char *rest = NULL;
-  for (char *line = strtok_r(text, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest)) {
+  for (char *line = strtok_r(text, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest))
     g_ptr_array_add(listing.lines, line);
-    if (line[0] != '\t' || line[1] == '.' || !g_regex_match(computes, line, 0, NULL))
-      continue;
-    g_autofree char *mnemonic = g_strndup(line + 1, strcspn(line + 1, " \t"));
-    Site site = {listing.lines->len - 1, g_intern_string(mnemonic),
-                 g_regex_match(fuses, mnemonic, 0, NULL), g_array_new(FALSE, FALSE, sizeof(Frame))};
-    g_array_append_val(listing.sites, site);
-  }
+  find_sites(&listing);
   return g_memdup2(&listing, sizeof listing);
 }
 
-static bool write_labelled(const Listing *listing, const char *path, GError **error) {
+static int by_line(gconstpointer a, gconstpointer b) {
+  return (int)(*(Site *const *)a)->line - (int)(*(Site *const *)b)->line;
+}
+
+/* Those of every kind, in their order. */
+static GPtrArray *all_sites(const Listing *listing) {
+  GPtrArray *all = g_ptr_array_new();
+  const GArray *const kinds[] = {listing->sites, listing->bodies, listing->calls};
+  for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
+    FOR_EACH (Site, site, kinds[i])
+      g_ptr_array_add(all, site);
+  g_ptr_array_sort(all, by_line);
+  return all;
+}
+
+static bool write_labelled(const Reading *reading, const char *path, GError **error) {
+  const GPtrArray *lines = reading->listing->lines;
   g_autoptr(GString) text = g_string_new(NULL);
-  for (guint line = 0, site = 0; line < listing->lines->len; line++) {
-    if (site < listing->sites->len && g_array_index(listing->sites, Site, site).line == line)
+  for (guint line = 0, site = 0; line < lines->len; line++) {
+    if (site < reading->sites->len && ((const Site *)reading->sites->pdata[site])->line == line)
       g_string_append_printf(text, LABEL "%u:\n", site++);
-    if (!g_str_has_prefix(listing->lines->pdata[line], "\t.hidden")) /* or it must be defined */
-      g_string_append_c(g_string_append(text, listing->lines->pdata[line]), '\n');
+    if (!g_str_has_prefix(lines->pdata[line], "\t.hidden")) /* or it must be defined */
+      g_string_append_c(g_string_append(text, lines->pdata[line]), '\n');
   }
   return write_text(path, text->str, error);
 }
@@ -108,9 +183,9 @@ static bool symbolize(const char *folder, void *data, GError **error) {
                      "--functions=short", "--no-debuginfod", addresses, NULL};
   g_autofree char *frames = NULL;
   store_count(reading->store, COST_LINKS);
-  return write_labelled(reading->listing, source, error) &&
+  return write_labelled(reading, source, error) &&
          link_alone(reading->unit, source, program, error) &&
-         write_addresses(program, reading->listing->sites->len, addresses + 1, error) &&
+         write_addresses(program, reading->sites->len, addresses + 1, error) &&
          run_tool(command, NULL, &frames, NULL, error) && write_text(path, frames, error);
 }
 
@@ -133,7 +208,7 @@ static void add_frames(const Unit *unit, const json_t *frames, const char *intri
     const json_t *json = json_array_get(frames, i);
     const char *name = json_get_text(json, "FunctionName");
     Frame frame = {g_intern_string(name), place_in(unit, json, "StartFileName", "StartLine"),
-                   place_in(unit, json, "FileName", "Line")};
+                   place_in(unit, json, "FileName", "Line"), json_get_int(json, "Column")};
     if (!frame.start.line) /* as in a body that OpenMP has outlined */
       frame.start.file = frame.place.file;
     if (name && *name && !path_is_within(frame.start.file, intrinsics))
@@ -150,8 +225,10 @@ static void *load_listing(void *data, GError **error) {
   for (char *at = text; (at = memchr(at, 0, text + size - at));) /* clang 14's comments have some */
     *at = ' ';
   g_autoptr(Listing) listing = listing_new(text);
-  if (listing->sites->len == 0)
+  g_autoptr(GPtrArray) sites = all_sites(listing);
+  if (sites->len == 0)
     return g_steal_pointer(&listing);
+  reading->sites = sites;
   reading->listing = listing;
   const Compiler *compiler = reading->unit->compiler;
   g_autofree char *key = g_strconcat("intrinsics ", compiler->path, NULL);
@@ -162,9 +239,9 @@ static void *load_listing(void *data, GError **error) {
                    symbolize, reading, error);
   g_autofree char *path = folder ? g_build_filename(folder, FRAMES, NULL) : NULL;
   g_autoptr(json_t) answers = path ? read_json(path, error) : NULL;
-  for (guint i = 0; answers && i < listing->sites->len; i++)
+  for (guint i = 0; answers && i < sites->len; i++)
     add_frames(reading->unit, json_object_get(json_array_get(answers, i), "Symbol"),
-               intrinsics ? intrinsics : "/include", &g_array_index(listing->sites, Site, i));
+               intrinsics ? intrinsics : "/include", sites->pdata[i]);
   return answers ? g_steal_pointer(&listing) : NULL;
 }
 
@@ -180,10 +257,17 @@ const Listing *listing_of(Store *store, const Unit *unit, char *const *flags, GE
   else
     g_strv_builder_add(builder, "-g");
   g_auto(GStrv) words = g_strv_builder_end(builder);
-  Reading reading = {store, unit, compile_source(store, unit, words, error), NULL};
+  Reading reading = {store, unit, compile_source(store, unit, words, error), NULL, NULL};
   g_autofree char *key =
       reading.assembly ? g_strconcat("listing ", reading.assembly->digest, NULL) : NULL;
   return key ? store_remember(store, key, load_listing, &reading, (GDestroyNotify)listing_free,
                               error)
              : NULL;
+}
+
+const Object *assemble_text(Store *store, const Unit *unit, const char *text, GError **error) {
+  g_autofree char *path = store_text(store, "edited.s", text, error);
+  Unit assembly = {unit->compiler, unit->directory, path, unit->language, .flags = unit->flags};
+  return path ? compile_source(store, &assembly, (char *[]){"-g0", "-x", "assembler", NULL}, error)
+              : NULL;
 }

@@ -75,21 +75,19 @@ static bool write_apart(GString *text, const GRegex *regex, const char *line) {
   return true;
 }
 
-const Object *unfuse(Store *store, const Unit *unit, const Listing *listing, const bool *chosen,
-                     GError **error) {
+char *unfuse(const Listing *listing, const bool *chosen) {
   g_autoptr(GRegex) regex = g_regex_new(instruction, G_REGEX_RAW, 0, NULL);
-  g_autoptr(GString) text = g_string_new(NULL);
+  GString *text = g_string_new(NULL);
+  bool is_changed = false;
   for (guint i = 0, site = 0; i < listing->lines->len; i++) {
     const char *line = listing->lines->pdata[i];
     bool is_site =
         site < listing->sites->len && g_array_index(listing->sites, Site, site).line == i;
-    if (!is_site || !chosen[site] || !write_apart(text, regex, line))
+    if (is_site && chosen[site] && write_apart(text, regex, line))
+      is_changed = true;
+    else
       g_string_append_c(g_string_append(text, line), '\n');
     site += is_site;
   }
-  g_string_append(text, constants);
-  g_autofree char *path = store_text(store, "unfused.s", text->str, error);
-  Unit assembly = {unit->compiler, unit->directory, path, unit->language, .flags = unit->flags};
-  return path ? compile_source(store, &assembly, (char *[]){"-g0", "-x", "assembler", NULL}, error)
-              : NULL;
+  return g_string_free(g_string_append(text, is_changed ? constants : ""), FALSE);
 }

@@ -7,7 +7,6 @@
 /* Whether the unit's object is made of x86-64 assembly in the syntax that this reads. */
 bool unfuse_serves(const Unit *unit);
 
-/* The object of `listing`, without fusion at the sites for which `chosen` is true. An instruction
+/* The assembly of `listing`, without fusion at the sites for which `chosen` is true. An instruction
  * with a mask stays as it is. */
-const Object *unfuse(Store *store, const Unit *unit, const Listing *listing, const bool *chosen,
-                     GError **error);
+char *unfuse(const Listing *listing, const bool *chosen);
