@@ -16,8 +16,23 @@ static void unit_free(void *data) {
   g_free(unit);
 }
 
+/* A preprocessor begins with a line marker that names its input. NULL if there is none. */
+static char *preprocessed_from(const char *path) {
+  char line[PATH_MAX] = "";
+  FILE *file = fopen(path, "re");
+  if (!file)
+    return NULL;
+  bool has_line = fgets(line, sizeof line, file);
+  fclose(file);
+  g_auto(GStrv) parts =
+      g_regex_split_simple("^#(?: [01]|line) \"(.+)\"(?: 1)?$", has_line ? line : "", G_REGEX_RAW, 0);
+  return parts[0] && parts[1] ? g_strcompress(parts[1]) : NULL;
+}
+
 const char *unit_path(const Unit *unit) {
-  g_autofree char *path = g_canonicalize_filename(unit->source, unit->directory);
+  g_autofree char *own = g_canonicalize_filename(unit->source, unit->directory);
+  g_autofree char *marked = preprocessed_from(own);
+  g_autofree char *path = g_canonicalize_filename(marked ? marked : own, unit->directory);
   return g_intern_string(path);
 }
 

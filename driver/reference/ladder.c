@@ -200,6 +200,8 @@ static bool try_stand_in(Ladder *ladder, StandIn **stand_in, GError **error) {
   g_autoptr(StandIn) found =
       stand_in_new(ladder_build_of(ladder->request, ladder->side), ladder->side, &failure);
   ladder->shadowed = found ? &found->side : NULL;
+  if (found)
+    stand_in_describe_outputs(found, ladder->request->comparator);
   if (found && add_checks(ladder, &none, NEEDS_CHECK(CHECK_STAND_IN), &failure)) {
     *stand_in = needs_of(ladder) ? g_steal_pointer(&found) : NULL;
     return true;

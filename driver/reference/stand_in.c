@@ -137,6 +137,18 @@ StandIn *stand_in_new(const Build *build, const LadderSide *side, GError **error
   return g_steal_pointer(&stand_in);
 }
 
+static bool describe_unit(unsigned index, void *pieces, GError **error) {
+  return edit_strict_facts((const Workpiece *)pieces + index, error) != NULL;
+}
+
+void stand_in_describe_outputs(const StandIn *stand_in, Comparator *comparator) {
+  const Workpiece *pieces = stand_in->side.pieces;
+  guint count = stand_in->build->units->len;
+  bool compiles = parallel_for(count, describe_unit, (void *)pieces, NULL);
+  for (guint i = 0; compiles && i < count; i++)
+    comparator_add_sites(comparator, edit_strict_facts(&pieces[i], NULL)->outputs);
+}
+
 void stand_in_free(StandIn *stand_in) {
   g_free((gpointer)stand_in->side.pieces);
   build_free(stand_in->build);

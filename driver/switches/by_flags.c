@@ -32,7 +32,7 @@ static void add_flags(const Workplace *place, const Plan *plan,
   bool is_needed = false;
   FOR_EACH (const Toggle, toggle, plan) {
     const CatalogUnit *unit = &place->catalog->units[place->index];
-    off |= toggle->mechanisms & by_function;
+    off |= flag_probe_translate(place, toggle) & by_function;
     is_needed |= (toggle->mechanisms & ~by_function & ~mechanisms_of_stage(BMOA_STAGE_LINK)) ||
                  ((toggle->mechanisms & by_function) && unit->suspect &&
                   scope_is_touched_by(unit->scope, toggle));
@@ -65,6 +65,8 @@ static bool advise(const Workpiece *piece, BmoaMechanisms off, SourceEdit *edit)
                                  : NULL;
   if (!expanded || !expanded_defines(expanded, edit->function))
     return false;
+  if (edit->function->divides_unsafely && (off & BMOA_ONLY(BMOA_RECIPROCAL)))
+    off |= BMOA_ONLY(BMOA_APPROX_FUNC);
   edit->attribute = annotation_against(piece, 0, off).attribute;
   return true;
 }

@@ -2,7 +2,7 @@
 
 /* The instructions of one source line. */
 typedef struct {
-  const Frame *frame;
+  const Site *site;
   GPtrArray *mnemonics[2]; /* without the mechanism, and with it */
 } LineCode;
 
@@ -29,6 +29,26 @@ static const char *summary_of(GPtrArray *mnemonics) {
   return g_intern_string(text->str);
 }
 
+static bool has_any(const GPtrArray *mnemonics, const char *glob) {
+  for (guint i = 0; i < mnemonics->len; i++)
+    if (g_pattern_match_simple(glob, mnemonics->pdata[i]))
+      return true;
+  return false;
+}
+
+static bool differ_in(const LineCode *code, const char *glob) {
+  return has_any(code->mnemonics[0], glob) != has_any(code->mnemonics[1], glob);
+}
+
+static bool differ_in_calls(const LineCode *code) {
+  for (int with = 0; with <= 1; with++)
+    for (guint i = 0; i < code->mnemonics[with]->len; i++)
+      if (g_str_has_prefix(code->mnemonics[with]->pdata[i], "call ") &&
+          differ_in(code, code->mnemonics[with]->pdata[i]))
+        return true;
+  return false;
+}
+
 GArray *differences_between(const Workpiece *piece, const Listing *before, const Listing *after, bool with_calls) {
   g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(line_code_free);
   g_autoptr(GHashTable) by_place = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -41,7 +61,7 @@ GArray *differences_between(const Workpiece *piece, const Listing *before, const
       char *key = g_strdup_printf("%s %d", frame_symbol(piece, frame), frame->place.line);
       LineCode *code = g_hash_table_lookup(by_place, key);
       if (!code) {
-        code = g_memdup2(&(LineCode){frame, {g_ptr_array_new(), g_ptr_array_new()}}, sizeof *code);
+        code = g_memdup2(&(LineCode){site, {g_ptr_array_new(), g_ptr_array_new()}}, sizeof *code);
         g_ptr_array_add(lines, code);
       }
       g_hash_table_insert(by_place, key, code);
@@ -51,8 +71,9 @@ GArray *differences_between(const Workpiece *piece, const Listing *before, const
   GArray *differences = g_array_new(FALSE, FALSE, sizeof(LineDifference));
   for (guint i = 0; i < lines->len; i++) {
     const LineCode *code = lines->pdata[i];
-    LineDifference line = {code->frame, summary_of(code->mnemonics[0]),
-                           summary_of(code->mnemonics[1])};
+    LineDifference line = {code->site, summary_of(code->mnemonics[0]),
+                           summary_of(code->mnemonics[1]), differ_in(code, "*div*") || differ_in(code, "*rcp*"),
+ differ_in(code, "*sqrt*") || differ_in(code, "*rsqrt*") || differ_in_calls(code)};
     if (line.before != line.after)
       g_array_append_val(differences, line);
   }

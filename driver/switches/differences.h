@@ -4,8 +4,10 @@
 #include "switches/authors.h"
 
 typedef struct {
-  const Frame *frame;
+  const Site *site; /* one of its instructions */
   const char *before, *after; /* interned, such as "2 vaddsd, vmulsd" */
+  bool in_division;   /* only one side divides, or estimates a reciprocal */
+  bool in_functions;  /* they call other math functions, or only one takes a root */
 } LineDifference;
 
 /* Of LineDifference. `with_calls` counts the calls of the unit's own functions too. */

@@ -36,9 +36,31 @@ static void add_inlined(Plan *plan, Toggle toggle, GHashTable *seen) {
   }
 }
 
+static bool only_divides_unsafely(const Catalog *catalog) {
+  if (catalog->rewrote & BMOA_ONLY(BMOA_APPROX_FUNC))
+    return false;
+  for (guint i = 0; i < catalog->functions->len; i++)
+    if (((const Function *)catalog->functions->pdata[i])->facts->divides_unsafely)
+      return true;
+  return false;
+}
+
+BmoaMechanisms flag_probe_translate(const Workplace *place, const Toggle *toggle) {
+  BmoaMechanisms off = toggle->mechanisms;
+  if (place->piece->unit->compiler->family != COMPILER_GCC ||
+      !(toggle->function ? toggle->function->facts->divides_unsafely
+                         : only_divides_unsafely(place->catalog)))
+    return off;
+  if (off & BMOA_ONLY(BMOA_RECIPROCAL))
+    return off | BMOA_ONLY(BMOA_APPROX_FUNC);
+  return off & ~BMOA_ONLY(BMOA_APPROX_FUNC);
+}
+
 /* The toggles for this unit, with one for each function that another stands for. */
 static Plan *plan_in_unit(const Workplace *place, const Plan *plan) {
   g_autoptr(Plan) within = plan_within(plan, place->catalog->units[place->index].scope);
+  FOR_EACH (Toggle, toggle, within)
+    toggle->mechanisms = flag_probe_translate(place, toggle);
   Plan *own = plan_join(within, NULL);
   FOR_EACH (const Toggle, toggle, within) {
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
@@ -220,11 +242,11 @@ bool flag_probe(const Workplace *place, const Plan *plan, const Object **object,
   const UnitListings *listings = listings_of(place, error);
   if (!listings)
     return false;
-  BmoaMechanisms off = plan_mechanisms_in(plan, NULL) & listings->survey.by_flag;
+  g_autoptr(Plan) own = plan_in_unit(place, plan);
+  BmoaMechanisms off = plan_mechanisms_in(own, NULL) & listings->survey.by_flag;
   BmoaMechanisms left = listings->survey.by_flag & ~off;
   BmoaMechanisms split = unfuse_serves(piece->unit) ? left & BMOA_ONLY(BMOA_CONTRACTION) : 0;
   Grafts grafts = place->catalog->grafts;
-  g_autoptr(Plan) own = plan_in_unit(place, plan);
   g_autoptr(GArray) edits = edits_for(place, listings, grafts ? NULL : own, left);
   g_autoptr(GHashTable) unfused = against_contraction(listings, split ? own : NULL);
   g_autoptr(GHashTable) grafted = off_by_symbol(listings, grafts ? own : NULL, left & ~split);

@@ -8,5 +8,8 @@
 bool flag_probe(const Workplace *place, const Plan *plan, const Object **object, GError **error);
 BmoaMechanisms flag_probe_side_effects(const Workplace *place, const Function *function);
 
+/* The mechanisms whose flags a compiler needs in order to carry out `toggle`. */
+BmoaMechanisms flag_probe_translate(const Workplace *place, const Toggle *toggle);
+
 /* A fix that has been tried serves as a probe: warnings change no code. */
 void flag_probe_remember(const Workpiece *piece, char *const *flags, const Object *object);

@@ -131,14 +131,32 @@ static void add_contractions(Work *work) {
       line->mechanisms = switchable;
 }
 
+static void note_unsafe_divisions(Work *work, const GArray *differences) {
+  FOR_EACH (const LineDifference, line, differences)
+    FOR_EACH (const Frame, frame, line->in_division ? line->site->frames : NULL)
+      function_of(work, frame)->divides_unsafely = true;
+  FOR_EACH (const LineDifference, line, differences)
+    FOR_EACH (const Frame, frame, line->in_functions ? line->site->frames : NULL)
+      function_of(work, frame)->divides_unsafely = false;
+}
+
 static void add_differences(Work *work, BmoaMechanism mechanism) {
   const Listing *with = work->listings[mechanism == BMOA_SOURCE_MACRO ? UNOPTIMIZED : AS_BUILT];
   if (!with || !work->listings[mechanism])
     return;
   g_autoptr(GArray) differences =
       differences_between(work->piece, work->listings[mechanism], with, mechanism == BMOA_SOURCE_MACRO);
-  FOR_EACH (const LineDifference, line, differences)
-    add_rewrite(work, line->frame, mechanism, line->before, line->after, false);
+  bool may_be_reciprocal = mechanism == BMOA_APPROX_FUNC &&
+                           work->piece->unit->compiler->family == COMPILER_GCC &&
+                           (work->enabled & BMOA_ONLY(BMOA_RECIPROCAL));
+  if (may_be_reciprocal)
+    note_unsafe_divisions(work, differences);
+  FOR_EACH (const LineDifference, line, differences) {
+    const Frame *frame = site_frame(line->site);
+    bool is_reciprocal = may_be_reciprocal && function_of(work, frame)->divides_unsafely;
+    add_rewrite(work, frame, is_reciprocal ? BMOA_RECIPROCAL : mechanism, line->before, line->after,
+                false);
+  }
 }
 
 /* Also one that only calls another, as a macro may choose which. */
