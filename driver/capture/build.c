@@ -24,8 +24,8 @@ static char *preprocessed_from(const char *path) {
     return NULL;
   bool has_line = fgets(line, sizeof line, file);
   fclose(file);
-  g_auto(GStrv) parts =
-      g_regex_split_simple("^#(?: [01]|line) \"(.+)\"(?: 1)?$", has_line ? line : "", G_REGEX_RAW, 0);
+  g_auto(GStrv) parts = g_regex_split_simple("^#(?: [01]|line) \"(.+)\"(?: 1)?$",
+                                             has_line ? line : "", G_REGEX_RAW, 0);
   return parts[0] && parts[1] ? g_strcompress(parts[1]) : NULL;
 }
 

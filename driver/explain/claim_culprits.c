@@ -172,7 +172,8 @@ static bool holds_inlined(const Culprit *culprit, BmoaMechanisms mechanisms) {
       if ((toggle->mechanisms & rewrite->mechanisms) &&
           (!toggle->line.line || place_equal(toggle->line, rewrite->place)))
         return true;
-  return function->with_inlined || culprit->grafted_with_inlined || (mechanisms & culprit->with_side_effects & elsewhere);
+  return function->with_inlined || culprit->grafted_with_inlined ||
+         (mechanisms & culprit->with_side_effects & elsewhere);
 }
 
 static bool claim_function(Ledger *ledger, const Legs *legs, const Leg *leg, const Culprit *culprit,
@@ -193,14 +194,15 @@ static bool claim_function(Ledger *ledger, const Legs *legs, const Leg *leg, con
   json_t *context = json_object_get(record, "context");
   json_object_update_new(context, lines_to_json(&broad->contrast, places, file));
   json_object_update_new(
-      context,
-      json_pack("{ss ss si sb so so}", "function", function->facts->name, "symbol",
-                function->facts->symbol, "line",
-                file == function->facts->place.file ? function->facts->place.line : 0,
-                "lines_searched", depth == DEPTH_LINE && (culprit->lines_searched || (only_spliced && function->relaxed_facts)),
-                "instantiated_from",
-                source_instantiations(&broad->contrast, broad->catalog, function), "source",
-                source_text(function, file)));
+      context, json_pack("{ss ss si sb so so}", "function", function->facts->name, "symbol",
+                         function->facts->symbol, "line",
+                         file == function->facts->place.file ? function->facts->place.line : 0,
+                         "lines_searched",
+                         depth == DEPTH_LINE &&
+                             (culprit->lines_searched || (only_spliced && function->relaxed_facts)),
+                         "instantiated_from",
+                         source_instantiations(&broad->contrast, broad->catalog, function),
+                         "source", source_text(function, file)));
   if (holds_inlined(culprit, mechanisms))
     record_set_context(record, "holds_inlined", json_true());
   record_set_evidence(record, "corroborating", corroboration_of(culprit, mechanisms));

@@ -68,9 +68,13 @@ static void add_needs(Culprits *culprits, const Needs *needs, Prober *prober) {
       continue;
     }
     Culprit *culprit = culprit_for(culprits, need, prober);
-    Culprit whole = {
-        culprit->function, pair_ref(culprit->pair),    prober, g_ptr_array_ref(need->parts),
-        plan_new(),        .spliced = culprit->spliced, .grafted_with_inlined = culprit->grafted_with_inlined};
+    Culprit whole = {culprit->function,
+                     pair_ref(culprit->pair),
+                     prober,
+                     g_ptr_array_ref(need->parts),
+                     plan_new(),
+                     .spliced = culprit->spliced,
+                     .grafted_with_inlined = culprit->grafted_with_inlined};
     plan_add(whole.toggles, need->toggle);
     culprit_clear(culprit);
     *culprit = whole;
@@ -104,7 +108,8 @@ static Needs *search_functions(Prober *prober, const Plan *fixed, const Plan *ch
 
 static bool graft_holds_inlined(const Catalog *catalog, const Function *function) {
   return catalog->grafts &&
-         function->holds >= (catalog->grafts == GRAFTS_APART ? HOLDS_ALWAYS_INLINED : HOLDS_IF_INLINED);
+         function->holds >=
+             (catalog->grafts == GRAFTS_APART ? HOLDS_ALWAYS_INLINED : HOLDS_IF_INLINED);
 }
 
 /* A front-end mechanism goes off in one function by giving it the body that it has without. */

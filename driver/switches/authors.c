@@ -4,7 +4,7 @@ struct Authors {
   bool is_known;
   GHashTable *functions, *adding; /* of symbols */
   GHashTable *holding;            /* a symbol -> its Holding */
-  GHashTable *adds;                         /* of keys of places */
+  GHashTable *adds;               /* of keys of places */
 };
 
 const char *frame_symbol(const Workpiece *piece, const Frame *frame) {
@@ -50,7 +50,8 @@ static void add_calls(Authors *authors, const Workpiece *piece, const Site *site
   for (guint i = holding == HOLDS_ALWAYS_INLINED; i < site->frames->len; i++) {
     const Frame *frame = &g_array_index(site->frames, Frame, i);
     g_autofree char *key = key_of(frame);
-    g_hash_table_insert(authors->holding, (gpointer)frame_symbol(piece, frame), GUINT_TO_POINTER(holding));
+    g_hash_table_insert(authors->holding, (gpointer)frame_symbol(piece, frame),
+                        GUINT_TO_POINTER(holding));
     g_hash_table_remove(authors->adds, key);
   }
 }
@@ -105,6 +106,7 @@ bool authors_vouch_for_add(const Authors *authors, const Frame *frame) {
 }
 
 Holding authors_holding(const Authors *authors, const char *symbol) {
-  return authors->is_known ? (Holding)GPOINTER_TO_UINT(g_hash_table_lookup(authors->holding, symbol))
-                           : HOLDS_ALWAYS_INLINED;
+  return authors->is_known
+             ? (Holding)GPOINTER_TO_UINT(g_hash_table_lookup(authors->holding, symbol))
+             : HOLDS_ALWAYS_INLINED;
 }

@@ -65,7 +65,7 @@ static bool advise(const Workpiece *piece, BmoaMechanisms off, SourceEdit *edit)
                                  : NULL;
   if (!expanded || !expanded_defines(expanded, edit->function))
     return false;
-  if (edit->function->divides_unsafely && (off & BMOA_ONLY(BMOA_RECIPROCAL)))
+  if (off & edit->function->unsafe_math_as)
     off |= BMOA_ONLY(BMOA_APPROX_FUNC);
   edit->attribute = annotation_against(piece, 0, off).attribute;
   return true;

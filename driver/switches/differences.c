@@ -29,15 +29,19 @@ static const char *summary_of(GPtrArray *mnemonics) {
   return g_intern_string(text->str);
 }
 
-static bool has_any(const GPtrArray *mnemonics, const char *glob) {
+static int count_of(const GPtrArray *mnemonics, const char *glob) {
+  int count = 0;
   for (guint i = 0; i < mnemonics->len; i++)
-    if (g_pattern_match_simple(glob, mnemonics->pdata[i]))
-      return true;
-  return false;
+    count += g_pattern_match_simple(glob, mnemonics->pdata[i]);
+  return count;
 }
 
 static bool differ_in(const LineCode *code, const char *glob) {
-  return has_any(code->mnemonics[0], glob) != has_any(code->mnemonics[1], glob);
+  return !count_of(code->mnemonics[0], glob) != !count_of(code->mnemonics[1], glob);
+}
+
+static int gain_in(const LineCode *code, const char *glob) {
+  return count_of(code->mnemonics[1], glob) - count_of(code->mnemonics[0], glob);
 }
 
 static bool differ_in_calls(const LineCode *code) {
@@ -49,7 +53,8 @@ static bool differ_in_calls(const LineCode *code) {
   return false;
 }
 
-GArray *differences_between(const Workpiece *piece, const Listing *before, const Listing *after, bool with_calls) {
+GArray *differences_between(const Workpiece *piece, const Listing *before, const Listing *after,
+                            bool with_calls) {
   g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(line_code_free);
   g_autoptr(GHashTable) by_place = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   const GArray *const lists[] = {before->sites, after->sites, before->calls, after->calls};
@@ -71,9 +76,11 @@ GArray *differences_between(const Workpiece *piece, const Listing *before, const
   GArray *differences = g_array_new(FALSE, FALSE, sizeof(LineDifference));
   for (guint i = 0; i < lines->len; i++) {
     const LineCode *code = lines->pdata[i];
-    LineDifference line = {code->site, summary_of(code->mnemonics[0]),
-                           summary_of(code->mnemonics[1]), differ_in(code, "*div*") || differ_in(code, "*rcp*"),
- differ_in(code, "*sqrt*") || differ_in(code, "*rsqrt*") || differ_in_calls(code)};
+    LineDifference line = {
+        code->site, summary_of(code->mnemonics[0]), summary_of(code->mnemonics[1]),
+        differ_in(code, "*rcp*") || differ_in(code, "*div*") ||
+            (gain_in(code, "*div*") < 0 && gain_in(code, "*mul*") > 0),
+        differ_in(code, "*sqrt*") || differ_in(code, "*rsqrt*") || differ_in_calls(code)};
     if (line.before != line.after)
       g_array_append_val(differences, line);
   }

@@ -20,8 +20,9 @@ static BmoaMechanisms by_annotation(const Workpiece *piece, const UnitListings *
 }
 
 BmoaMechanisms flag_probe_side_effects(const Workplace *place, const Function *function) {
-  const UnitListings *listings =
-      annotations_stop_inlining(place->piece) && !place->catalog->grafts ? listings_of(place, NULL) : NULL;
+  const UnitListings *listings = annotations_stop_inlining(place->piece) && !place->catalog->grafts
+                                     ? listings_of(place, NULL)
+                                     : NULL;
   return listings ? by_annotation(place->piece, listings, function) : 0;
 }
 
@@ -36,24 +37,21 @@ static void add_inlined(Plan *plan, Toggle toggle, GHashTable *seen) {
   }
 }
 
-static bool only_divides_unsafely(const Catalog *catalog) {
-  if (catalog->rewrote & BMOA_ONLY(BMOA_APPROX_FUNC))
-    return false;
+/* Only if all functions agree on it. */
+static BmoaMechanisms unsafe_math_as(const Catalog *catalog) {
+  BmoaMechanisms all = 0;
   for (guint i = 0; i < catalog->functions->len; i++)
-    if (((const Function *)catalog->functions->pdata[i])->facts->divides_unsafely)
-      return true;
-  return false;
+    all |= ((const Function *)catalog->functions->pdata[i])->facts->unsafe_math_as;
+  return __builtin_popcount(all) > 1 || (catalog->rewrote & BMOA_ONLY(BMOA_APPROX_FUNC)) ? 0 : all;
 }
 
 BmoaMechanisms flag_probe_translate(const Workplace *place, const Toggle *toggle) {
   BmoaMechanisms off = toggle->mechanisms;
-  if (place->piece->unit->compiler->family != COMPILER_GCC ||
-      !(toggle->function ? toggle->function->facts->divides_unsafely
-                         : only_divides_unsafely(place->catalog)))
+  BmoaMechanisms owner =
+      toggle->function ? toggle->function->facts->unsafe_math_as : unsafe_math_as(place->catalog);
+  if (!owner || place->piece->unit->compiler->family != COMPILER_GCC)
     return off;
-  if (off & BMOA_ONLY(BMOA_RECIPROCAL))
-    return off | BMOA_ONLY(BMOA_APPROX_FUNC);
-  return off & ~BMOA_ONLY(BMOA_APPROX_FUNC);
+  return off & owner ? off | BMOA_ONLY(BMOA_APPROX_FUNC) : off & ~BMOA_ONLY(BMOA_APPROX_FUNC);
 }
 
 /* The toggles for this unit, with one for each function that another stands for. */
@@ -212,7 +210,8 @@ static GArray *donors_for(const Probing *probing, BmoaMechanisms off, GHashTable
     Donor donor = {without_fusion(probing, listing), g_ptr_array_new()};
     FOR_EACH (const Site, body, listing->bodies)
       if (site_holder(body) &&
-          g_hash_table_lookup(grafted, frame_symbol(probing->piece, site_holder(body))) == set->data)
+          g_hash_table_lookup(grafted, frame_symbol(probing->piece, site_holder(body))) ==
+              set->data)
         g_ptr_array_add(donor.functions, (gpointer)body->body);
     g_array_append_val(donors, donor);
   }

@@ -131,31 +131,34 @@ static void add_contractions(Work *work) {
       line->mechanisms = switchable;
 }
 
-static void note_unsafe_divisions(Work *work, const GArray *differences) {
-  FOR_EACH (const LineDifference, line, differences)
-    FOR_EACH (const Frame, frame, line->in_division ? line->site->frames : NULL)
-      function_of(work, frame)->divides_unsafely = true;
-  FOR_EACH (const LineDifference, line, differences)
-    FOR_EACH (const Frame, frame, line->in_functions ? line->site->frames : NULL)
-      function_of(work, frame)->divides_unsafely = false;
+/* A changed math function outweighs a changed division, and that any other regrouping. */
+static void note_unsafe_math(Work *work, const GArray *differences) {
+  static const BmoaMechanisms kinds[] = {BMOA_ONLY(BMOA_REASSOCIATION), BMOA_ONLY(BMOA_RECIPROCAL),
+                                         0};
+  for (size_t kind = 0; kind < G_N_ELEMENTS(kinds); kind++) {
+    FOR_EACH (const LineDifference, line, differences) {
+      const bool is_of_kind[] = {true, line->in_division, line->in_functions};
+      FOR_EACH (const Frame, frame, is_of_kind[kind] ? line->site->frames : NULL)
+        function_of(work, frame)->unsafe_math_as = kinds[kind] & work->enabled;
+    }
+  }
 }
 
 static void add_differences(Work *work, BmoaMechanism mechanism) {
   const Listing *with = work->listings[mechanism == BMOA_SOURCE_MACRO ? UNOPTIMIZED : AS_BUILT];
   if (!with || !work->listings[mechanism])
     return;
-  g_autoptr(GArray) differences =
-      differences_between(work->piece, work->listings[mechanism], with, mechanism == BMOA_SOURCE_MACRO);
-  bool may_be_reciprocal = mechanism == BMOA_APPROX_FUNC &&
-                           work->piece->unit->compiler->family == COMPILER_GCC &&
-                           (work->enabled & BMOA_ONLY(BMOA_RECIPROCAL));
-  if (may_be_reciprocal)
-    note_unsafe_divisions(work, differences);
+  g_autoptr(GArray) differences = differences_between(work->piece, work->listings[mechanism], with,
+                                                      mechanism == BMOA_SOURCE_MACRO);
+  bool is_unsafe_math =
+      mechanism == BMOA_APPROX_FUNC && work->piece->unit->compiler->family == COMPILER_GCC;
+  if (is_unsafe_math)
+    note_unsafe_math(work, differences);
   FOR_EACH (const LineDifference, line, differences) {
     const Frame *frame = site_frame(line->site);
-    bool is_reciprocal = may_be_reciprocal && function_of(work, frame)->divides_unsafely;
-    add_rewrite(work, frame, is_reciprocal ? BMOA_RECIPROCAL : mechanism, line->before, line->after,
-                false);
+    BmoaMechanisms other = is_unsafe_math ? function_of(work, frame)->unsafe_math_as : 0;
+    add_rewrite(work, frame, other ? (BmoaMechanism)__builtin_ctz(other) : mechanism, line->before,
+                line->after, false);
   }
 }
 
@@ -254,8 +257,8 @@ static bool fuses(const Listing *listing) {
 /* An old clang drops complex-range with any permission of fast math. Its work must not pass for
  * theirs. */
 static bool hides_complex_range(const Work *work) {
-  return compiler_ties_complex_range(work->piece->unit->compiler) &&
-work->listings[STRICT] && calls_complex_routine(work->listings[STRICT]) &&
+  return compiler_ties_complex_range(work->piece->unit->compiler) && work->listings[STRICT] &&
+         calls_complex_routine(work->listings[STRICT]) &&
          !calls_complex_routine(work->listings[AS_BUILT]);
 }
 
@@ -321,6 +324,6 @@ static void *load_listings(void *data, GError **error) {
 const UnitListings *listings_survey(const Workpiece *piece, BmoaMechanisms front_end,
                                     GError **error) {
   g_autofree char *key = g_strdup_printf("listings %s %u", workpiece_key(piece), front_end);
-  return store_remember(piece->store, key, load_listings, &(Work){piece, .front_end = front_end}, listings_free,
-                        error);
+  return store_remember(piece->store, key, load_listings, &(Work){piece, .front_end = front_end},
+                        listings_free, error);
 }

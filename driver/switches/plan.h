@@ -8,8 +8,8 @@ typedef struct {
   const FunctionFacts *facts;
   /* If the front end's mechanisms give it another body, the facts of that one; or NULL. */
   const FunctionFacts *relaxed_facts;
-  unsigned unit;          /* the first suspect that has it */
-  BmoaMechanisms present; /* could change its code */
+  unsigned unit;            /* the first suspect that has it */
+  BmoaMechanisms present;   /* could change its code */
   BmoaMechanisms graftable; /* as in its facts, over all units */
   Holding holds;
   BmoaMechanisms rewrote; /* have an entry in its trail */

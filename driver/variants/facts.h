@@ -33,9 +33,9 @@ typedef struct {
   BmoaMechanisms mechanisms;
   BmoaMechanisms graftable; /* without the plugin: can go off by giving it another body */
   Holding holds;
-  /* GCC's flag against approx-func changes its divisions and no math function, as when a divisor is
-   * inverted before a loop. Here that flag belongs to reciprocal. */
-  bool divides_unsafely;
+  /* GCC's flag against approx-func covers other rewrites too. If it changes no math function here,
+   * this is the mechanism that it then belongs to; or else 0. */
+  BmoaMechanisms unsafe_math_as;
   bool math_calls;
   bool escapes; /* another unit, or a pointer, may call it */
   bool helper;  /* so small that it mostly acts together with its callers */

@@ -44,7 +44,8 @@ static const char *intern_start(const char *text, size_t length) {
   return g_intern_string(start);
 }
 
-/* The first operand of `line`, if it is one of `directives`, each of which stands between spaces. */
+/* The first operand of `line`, if it is one of `directives`, each of which stands between spaces.
+ */
 static const char *operand_of(const char *line, const char *directives) {
   line += strspn(line, " \t");
   size_t length = *line == '.' ? name_length(line) : 0;
@@ -167,14 +168,14 @@ static void append_operands(GString *text, Taking *taking, const char *at) {
 
 /* Outside of its group, which the link may drop for another unit's. */
 static char *section_without_group(const char *line) {
-  g_autoptr(GRegex) group =
-      g_regex_new("(,\"\\w*)G(\\w*\",.*),[^,]+,comdat", G_REGEX_RAW, 0, NULL);
+  g_autoptr(GRegex) group = g_regex_new("(,\"\\w*)G(\\w*\",.*),[^,]+,comdat", G_REGEX_RAW, 0, NULL);
   return g_regex_replace(group, line, -1, 0, "\\1\\2", 0, NULL);
 }
 
 /* NULL for a line that a copy does without. */
 static char *line_taken(Taking *taking, const char *line) {
-  if (operand_of(line, " .globl .weak .hidden .protected .internal .type .size .loc .file .symver "))
+  if (operand_of(line,
+                 " .globl .weak .hidden .protected .internal .type .size .loc .file .symver "))
     return NULL;
   if (operand_of(line, " .section "))
     return section_without_group(line);

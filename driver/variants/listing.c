@@ -91,7 +91,8 @@ static void find_sites(Listing *listing) {
     const char *mnemonic = part_of(computes, line);
     const char *callee = mnemonic ? NULL : part_of(calls, line);
     if (mnemonic) {
-      add_site(listing->sites, (Site){i, mnemonic, body, .fused = g_regex_match(fuses, mnemonic, 0, NULL)});
+      add_site(listing->sites,
+               (Site){i, mnemonic, body, .fused = g_regex_match(fuses, mnemonic, 0, NULL)});
     } else if (callee && g_hash_table_contains(functions, callee)) {
       add_site(listing->calls, (Site){i, callee, .body = body});
     } else if (callee && g_regex_match(is_math, callee, 0, NULL)) {

@@ -26,9 +26,9 @@ typedef struct {
   GPtrArray *lines; /* of the assembly */
   /* Of Site. A call of the math library counts as an instruction, such as "call pow". */
   GArray *sites;
-  GArray *bodies;   /* of Site: the start of each function */
-  GArray *calls;    /* of Site, with a label for a mnemonic: the calls of those functions */
-  char *text;       /* holds the lines */
+  GArray *bodies; /* of Site: the start of each function */
+  GArray *calls;  /* of Site, with a label for a mnemonic: the calls of those functions */
+  char *text;     /* holds the lines */
 } Listing;
 
 /* Compiles the unit with `flags` after its own. The store owns the result. */
