@@ -138,7 +138,7 @@ bool side_setups_init(SideSetups *setups, const ExplainRequest *request, Store *
     return false;
   if (!has_other_side(&request->analysis))
     return true;
-  progress_step("building the baseline");
+  progress_step("setting up the baseline");
   return set_up_baseline(&work, setups, build_end, error) || blame_baseline(error);
 }
 

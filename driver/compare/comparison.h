@@ -39,6 +39,11 @@ typedef struct {
 Distance comparator_distance(const Comparator *comparator, const Observation *base,
                              const Observation *changed);
 
+/* Whether an integer, a text or the finiteness of a number that `before` has in common with `model`
+ * is another in `after`. */
+bool comparator_spoils(const Comparator *comparator, const Observation *model,
+                       const Observation *before, const Observation *after);
+
 typedef enum { REFERENCE_MPFR, REFERENCE_WIDE, REFERENCE_STABLE } ReferenceKind;
 extern const char *const reference_kind_names[];
 enum { REFERENCE_KIND_COUNT = REFERENCE_STABLE + 1 };

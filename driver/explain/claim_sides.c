@@ -26,8 +26,7 @@ static json_t *flags_of(const Side *side, const char *pattern, bool last_only) {
 }
 
 static json_t *side_to_json(const Side *side) {
-  const Unit *unit = side->pieces->unit;
-  g_autofree char *processor = compiler_target_processor(unit->compiler, unit->flags);
+  g_autofree char *processor = side_processor(side);
   return json_pack("{sb ss so so ss}", "strict", side->strict, "processor", processor,
                    "optimization", flags_of(side, "^-O", true), "target_flags",
                    flags_of(side, "^-m(?!llvm$)", false), "input", side->engine->input_digest);

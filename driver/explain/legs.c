@@ -86,6 +86,7 @@ static bool explain_outer_legs(const Work *work, GError **error) {
   if (has_one_cure && differs(&legs->ends[BASELINE]) && differs(&legs->ends[CANDIDATE])) {
     Contrast both = *whole;
     both.whole = whole;
+    both.strict_run = legs->middle.runs[CANDIDATE];
     for (SideIndex index = 0; index < SIDE_COUNT; index++)
       both.strict[index] = legs->middle.sides[index];
     return add_leg(work, SIDE_COUNT, &both, error);
@@ -124,7 +125,11 @@ static void drop_what_is_alike(Legs *legs) {
 /* Mixing the strict sides' objects needs no plugin. */
 static bool find_middle_files(const Work *work, GError **error) {
   Legs *legs = work->legs;
-  if (!contrast_has_same_units(&legs->middle) || have_same_objects(&legs->middle))
+  const Side *const *sides = legs->middle.sides;
+  g_autofree char *processor = side_processor(sides[BASELINE]);
+  g_autofree char *other_processor = side_processor(sides[CANDIDATE]);
+  if (!g_str_equal(processor, other_processor) || !contrast_has_same_units(&legs->middle) ||
+      have_same_objects(&legs->middle))
     return true;
   double budget = budget_left(work);
   gint64 deadline = budget > 0 ? g_get_monotonic_time() + (gint64)(budget * G_USEC_PER_SEC) : 0;

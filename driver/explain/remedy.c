@@ -42,6 +42,22 @@ static Variant variant_of(const Remedy *remedy, unsigned repeat) {
   return (Variant){choose_rebuilt, remedy, remedy->flags_off, NULL, repeat};
 }
 
+/* Not every test tells by its exit status. So a side also counts as good in each count or message
+ * that it shares with the strict builds. */
+static bool spoils_good_side(const Contrast *contrast, const Trial *fixed) {
+  for (SideIndex side = 0; side < SIDE_COUNT; side++) {
+    const Trial *before = contrast->whole->runs[side];
+    if (trial_passes(before) && !trial_passes(fixed))
+      return true;
+    bool turns_to_passing = trial_passes(fixed) && !trial_passes(before);
+    if (contrast->strict_run && !turns_to_passing &&
+        comparator_spoils(contrast->goal.comparator, contrast->strict_run->observation,
+                          before->observation, fixed->observation))
+      return true;
+  }
+  return false;
+}
+
 Remedy *remedy_try(const Contrast *contrast, Remedy model, GError **error) {
   g_autoptr(Remedy) remedy = g_memdup2(&model, sizeof model);
   g_autoptr(GError) problem = NULL;
@@ -52,8 +68,7 @@ Remedy *remedy_try(const Contrast *contrast, Remedy model, GError **error) {
     remedy->whole = contrast_try(whole, &variant, &problem);
     if (!remedy->whole)
       g_clear_pointer(&remedy->pair, pair_unref);
-    remedy->fails = remedy->whole && !trial_passes(remedy->whole->runs[CANDIDATE]) &&
-                    (trial_passes(whole->runs[BASELINE]) || trial_passes(whole->runs[CANDIDATE]));
+    remedy->fails = remedy->whole && spoils_good_side(contrast, remedy->whole->runs[CANDIDATE]);
   }
   if (remedy->pair || error_is(problem, ERROR_TOOL))
     return g_steal_pointer(&remedy);

@@ -20,7 +20,7 @@ typedef struct {
   /* Once it has been tried. */
   Pair *pair;
   Pair *whole; /* on the contrast's `whole`, if it has one and `pair` agrees */
-  bool fails;  /* there one side passed, and now neither does */
+  bool fails;  /* there it takes away what one side had right */
 } Remedy;
 
 /* Takes what `model` points to, and returns it with its pair, whether or not that differs. The pair

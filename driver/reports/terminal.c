@@ -184,7 +184,7 @@ static void print_side_fixes(FILE *stream, const json_t *summary, const json_t *
   for (size_t i = 0; i < json_array_size(fixes); i++) {
     const json_t *fix = json_array_get(fixes, i);
     g_autofree char *files = list_in_words(json_object_get(fix, "only_files"), NULL, SHOWN_NAMES);
-    styled(stream, STYLE_BOLD, "%sfor the %s side, verified by a rebuild: ", i ? "" : "\n",
+    styled(stream, STYLE_BOLD, "\nfor the %s side, verified by a rebuild: ",
            terminal_side(program, shown_text(fix, "side")));
     styled(stream, STYLE_PLAIN, "it gives its strict outputs with these flags added last%s%s\n",
            *files ? " for " : "", files);

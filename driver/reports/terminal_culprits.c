@@ -44,7 +44,7 @@ static void print_heading(FILE *stream, const json_t *program, const json_t *rec
   /* An outcome is always the candidate's. */
   if (g_strcmp0(side, "baseline") == 0 && !g_str_equal(outcome, "neutral") &&
       !g_str_equal(outcome, "unknown"))
-    styled(stream, STYLE_PLAIN, ", which it makes the %s accurate one",
+    styled(stream, STYLE_PLAIN, " (the %s accurate)",
            g_str_equal(outcome, "degradation") ? "more" : "less");
   bool only_rewritten = line && json_is_false(json_object_get(context, "lines_searched"));
   styled(stream, STYLE_FAINT, "%s\n", only_rewritten ? " (rewritten lines, not searched)" : "");

@@ -21,8 +21,9 @@ struct Contrast {
   Trial *runs[SIDE_COUNT];
   Goal goal;
   const Facts **facts; /* for each unit, from whichever side can tell; or NULL */
-  /* Where both sides are switched at once, their strict builds; else NULL. */
+  /* Where both sides are switched at once, their strict builds and a run of one; else NULL. */
   const Side *strict[SIDE_COUNT];
+  const Trial *strict_run;
   /* Where it is a leg between two builds of the user's, those: a remedy must hold there too. */
   const Contrast *whole;
   bool is_partial; /* a leg whose remedy does not make the user's two builds agree */

@@ -67,6 +67,10 @@ static bool assemble(unsigned index, void *data, GError **error) {
                                    &assembly->objects[index], error);
 }
 
+char *side_processor(const Side *side) {
+  return compiler_target_processor(side->pieces->unit->compiler, side->pieces->unit->flags);
+}
+
 Trial *side_run(const Side *side, GError **error) {
   return engine_try(side->engine, &(TrialRequest){side->objects, .link = &side->link}, error);
 }

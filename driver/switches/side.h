@@ -29,6 +29,9 @@ static inline unsigned side_unit_count(const Side *side) {
   return side->engine->build->units->len;
 }
 
+/* Such as "x86_64". */
+char *side_processor(const Side *side);
+
 /* Replaces a unit's object for a variant, or leaves it as it is. Called from several threads. */
 typedef bool (*ObjectChooser)(const Side *side, unsigned unit, const void *data,
                               const Object **object, GError **error);
