@@ -103,3 +103,5 @@ Build *build_from_compiler_call(char *const *argv, const char *directory, GError
  * command is run and watched, and what it did is merged with what `state_directory` remembers of
  * earlier calls, so that an incremental build yields the whole. Configure probes are left out. */
 Build *build_capture(char *const *argv, const char *state_directory, GError **error);
+/* The same without a note on programs that it did not build, as another command has. */
+Build *build_capture_one_of_two(char *const *argv, const char *state_directory, GError **error);

@@ -203,7 +203,8 @@ static bool may_share_modules(const Build *build) {
   return sources > 1;
 }
 
-Build *build_capture(char *const *argv, const char *state_directory, GError **error) {
+static Build *capture_build(char *const *argv, const char *state_directory, bool is_one_of_two,
+                            GError **error) {
   if (!make_directory(state_directory, error) || !fix_date(state_directory, error))
     return NULL;
   if (is_compiler_call(argv)) {
@@ -220,9 +221,21 @@ Build *build_capture(char *const *argv, const char *state_directory, GError **er
   g_autofree char *unfinished = g_build_filename(memory, "unfinished", NULL);
   g_autoptr(GHashTable) archives = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   g_autoptr(History) history = make_directory(memory, error) ? history_open(memory, error) : NULL;
-  Capture capture = {{.history = history, .root = root, .settings = settings, .archives = archives},
+  Capture capture = {{.history = history,
+                      .root = root,
+                      .settings = settings,
+                      .archives = archives,
+                      .is_one_of_two = is_one_of_two},
                      unfinished,
                      0,
                      NULL};
   return history ? watch_and_choose(&capture, argv, state, error) : NULL;
+}
+
+Build *build_capture(char *const *argv, const char *state_directory, GError **error) {
+  return capture_build(argv, state_directory, false, error);
+}
+
+Build *build_capture_one_of_two(char *const *argv, const char *state_directory, GError **error) {
+  return capture_build(argv, state_directory, true, error);
 }

@@ -250,7 +250,7 @@ Build *choose_build(const Recording *recording, const Survey *survey, char *cons
   note_steps("older than its sources", outdated);
   note_steps("built with other settings", unsettled);
   note_steps("ready-made or from an unknown compiler", ready_made);
-  if (survey->strangers->len)
+  if (survey->strangers->len && !recording->is_one_of_two)
     note("not built by this command", survey->strangers->pdata[0], survey->strangers->len);
   return g_steal_pointer(&build);
 }

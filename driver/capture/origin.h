@@ -9,6 +9,7 @@ typedef struct {
   const char *settings;
   gint64 start;         /* when the build began, as path_change_time tells it */
   GHashTable *archives; /* a regular archive's digest and path -> its Step */
+  bool is_one_of_two;   /* another command builds in the same tree */
 } Recording;
 
 /* Appends to the `arguments` of a link step what stands for `file`, which the link that made

@@ -19,10 +19,16 @@ Build *baseline_build_capture(const char *command, Store *store, gint64 *end, GE
   g_autofree char *captures = store_path(store, "capture", NULL);
   g_autofree char *state = g_build_filename(captures, "baseline", NULL);
   g_autofree char *marker = g_build_filename(state, "ended", NULL);
-  g_autoptr(Build) build = words ? build_capture(words, state, error) : NULL;
+  g_autoptr(Build) build = words ? build_capture_one_of_two(words, state, error) : NULL;
   if (!build || !write_text(marker, "", error))
     return NULL;
   *end = path_change_time(marker);
+  /* That clock is coarse, and what the next build writes must be later. */
+  while (path_change_time(marker) == *end) {
+    g_usleep(G_USEC_PER_SEC / 200);
+    if (!write_text(marker, "", error))
+      return NULL;
+  }
   return g_steal_pointer(&build);
 }
 

@@ -61,6 +61,7 @@ static json_t *explain_build(const ExplainRequest *request, Results *results, ch
   const Workload *workload = sides.candidate.workload;
   const Workload *other = sides.baseline.workload;
   ExplainOptions options = request->analysis;
+  options.run = sides.candidate.run;
   options.unchecked = other && other->unchecked ? other->unchecked : workload->unchecked;
   g_autoptr(Explanation) explanation =
       explain(sides.candidate.engine, sides.baseline.engine, results, &options, error);

@@ -110,7 +110,9 @@ static bool set_up_baseline(const Work *work, SideSetups *setups, gint64 build_e
 static bool set_up_candidate(const Work *work, SideSetup *side, GError **error) {
   g_autofree char *state = store_path(work->store, "capture", NULL);
   progress_step("building the candidate");
-  side->build = build_capture(work->request->build, state, error);
+  side->build = work->request->analysis.baseline_build
+                    ? build_capture_one_of_two(work->request->build, state, error)
+                    : build_capture(work->request->build, state, error);
   side->run = side->build ? run_command_of(work->request->run, side->build, error) : NULL;
   return side->run && find_workload(work, side, side->build, error) &&
          start_engine(work, side, side->workload, NULL, error);

@@ -1,3 +1,4 @@
+#include "compare/file_pairs.h"
 #include "compare/known_types.h"
 
 enum { FORMAT_VERSION = 2 };
@@ -27,10 +28,15 @@ void comparator_free(Comparator *comparator) {
     return;
   g_strfreev(comparator->only);
   g_strfreev(comparator->ignore);
+  g_strfreev(comparator->run_words);
   g_hash_table_unref(comparator->sites);
   g_hash_table_unref(comparator->types);
   variation_clear(&comparator->variation);
   g_free(comparator);
+}
+
+void comparator_set_commands(Comparator *comparator, const char *one, const char *other) {
+  comparator->run_words = run_words_of(one, other);
 }
 
 void comparator_list_equal(Comparator *comparator) {
@@ -108,13 +114,16 @@ json_t *comparator_to_json(const Comparator *comparator) {
   const Tolerance *tolerance = &comparator->tolerance;
   json_t *sites = json_object();
   g_hash_table_foreach(comparator->sites, write_site, sites);
-  return json_pack("{s:i,s:{s:f,s:f,s:I},s:o,s:o,s:o,s:o,s:o,s:b}", "version", FORMAT_VERSION,
-                   "tolerance", "absolute", MIN(tolerance->absolute, DBL_MAX), "relative",
-                   MIN(tolerance->relative, DBL_MAX), "ulps",
-                   (json_int_t)MIN(tolerance->ulps, G_MAXINT64), "only",
-                   json_texts(comparator->only), "ignore", json_texts(comparator->ignore), "sites",
-                   sites, "variation", variation_to_json(&comparator->variation), "types",
-                   known_types_to_json(comparator->types), "lists_equal", comparator->lists_equal);
+  json_t *json = json_pack(
+      "{s:i,s:{s:f,s:f,s:I},s:o,s:o,s:o,s:o,s:o,s:b}", "version", FORMAT_VERSION, "tolerance",
+      "absolute", MIN(tolerance->absolute, DBL_MAX), "relative", MIN(tolerance->relative, DBL_MAX),
+      "ulps", (json_int_t)MIN(tolerance->ulps, G_MAXINT64), "only", json_texts(comparator->only),
+      "ignore", json_texts(comparator->ignore), "sites", sites, "variation",
+      variation_to_json(&comparator->variation), "types", known_types_to_json(comparator->types),
+      "lists_equal", comparator->lists_equal);
+  if (comparator->run_words)
+    json_object_set_new(json, "run_words", json_texts(comparator->run_words));
+  return json;
 }
 
 /* NULL unless `array` is an array of strings. */
@@ -151,6 +160,7 @@ Comparator *comparator_from_json(const json_t *json, GError **error) {
   }
   tolerance->ulps = (guint64)ulps;
   comparator->lists_equal = json_is_true(json_object_get(json, "lists_equal"));
+  comparator->run_words = globs_from_json(json_object_get(json, "run_words"));
   comparator->is_version_1 = version == 1;
   variation_from_version_1(&comparator->variation, json_object_get(json, "unstable"));
   known_types_from_json(comparator->types, types);

@@ -15,6 +15,7 @@ typedef struct {
 struct Comparator {
   Tolerance tolerance;
   GStrv only, ignore; /* never NULL */
+  GStrv run_words;    /* see run_words_of; or NULL */
   GHashTable *sites;  /* "ARGUMENT FORMAT" -> Site */
   GHashTable *types;  /* see known_types.h */
   Variation variation;

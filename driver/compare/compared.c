@@ -56,7 +56,7 @@ static bool has_steady_line(Span a, Span b) {
 
 static void survey_files(const Comparator *comparator, const Observation *run,
                          const Observation *repeat, Survey *survey) {
-  g_autoptr(GArray) pairs = pair_files(run, repeat, comparator->variation.names);
+  g_autoptr(GArray) pairs = pair_files(run, repeat, comparator->variation.names, NULL);
   for (guint i = 0; i < pairs->len; i++) {
     const PathPair *pair = &g_array_index(pairs, PathPair, i);
     if (!pair->paths[0])

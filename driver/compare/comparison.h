@@ -17,6 +17,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Comparator, comparator_free)
  * values. */
 void comparator_add_sites(Comparator *comparator, const json_t *sites);
 
+/* For sides with two run commands, which may name their files differently. Call it once. */
+void comparator_set_commands(Comparator *comparator, const char *one, const char *other);
+
 /* Makes comparator_describe list the values that are equal too, with their references. */
 void comparator_list_equal(Comparator *comparator);
 

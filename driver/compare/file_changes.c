@@ -119,7 +119,8 @@ static bool walk_paths(Walk *walk, const PathPair *paths, Printouts *printouts) 
 bool walk_files(Walk *walk) {
   const Alignment *runs = walk->alignment;
   g_autoptr(Printouts) printouts = printouts_new(runs);
-  g_autoptr(GArray) pairs = pair_files(runs->base, runs->other, walk->comparator->variation.names);
+  g_autoptr(GArray) pairs = pair_files(runs->base, runs->other, walk->comparator->variation.names,
+                                       walk->comparator->run_words);
   for (guint i = 0; i < pairs->len; i++)
     if (!walk_paths(walk, &g_array_index(pairs, PathPair, i), printouts))
       return false;

@@ -78,12 +78,53 @@ static void pair_by_mask(const Observation *const runs[2], GArray *pairs, const 
   pair_strays(strays, false);
 }
 
+#define BETWEEN_WORDS "[^[:alnum:]\\x80-\\xff]+"
+
+GStrv run_words_of(const char *command, const char *other) {
+  GStrv words[] = {g_regex_split_simple(BETWEEN_WORDS, command, G_REGEX_RAW, 0),
+                   g_regex_split_simple(BETWEEN_WORDS, other, G_REGEX_RAW, 0)};
+  g_autoptr(GStrvBuilder) own = g_strv_builder_new();
+  for (int side = 0; side < 2; side++)
+    for (char **word = words[side]; *word; word++)
+      if (**word && !g_strv_contains((const char *const *)words[!side], *word))
+        g_strv_builder_add(own, *word);
+  g_strfreev(words[0]);
+  g_strfreev(words[1]);
+  return g_strv_builder_end(own);
+}
+
+static char *without_words(const char *path, char *const *run_words) {
+  g_auto(GStrv) parts = g_regex_split_simple("(" BETWEEN_WORDS ")", path, G_REGEX_RAW, 0);
+  for (char **part = parts; *part; part++)
+    if (g_strv_contains((const char *const *)run_words, *part))
+      **part = '\0';
+  return g_strjoinv("", parts);
+}
+
+/* Each command says where its run writes, as in `-o one.csv` and `-o two.csv`. */
+static void pair_by_run_words(GArray *pairs, char *const *run_words) {
+  g_autoptr(GHashTable) waiting = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  FOR_EACH (PathPair, pair, pairs) {
+    if (!is_alone(pair))
+      continue;
+    g_autofree char *name = without_words(pair->paths[!pair->paths[0]], run_words);
+    PathPair *base = g_hash_table_lookup(waiting, name);
+    if (pair->paths[0]) {
+      g_hash_table_insert(waiting, g_steal_pointer(&name), pair);
+    } else if (base && is_alone(base)) {
+      base->paths[1] = g_steal_pointer(&pair->paths[1]);
+      base->alias = pair->key;
+    }
+  }
+}
+
 static void add_pair(GArray *pairs, const char *base, const char *other) {
   guint64 key = hash_text(HASH_START, base ? base : other);
   g_array_append_vals(pairs, &(PathPair){{base, other}, key, 0, key}, 1);
 }
 
-GArray *pair_files(const Observation *base, const Observation *other, const GPtrArray *masks) {
+GArray *pair_files(const Observation *base, const Observation *other, const GPtrArray *masks,
+                   char *const *run_words) {
   GArray *pairs = g_array_new(FALSE, FALSE, sizeof(PathPair));
   g_autoptr(GHashTable) unpaired = g_hash_table_new(g_str_hash, g_str_equal);
   for (guint i = 0; i < other->files->len; i++)
@@ -97,6 +138,8 @@ GArray *pair_files(const Observation *base, const Observation *other, const GPtr
       add_pair(pairs, NULL, other->files->pdata[i]);
   for (guint i = 0; i < masks->len; i++)
     pair_by_mask((const Observation *[]){base, other}, pairs, masks->pdata[i]);
+  if (run_words && *run_words)
+    pair_by_run_words(pairs, run_words);
   guint kept = 0;
   for (guint i = 0; i < pairs->len; i++) {
     PathPair pair = g_array_index(pairs, PathPair, i);

@@ -1,5 +1,5 @@
 /* Decides which file of another run stands for each file of a base run: the one with its name, or
- * one whose name differs only in words that vary between runs. */
+ * one whose name differs only in words that vary between runs, or between their commands. */
 #pragma once
 
 #include "compare/alignment.h"
@@ -11,8 +11,12 @@ typedef struct {
   guint64 family;       /* the hash of the mask that its name fits, or else `key` */
 } PathPair;
 
-/* Of PathPair: those of the base run first. */
-GArray *pair_files(const Observation *base, const Observation *other, const GPtrArray *masks);
+/* Of PathPair: those of the base run first. `run_words` may be NULL. */
+GArray *pair_files(const Observation *base, const Observation *other, const GPtrArray *masks,
+                   char *const *run_words);
+
+/* The words that only one of two commands has, as "debug" and "release". */
+GStrv run_words_of(const char *command, const char *other);
 
 /* The output that an entry of an observation's `files` is. */
 const char *file_name(const char *path);

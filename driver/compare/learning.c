@@ -271,7 +271,8 @@ static void judge_sides(Learning *learning) {
 static void allow_agreeing_files(Learning *learning) {
   const Observation *base = learning->baseline->runs->pdata[0];
   Variation *variation = &learning->comparator->variation;
-  g_autoptr(GArray) pairs = pair_files(base, learning->candidate->runs->pdata[0], variation->names);
+  g_autoptr(GArray) pairs = pair_files(base, learning->candidate->runs->pdata[0], variation->names,
+                                       learning->comparator->run_words);
   for (guint i = 0; i < pairs->len; i++) {
     guint64 key = g_array_index(pairs, PathPair, i).key;
     if (!g_hash_table_contains(learning->deviating, GSIZE_TO_POINTER(key)) &&

@@ -121,7 +121,7 @@ static void learn_file(const Repeat *repeat, int side, const PathPair *pair, Spa
 void learn_marked_text(const Repeat *repeat, int side) {
   const Alignment *runs = repeat->runs;
   g_autoptr(GArray) pairs =
-      pair_files(runs->base, runs->other, repeat->comparator->variation.names);
+      pair_files(runs->base, runs->other, repeat->comparator->variation.names, NULL);
   for (guint i = 0; i < pairs->len; i++) {
     const PathPair *pair = &g_array_index(pairs, PathPair, i);
     if (!pair->paths[0] || !pair->paths[1])

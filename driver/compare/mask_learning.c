@@ -88,7 +88,7 @@ static void learn_name(const Repeat *repeat, GPtrArray *const lone[2], Mask *mas
 
 void learn_varying_names(const Repeat *repeat) {
   g_autoptr(GPtrArray) no_masks = g_ptr_array_new();
-  g_autoptr(GArray) pairs = pair_files(repeat->runs->base, repeat->runs->other, no_masks);
+  g_autoptr(GArray) pairs = pair_files(repeat->runs->base, repeat->runs->other, no_masks, NULL);
   g_autoptr(GPtrArray) in_base = g_ptr_array_new();
   g_autoptr(GPtrArray) in_other = g_ptr_array_new();
   GPtrArray *const lone[] = {in_base, in_other};

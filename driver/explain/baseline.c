@@ -29,6 +29,8 @@ Baseline *baseline_establish(Engine *engine, Engine *other, const ExplainOptions
                              const Caution *caution, GError **error) {
   g_autoptr(Baseline) baseline = g_new0(Baseline, 1);
   baseline->comparator = comparator_new(options->tolerance, options->only, options->ignore);
+  if (options->baseline_run)
+    comparator_set_commands(baseline->comparator, options->baseline_run, options->run);
   progress_step("building the baseline");
   if (!build_sides(baseline, engine, other, options, error))
     return NULL;

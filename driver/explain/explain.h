@@ -21,6 +21,7 @@ typedef struct {
   bool launched;    /* runs go through a launcher */
   double timeout;   /* seconds, for the baseline's first run */
   double budget;    /* seconds, for the search; 0 for no limit */
+  const char *run;  /* the candidate's command, if there is `baseline_run`. Borrowed. */
   /* Why equal outputs would not show that the builds agree; or NULL. Borrowed. */
   const char *unchecked;
 } ExplainOptions;
