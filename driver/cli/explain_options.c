@@ -59,6 +59,13 @@ static bool check(ExplainRequest *request, const Typed *typed, GError **error) {
     if (!isfinite(amounts[i].value) || amounts[i].value < 0)
       return fail(error, "%s must be a finite number, zero or more", amounts[i].option);
 
+  const char *const sides[][2] = {{"--baseline", options->baseline},
+                                  {"--baseline-run", options->baseline_run},
+                                  {"--baseline-build", options->baseline_build}};
+  for (size_t i = 0; i < G_N_ELEMENTS(sides); i++)
+    if (sides[i][1] && !sides[i][1][strspn(sides[i][1], " \t\n")])
+      return fail(error, "%s is empty", sides[i][0]);
+
   int depth = DEPTH_LINE;
   if (!choose("--depth", typed->depth, depth_names, &depth, error) ||
       !choose("--fail-on", typed->fail_on, failures, &request->only_degradation, error) ||

@@ -60,7 +60,7 @@ static char *role_of(const Process *process, bool ranked, int launch) {
   return g_string_free(role, FALSE);
 }
 
-static void name_processes(Observation *observation, bool one_command, bool ranked) {
+static void name_processes(Observation *observation, bool one_command) {
   int launch = 0;
   for (guint i = 0; i < observation->processes->len; i++) {
     Process *process = observation->processes->pdata[i];
@@ -72,7 +72,7 @@ static void name_processes(Observation *observation, bool one_command, bool rank
              g_str_equal(previous->header.lineage, process->header.lineage))
       launch++;
     process->number = i;
-    process->role = role_of(process, ranked, launch);
+    process->role = role_of(process, observation->ranked, launch);
     process->prefix = one_command ? g_strdup(process->role)
                                   : g_strconcat(process->command, ": ", process->role, NULL);
     g_hash_table_insert(observation->by_command, g_strconcat(process->role, process->command, NULL),
@@ -86,28 +86,32 @@ static void name_processes(Observation *observation, bool one_command, bool rank
 void observation_name_outputs(Observation *observation) {
   GPtrArray *processes = observation->processes;
   g_autoptr(GHashTable) first_starts = g_hash_table_new(g_str_hash, g_str_equal);
-  bool ranked = false;
   g_ptr_array_sort(processes, by_start);
   for (guint i = 0; i < processes->len; i++) {
     Process *process = processes->pdata[i];
     process->command = g_utf8_make_valid(process->header.command, -1);
     if (!g_hash_table_contains(first_starts, process->command))
       g_hash_table_insert(first_starts, process->command, GUINT_TO_POINTER(i));
-    ranked |= process->header.rank != ((Process *)processes->pdata[0])->header.rank;
+    observation->ranked |= process->header.rank != ((Process *)processes->pdata[0])->header.rank;
     observation->concurrent |= i > 0 || process->header.threaded;
     observation->threaded |= process->header.threaded;
     observation->reads_clock |= process->header.reads_clock;
   }
   g_ptr_array_sort_with_data(processes, by_identity, first_starts);
-  name_processes(observation, g_hash_table_size(first_starts) == 1, ranked);
+  name_processes(observation, g_hash_table_size(first_starts) == 1);
 }
 
 static const Process *namesake_in(const Observation *run, const Observation *its_run,
                                   const Process *process) {
+  /* A program that runs alone stands for the first of several ranks. */
+  static const char first_rank[] = "rank 0: ";
+  bool drops_rank = !run->ranked && g_str_has_prefix(process->role, first_rank);
+  g_autofree char *role = g_strconcat(run->ranked && !its_run->ranked ? first_rank : "",
+                                      process->role + (drops_rank ? strlen(first_rank) : 0), NULL);
   /* Two programs that run alone are compared whatever they are called. */
   if (g_hash_table_size(run->by_role) && g_hash_table_size(its_run->by_role))
-    return g_hash_table_lookup(run->by_role, process->role);
-  g_autofree char *name = g_strconcat(process->role, process->command, NULL);
+    return g_hash_table_lookup(run->by_role, role);
+  g_autofree char *name = g_strconcat(role, process->command, NULL);
   return g_hash_table_lookup(run->by_command, name);
 }
 

@@ -15,6 +15,7 @@ struct Observation {
   GPtrArray *files;       /* paths below `directory`: stdout, stderr, then files/... sorted */
   bool concurrent;        /* it had threads, or several observed processes */
   bool threaded, reads_clock;
+  bool ranked; /* its processes have several ranks */
 };
 
 /* Orders the processes and gives them and their series names. */

@@ -18,13 +18,16 @@ static bool check_returns(char *const *returns, const Trial *trial, GError **err
   return true;
 }
 
-static bool check_start(const Trial *trial, const char *command, GError **error) {
+static bool check_start(const Trial *trial, bool is_baseline_run, GError **error) {
+  const char *command = is_baseline_run ? "the baseline's run command" : "the run command";
+  const char *option = is_baseline_run ? "--baseline-run" : "--run";
   int code = trial->status.code;
   g_autofree char *words = trial_last_words(trial);
   if (code == SHELL_CANNOT_RUN || code == SHELL_CANNOT_RUN + 1)
     return fail(error, "%s could not start the program (exit status %d)%s", command, code, words);
   return observation_has_runtime(trial->observation) ||
-         fail(error, "%s started no program that the build links; check --run%s", command, words);
+         fail(error, "%s started no program that the build links; check %s%s", command, option,
+              words);
 }
 
 static bool check_ending(const RepeatsRequest *request, const Trial *trial, GError **error) {
@@ -44,10 +47,7 @@ static bool check_ending(const RepeatsRequest *request, const Trial *trial, GErr
   if (signal)
     return fail(error, "the program crashes even in the %s build: %s (signal %d)%s", who,
                 g_strsignal(signal), signal, words);
-  return check_start(trial,
-                     request->baseline.engine == request->candidate.engine
-                         ? "the run command"
-                         : "the baseline's run command",
+  return check_start(trial, request->baseline.engine->runner != request->candidate.engine->runner,
                      error);
 }
 
@@ -75,7 +75,7 @@ Trial *first_run_of_candidate(const RepeatsRequest *request, GError **error) {
   if (side->engine == request->baseline.engine)
     return engine_try(side->engine, &(TrialRequest){side->objects, .link = side->link}, error);
   g_autoptr(Trial) trial = try_patiently(request, side, error);
-  return trial && (trial->status.end != RUN_EXITED || check_start(trial, "the run command", error))
+  return trial && (trial->status.end != RUN_EXITED || check_start(trial, false, error))
              ? g_steal_pointer(&trial)
              : NULL;
 }
