@@ -61,27 +61,46 @@ static Reference reference_of_check(const Rung *rung, Check check) {
 }
 
 /* If the other side cannot be shadowed, the verdicts that need it stay unknown. */
+static bool run_other_side(Checks *checks, GError **error) {
+  const LadderRequest *request = checks->ladder->request;
+  const LadderSide *side = checks->ladder->other;
+  if (!ladder_side_fitness(request, side))
+    return true;
+  g_autoptr(GError) failure = NULL;
+  g_autoptr(StandIn) stand_in = NULL;
+  if (!ladder_side_takes_plugin(request, side)) {
+    stand_in = stand_in_new(ladder_build_of(request, side), side, &failure);
+    side = stand_in ? &stand_in->side : NULL;
+  }
+  Reference reference = reference_of_check(checks->rung, CHECK_OTHER_SIDE);
+  g_autofree const Object **objects =
+      side ? reference_compile(request, side, reference.kind, &failure) : NULL;
+  if (objects)
+    checks->trials[CHECK_OTHER_SIDE] =
+        reference_run(request, side, objects, &reference, 0, &failure);
+  if (!error_is(failure, ERROR_DISK_FULL))
+    return true;
+  g_propagate_error(error, g_steal_pointer(&failure));
+  return false;
+}
+
 static bool run_check(unsigned check, void *data, GError **error) {
   Checks *checks = data;
   const LadderRequest *request = checks->ladder->request;
-  bool is_other = check == CHECK_OTHER_SIDE || check == CHECK_OTHER_STRICT;
-  const LadderSide *side = is_other                ? checks->ladder->other
-                           : check == CHECK_STRICT ? checks->ladder->side
-                                                   : checks->ladder->shadowed;
-  if (!(checks->wanted & NEEDS_CHECK(check)) ||
-      (check == CHECK_OTHER_SIDE &&
-       !(ladder_side_takes_plugin(request, side) && ladder_side_has_runtime(side, NULL))))
+  if (!(checks->wanted & NEEDS_CHECK(check)))
     return true;
+  if (check == CHECK_OTHER_SIDE)
+    return run_other_side(checks, error);
+  const LadderSide *side = check == CHECK_OTHER_STRICT ? checks->ladder->other
+                           : check == CHECK_STRICT     ? checks->ladder->side
+                                                       : checks->ladder->shadowed;
   Reference reference = reference_of_check(checks->rung, check);
-  bool is_own = is_other || reference.kind == REFERENCE_STABLE;
-  g_autofree const Object **own = is_own
-                                      ? reference_compile(request, side, reference.kind,
-                                                          check == CHECK_OTHER_SIDE ? NULL : error)
-                                      : NULL;
+  bool is_own = reference.kind == REFERENCE_STABLE;
+  g_autofree const Object **own =
+      is_own ? reference_compile(request, side, reference.kind, error) : NULL;
   const Object *const *objects = is_own ? own : checks->rung->objects;
-  if (!objects)
-    return check == CHECK_OTHER_SIDE;
-  checks->trials[check] = reference_run(request, side, objects, &reference, 0, error);
+  checks->trials[check] =
+      objects ? reference_run(request, side, objects, &reference, 0, error) : NULL;
   return checks->trials[check] != NULL;
 }
 
