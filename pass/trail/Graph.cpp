@@ -163,11 +163,14 @@ Formula Speller::value(const Node &N, const Node &User, unsigned Depth) {
   }
   Formula Whole = Depth < 3 ? operation(N, Depth + 1) : Formula{Elided};
   StringRef Text = Whole.Text;
-  return Text.contains(Elided) || Text.contains(Ambiguous) ? Formula{Elided} : Whole;
+  if (!Text.contains(Elided) && !Text.contains(Ambiguous))
+    return Whole;
+  Unnamed = &N;
+  return {Elided};
 }
 
 bool Speller::isClear(StringRef Text) {
-  return Text.count(Elided) <= 1 && !Text.contains(Ambiguous);
+  return !Text.empty() && Text.count(Elided) <= 1 && !Text.contains(Ambiguous);
 }
 
 } // namespace bmoa

@@ -92,6 +92,8 @@ public:
   Formula value(const Node &N) { return value(N, Root, 0); }
   Formula input(const Node &User, unsigned Index) { return value(*User.Inputs[Index], User, 0); }
 
+  /// What `...` stands for in a clear text, or null.
+  const Node *elided() const { return Unnamed; }
   /// Whether a reader can tell what each operand in the text stands for.
   static bool isClear(llvm::StringRef Text);
 
@@ -103,6 +105,7 @@ private:
   const Node &Root;
   Predicate IsPart;
   llvm::StringMap<const Node *> Named;
+  const Node *Unnamed = nullptr;
   int OperationsLeft = 16;
 };
 

@@ -126,12 +126,12 @@ private:
                   onlyIf(Found.NonFinite && Before.assumesFinite(), BMOA_FINITE_MATH);
     if (Mechanisms) {
       Mechanisms |= absorbInputs(Old);
-      Steps[&Old] = {Old.Where,
-                     Mechanisms,
-                     Speller(Old, IsGone).operation(Old).Text,
-                     Speller(Old, IsFresh).value(New).Text,
-                     "",
-                     OldPart.Authors};
+      Speller First(Old, IsGone), Second(Old, IsFresh);
+      std::string From = First.operation(Old).Text, To = Second.value(New).Text;
+      // `...` must mean the same on both sides.
+      if (Second.elided() && Second.elided() != Successors.lookup(First.elided()))
+        To.clear();
+      Steps[&Old] = {Old.Where, Mechanisms, From, To, "", OldPart.Authors};
     }
     return true;
   }

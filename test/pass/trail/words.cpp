@@ -51,3 +51,11 @@ void unrolled(double *__restrict out, const double *a, double x) {
     // FAST-DAG: [[@LINE+1]]: {{a\[i\] \* x|x \* a\[i\]}} + a[i + 1] =>
     out[9 * i] = a[i] * x + a[i + 1];
 }
+
+// Inlined, `v * 1.3` becomes a product of what the caller scaled, which has no name here.
+static double scaled(double v, double *kept) {
+  *kept = v;
+  // FAST-DAG: [[@LINE+1]]: null => null;
+  return v * 1.3;
+}
+double scales(double *x) { return scaled(x[0] * 0.3, x + 1); }
