@@ -10,6 +10,7 @@ _bmoa_value() {
   case $prev:$1 in
     --depth:*) _bmoa_offer mechanism function line ;;
     --fail-on:*) _bmoa_offer deviation degradation ;;
+    --goal:*) _bmoa_offer auto bits pass accuracy ;;
     --mode:*) _bmoa_offer dataflow ir ;;
     --reference:*) _bmoa_offer auto mpfr wide stable none ;;
     --shadow:*) _bmoa_offer mpfr wide ;;

@@ -40,6 +40,7 @@ Comparator *audit_open_comparator(Audit *audit, const json_t *record, GError **e
 
 /* Parts of audit_metrics, for the record at `index` and those that belong to it. */
 bool audit_repeats(Audit *audit, size_t index, GError **error);
+bool audit_failure(Audit *audit, const json_t *program, GError **error);
 void audit_comparison_of_version_1(Audit *audit, size_t index, const json_t *description);
 
 /* The snapshot gate compares code, so its records cite no runs. */

@@ -110,9 +110,10 @@ static bool check_comparison(Audit *audit, size_t index, GHashTable *known, GErr
   audit_expect(audit, record, "numerics", json_object_get(record, "numerics"), numerics);
   audit_expect_text(audit, record, "outcome", json_object_get(record, "outcome"),
                     record_outcome_of(description));
-  if (record_is_about(record, "program"))
-    check_outputs(audit, index, description);
-  return true;
+  if (!record_is_about(record, "program"))
+    return true;
+  check_outputs(audit, index, description);
+  return audit_failure(audit, record, error);
 }
 
 void audit_metrics(Audit *audit) {

@@ -1,5 +1,6 @@
 /* Records whose comparator is of version 1. Its rules for text, files and ids are gone, and with
- * them its totals. Each value that a record shows is still recomputed, with its verdict. */
+ * them its totals, and it has no digits. Each value that a record shows is still recomputed, with
+ * its verdict. */
 #include "audit/audit.h"
 
 static bool is_paired_value(const json_t *entry) {
@@ -33,7 +34,8 @@ static void check_value(Audit *audit, const json_t *record, const json_t *entrie
   json_object_foreach ((json_t *)again, key, value) {
     /* In a record on all outputs, the outcome is that of all. */
     const json_t *holder = g_str_equal(key, "outcome") ? record : stored;
-    if (g_str_equal(key, "id") || (holder == record && !record_is_about(record, "output")))
+    if (g_str_equal(key, "id") || g_str_has_suffix(key, "_digits") ||
+        (holder == record && !record_is_about(record, "output")))
       continue;
     g_autofree char *what = g_strconcat(holder == record ? "" : "numerics.", key, NULL);
     audit_expect(audit, record, what, json_object_get(holder, key), value);

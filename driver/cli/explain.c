@@ -88,7 +88,8 @@ static int status_of(const ExplainRequest *request, const json_t *summary) {
   const json_t *counts = json_object_get(summary, "counts");
   if (request->only_degradation)
     return json_get_int(counts, "degradation") || json_get_int(counts, "unknown");
-  return json_is_true(json_object_get(summary, "deviates"));
+  const json_t *misses_goal = json_object_get(summary, "misses_goal");
+  return json_is_null(misses_goal) ? STATUS_TROUBLE : json_is_true(misses_goal);
 }
 
 int command_explain(int argc, char **argv, GError **error) {

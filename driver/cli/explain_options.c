@@ -9,7 +9,7 @@ enum { MIN_BITS = 64, MAX_BITS = 65536, TIMEOUT = 60, LAUNCHED_TIMEOUT = 7 * 24 
 
 /* The options that need checking, as they were typed. */
 typedef struct {
-  char *depth, *reference, *fail_on;
+  char *goal, *depth, *reference, *fail_on;
   int jobs;
   gint64 ulps;
 } Typed;
@@ -67,11 +67,17 @@ static bool check(ExplainRequest *request, const Typed *typed, GError **error) {
       return fail(error, "%s is empty", sides[i][0]);
 
   int depth = DEPTH_LINE;
-  if (!choose("--depth", typed->depth, depth_names, &depth, error) ||
+  int goal = GOAL_AUTO;
+  if (!choose("--goal", typed->goal, goal_names, &goal, error) ||
+      !choose("--depth", typed->depth, depth_names, &depth, error) ||
       !choose("--fail-on", typed->fail_on, failures, &request->only_degradation, error) ||
       !parse_reference(typed->reference, options, error))
     return false;
   parallel_set_jobs(typed->jobs);
+  if (goal == GOAL_ACCURACY && options->reference == USE_NONE)
+    return fail(error,
+                "--goal accuracy counts digits against a reference, so drop --reference none");
+  options->goal = goal;
   options->depth = depth;
   options->tolerance.ulps = (guint64)typed->ulps;
   options->launched = request->launcher != NULL;
@@ -80,7 +86,7 @@ static bool check(ExplainRequest *request, const Typed *typed, GError **error) {
   options->budget = fmin(options->budget, G_MAXINT);
   /* git bisect needs only the exit status. */
   options->detect_only = request->bisect && !typed->depth;
-  if (request->bisect && !typed->reference && !request->only_degradation)
+  if (request->bisect && !typed->reference && !request->only_degradation && goal != GOAL_ACCURACY)
     options->reference = USE_NONE;
   if (!request->out)
     request->out = g_strdup("bmoa-out");
@@ -96,6 +102,7 @@ bool explain_request_parse(ExplainRequest *request, int argc, char **argv, GErro
                   "What runs the program (default: the one program built)"),
       OPTION_TEXT("out", &request->out, "DIR", "Where results go (default: bmoa-out)"),
       OPTION_FLAG("json", &request->json, "Print the answer as JSON"),
+      OPTION_TEXT("goal", &typed.goal, "GOAL", "auto (default), bits, pass or accuracy"),
       OPTION_TEXT("depth", &typed.depth, "DEPTH", "mechanism, function or line (default)"),
       OPTION_FLAG("all-pairs", &options->all_pairs, "Try every mechanism both ways, for its role"),
       OPTION_TEXT("reference", &typed.reference, "KIND",
@@ -140,6 +147,7 @@ bool explain_request_parse(ExplainRequest *request, int argc, char **argv, GErro
       error);
   request->build = argv + 1;
   parsed = parsed && check(request, &typed, error);
+  g_free(typed.goal);
   g_free(typed.depth);
   g_free(typed.reference);
   g_free(typed.fail_on);

@@ -141,10 +141,30 @@ static bool walk_match(Walk *walk, const Match *match, size_t *unreleased) {
   return true;
 }
 
+static bool status_counts(const Walk *walk) {
+  return comparator_selects(walk->comparator, STATUS_NAME, STATUS_NAME) &&
+         !walk_allows(walk, sample_of_status());
+}
+
+bool comparator_ends_differ(const Comparator *comparator, const Observation *a,
+                            const Observation *b) {
+  return status_counts(&(Walk){.comparator = comparator}) &&
+         !run_status_equal(&a->status, &b->status);
+}
+
+GoalKind comparator_goal_for(const Comparator *comparator, const Observation *base,
+                             const Observation *changed) {
+  if (comparator->goal != GOAL_AUTO)
+    return comparator->goal;
+  return comparator_ends_differ(comparator, base, changed) &&
+                 run_status_passes(&base->status) != run_status_passes(&changed->status)
+             ? GOAL_PASS
+             : GOAL_BITS;
+}
+
 static bool walk_status(Walk *walk) {
   Change change = {.kind = CHANGE_STATUS, .name = STATUS_NAME, .index = -1};
-  if (!comparator_selects(walk->comparator, change.name, change.name) ||
-      walk_allows(walk, sample_of_status()))
+  if (!status_counts(walk))
     return true;
   walk->compared++;
   return run_status_equal(&walk->alignment->base->status, &walk->alignment->other->status) ||

@@ -3,6 +3,8 @@
 
 enum { FORMAT_VERSION = 2 };
 
+const char *const goal_names[] = {"bits", "pass", "accuracy", "auto", NULL};
+
 static GStrv copy_globs(char *const *globs) {
   return globs ? g_strdupv((char **)globs) : g_new0(char *, 1);
 }
@@ -37,6 +39,14 @@ void comparator_free(Comparator *comparator) {
 
 void comparator_set_commands(Comparator *comparator, const char *one, const char *other) {
   comparator->run_words = run_words_of(one, other);
+}
+
+void comparator_set_goal(Comparator *comparator, GoalKind goal) {
+  comparator->goal = goal;
+}
+
+GoalKind comparator_goal(const Comparator *comparator) {
+  return comparator->goal;
 }
 
 void comparator_list_equal(Comparator *comparator) {
@@ -121,6 +131,7 @@ json_t *comparator_to_json(const Comparator *comparator) {
       "ignore", json_texts(comparator->ignore), "sites", sites, "variation",
       variation_to_json(&comparator->variation), "types", known_types_to_json(comparator->types),
       "lists_equal", comparator->lists_equal);
+  json_object_set_new(json, "goal", json_string(goal_names[comparator->goal]));
   if (comparator->run_words)
     json_object_set_new(json, "run_words", json_texts(comparator->run_words));
   return json;
@@ -161,6 +172,9 @@ Comparator *comparator_from_json(const json_t *json, GError **error) {
   tolerance->ulps = (guint64)ulps;
   comparator->lists_equal = json_is_true(json_object_get(json, "lists_equal"));
   comparator->run_words = globs_from_json(json_object_get(json, "run_words"));
+  for (GoalKind goal = 0; goal < GOAL_AUTO; goal++)
+    if (g_strcmp0(json_get_text(json, "goal"), goal_names[goal]) == 0)
+      comparator->goal = goal;
   comparator->is_version_1 = version == 1;
   variation_from_version_1(&comparator->variation, json_object_get(json, "unstable"));
   known_types_from_json(comparator->types, types);

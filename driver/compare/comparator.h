@@ -13,6 +13,7 @@ typedef struct {
 } Site;
 
 struct Comparator {
+  GoalKind goal;
   Tolerance tolerance;
   GStrv only, ignore; /* never NULL */
   GStrv run_words;    /* see run_words_of; or NULL */

@@ -8,6 +8,11 @@
 /* Which outputs count, and what counts as a difference. */
 typedef struct Comparator Comparator;
 
+/* Which differences an analysis is after: any, another exit status, or lost digits. GOAL_AUTO
+ * stands for one of the first two. */
+typedef enum { GOAL_BITS, GOAL_PASS, GOAL_ACCURACY, GOAL_AUTO } GoalKind;
+extern const char *const goal_names[];
+
 /* `only` and `ignore` are globs of output ids, or NULL. */
 Comparator *comparator_new(Tolerance tolerance, char *const *only, char *const *ignore);
 void comparator_free(Comparator *comparator);
@@ -19,6 +24,9 @@ void comparator_add_sites(Comparator *comparator, const json_t *sites);
 
 /* For sides with two run commands, which may name their files differently. Call it once. */
 void comparator_set_commands(Comparator *comparator, const char *one, const char *other);
+/* It starts with GOAL_BITS. */
+void comparator_set_goal(Comparator *comparator, GoalKind goal);
+GoalKind comparator_goal(const Comparator *comparator);
 
 /* Makes comparator_describe list the values that are equal too, with their references. */
 void comparator_list_equal(Comparator *comparator);
@@ -31,6 +39,13 @@ bool comparator_learn_types(Comparator *comparator, const Observation *reference
 
 /* Whether no output differs by more than the tolerance. */
 bool comparator_same(const Comparator *comparator, const Observation *a, const Observation *b);
+
+/* Whether the runs ended otherwise, and that is neither left out nor set aside. */
+bool comparator_ends_differ(const Comparator *comparator, const Observation *a,
+                            const Observation *b);
+/* Its goal for two sides with these runs; never GOAL_AUTO. */
+GoalKind comparator_goal_for(const Comparator *comparator, const Observation *base,
+                             const Observation *changed);
 
 /* How far two runs are apart. */
 typedef struct {
@@ -83,6 +98,11 @@ unsigned comparator_needs(const Comparator *comparator, const Observation *base,
                           const Observation *changed, const Reference *references,
                           size_t reference_count);
 
+/* The most digits that an output of `changed` has lost beyond its noise, or 0. */
+double comparator_digits_lost(const Comparator *comparator, const Observation *base,
+                              const Observation *changed, const Reference *references,
+                              size_t reference_count);
+
 enum { MAX_LISTED_OUTPUTS = 1000 };
 
 /* Compares `changed` with `base`. `references` are any checks, then any stable one, then shadows of
@@ -93,6 +113,11 @@ enum { MAX_LISTED_OUTPUTS = 1000 };
  *  "largest_relative": X, where what has no relative size counts as 1,
  *  "outcome": over all deviating outputs (see outcome_of_outputs),
  *  "counts": {"improvement": N, "degradation": N, "neutral": N, "unknown": N},
+ *  "severity": the highest of any output's (see severity.h), or null if none deviates,
+ *  "suggested_tolerance": {"relative": X | null, "absolute": X | null} that accepts the noise,
+ *  "worst": an entry as below for each of the few outputs that matter most, with its "severity"
+ *     and "times_rounding",
+ *  "misses_goal": true | false | null if that cannot be told; not with GOAL_BITS,
  *  "settled": false if a higher precision could change a verdict,
  *  "mismatches": {"nan": N, "infinity": N, "signed-zero": N, "missing": N},
  *  "first_mismatch": the entry of the first NaN or infinity, listed below or not, or null,
@@ -103,7 +128,7 @@ enum { MAX_LISTED_OUTPUTS = 1000 };
  *      "absolute", "relative", "ulps",
  *      "mismatch": null | "nan" | "infinity" | "signed-zero" | "missing",
  *      "reference", "reference_kind", "reference_bits", "strict_error", "candidate_error",
- *      "outcome", "reason" (why unknown),
+ *      "strict_digits", "candidate_digits", "outcome", "reason" (why unknown),
  *      "sensitivity": {"<reference>": outcome}, only if they disagree},
  *     where what does not apply is null,
  *  "tolerated_outputs": the same, for the first differences within the tolerance,

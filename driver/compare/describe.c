@@ -64,9 +64,15 @@ static bool describe_change(const Change *change, void *context) {
   return true;
 }
 
+/* What callers want to know without reading the description. */
+typedef struct {
+  unsigned needs;
+  double digits_lost;
+} Gist;
+
 static json_t *describe(const Comparator *comparator, const Observation *base,
                         const Observation *changed, const Reference *references,
-                        size_t reference_count, unsigned *needs) {
+                        size_t reference_count, Gist *gist) {
   g_autoptr(Alignment) alignment = alignment_new(base, changed);
   g_auto(Judge) judge = {0};
   judge_init(&judge, comparator, base, references, reference_count);
@@ -81,20 +87,28 @@ static json_t *describe(const Comparator *comparator, const Observation *base,
     g_clear_pointer(&description.layouts[i], layout_free);
   observation_release_pages(base);
   observation_release_pages(changed);
-  *needs = summary.needs;
+  *gist = (Gist){summary.needs, (double)summary.digits_lost};
   return summary_finish(&summary, walk.compared);
 }
 
 json_t *comparator_describe(const Comparator *comparator, const Observation *base,
                             const Observation *changed, const Reference *references,
                             size_t reference_count) {
-  return describe(comparator, base, changed, references, reference_count, &(unsigned){0});
+  return describe(comparator, base, changed, references, reference_count, &(Gist){0});
 }
 
 unsigned comparator_needs(const Comparator *comparator, const Observation *base,
                           const Observation *changed, const Reference *references,
                           size_t reference_count) {
-  unsigned needs = 0;
-  json_decref(describe(comparator, base, changed, references, reference_count, &needs));
-  return needs;
+  Gist gist;
+  json_decref(describe(comparator, base, changed, references, reference_count, &gist));
+  return gist.needs;
+}
+
+double comparator_digits_lost(const Comparator *comparator, const Observation *base,
+                              const Observation *changed, const Reference *references,
+                              size_t reference_count) {
+  Gist gist;
+  json_decref(describe(comparator, base, changed, references, reference_count, &gist));
+  return gist.digits_lost;
 }

@@ -2,6 +2,7 @@
 
 #include "compare/checks.h"
 #include "compare/reference.h"
+#include "compare/severity.h"
 
 #include <math.h>
 
@@ -49,6 +50,8 @@ static void add_side(json_t *entry, const JudgedChange *judged, const Alignment 
   bool has_error = !reading->problem && value_is_finite(value);
   set_for_side(entry, side, "_error",
                measure_to_json(has_error ? reference_error(&reading->value, value) : NAN));
+  long double digits = has_error ? correct_digits(value, &reading->value) : NAN;
+  set_for_side(entry, side, "_digits", measure_to_json(roundl(100 * digits) / 100));
 }
 
 static void add_metrics(json_t *entry, const Change *change) {

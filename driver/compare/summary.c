@@ -4,7 +4,12 @@
 
 #include <math.h>
 
-enum { WORST_ELEMENTS = 5, MAX_LISTED_ARRAYS = 1000, MAX_LISTED_TOLERATED = 100 };
+enum {
+  WORST_ELEMENTS = 5,
+  WORST_OUTPUTS = 5,
+  MAX_LISTED_ARRAYS = 1000,
+  MAX_LISTED_TOLERATED = 100
+};
 
 /* In program order, files follow the values. */
 #define RANK_OF_FILES 0x1p60L
@@ -18,6 +23,7 @@ Summary summary_new(const Judge *judge, const Alignment *alignment) {
                    .equal = shortlist_new(MAX_LISTED_OUTPUTS),
                    .first_mismatch = shortlist_new(1),
                    .arrays = json_array(),
+                   .prominent = shortlist_new(WORST_OUTPUTS),
                    .worst = shortlist_new(WORST_ELEMENTS)};
 }
 
@@ -57,6 +63,18 @@ static void add_element(Summary *summary, const JudgedChange *judged) {
   offer(summary, &summary->worst, -harm, judged);
 }
 
+static long double prominence_of(const JudgedChange *judged, Severity severity) {
+  return prominence(&judged->change, &judged->verdict, severity);
+}
+
+static void gauge_change(Summary *summary, const JudgedChange *judged) {
+  gauge_add(&summary->gauge, &judged->change, &judged->verdict);
+  summary->ends_differ |= judged->change.kind == CHANGE_STATUS;
+  if (!summary_output_deviates(summary) ||
+      prominence_of(judged, SEVERITY_UNKNOWN) > prominence_of(&summary->leading, SEVERITY_UNKNOWN))
+    summary->leading = *judged;
+}
+
 void summary_add(Summary *summary, const JudgedChange *judged) {
   const Change *change = &judged->change;
   long double order = program_order(summary, change);
@@ -72,6 +90,7 @@ void summary_add(Summary *summary, const JudgedChange *judged) {
   /* The status is the last change, and is never cut from the list. */
   if (change->kind == CHANGE_STATUS && total_of(summary->counts) >= MAX_LISTED_OUTPUTS)
     order = -1;
+  gauge_change(summary, judged);
   summary->counts[judged->verdict.outcome]++;
   summary->element_counts[judged->verdict.outcome]++;
   summary->mismatches[change->difference.mismatch]++;
@@ -93,6 +112,7 @@ void summary_add_errors(Summary *summary, const Value values[2], const Reading *
     return;
   Errors *errors = &summary->errors;
   errors->count++;
+  gauge_add_own_error(&summary->gauge, reading);
   for (int side = 0; side < 2; side++) {
     long double error = reference_error(&reading->value, values[side]);
     errors->largest[side] = MAX(errors->largest[side], error);
@@ -111,9 +131,29 @@ static json_t *errors_to_json(const Errors *errors, int side) {
                    measure_to_json(sqrtl(errors->squares[side] / (long double)errors->count)));
 }
 
+static void gauge_output(Summary *summary) {
+  const Gauge *gauge = &summary->gauge;
+  const JudgedChange *leading = &summary->leading;
+  Severity severity = gauge_severity(gauge);
+  summary->severity = MAX(summary->severity, severity);
+  summary->digits_lost = MAX(summary->digits_lost, gauge_digits_lost(gauge));
+  summary->loss_in_doubt |= gauge_is_in_doubt(gauge);
+  if (severity == SEVERITY_NOISE)
+    sizes_widen(&summary->noise, gauge->tolerance);
+  long double rank = -prominence_of(leading, severity);
+  if (!shortlist_wants(&summary->prominent, rank))
+    return;
+  json_t *entry = judged_to_json(leading, summary->judge, summary->alignment);
+  json_object_set_new(entry, "severity", json_string(severity_names[severity]));
+  json_object_set_new(entry, "times_rounding",
+                      measure_to_json(times_own_rounding(&leading->change, &leading->verdict)));
+  shortlist_add(&summary->prominent, rank, leading, entry);
+}
+
 void summary_end_output(Summary *summary, const char *name, size_t elements) {
   size_t deviating = total_of(summary->element_counts);
   if (deviating) {
+    gauge_output(summary);
     Outcome outcome = outcome_of_elements(summary->element_counts, summary->growth);
     summary->outputs[outcome]++;
     if (elements > 1 && json_array_size(summary->arrays) < MAX_LISTED_ARRAYS) {
@@ -132,6 +172,35 @@ void summary_end_output(Summary *summary, const char *name, size_t elements) {
   memset(summary->element_counts, 0, sizeof summary->element_counts);
   summary->growth = 0;
   summary->errors = (Errors){0};
+  summary->gauge = (Gauge){0};
+}
+
+/* A power of ten, with room for other inputs. */
+static json_t *tolerance_to_json(long double largest) {
+  if (largest == 0)
+    return json_null();
+  g_autofree char *text = g_strdup_printf("1e%d", (int)ceill(log10l(2 * largest)));
+  return measure_to_json(g_ascii_strtod(text, NULL));
+}
+
+static json_t *goal_to_json(const Summary *summary) {
+  GoalKind goal = summary->judge->comparator->goal;
+  if (goal == GOAL_PASS)
+    return json_boolean(summary->ends_differ);
+  if (goal != GOAL_ACCURACY)
+    return NULL;
+  return summary->digits_lost > 0 ? json_true()
+         : summary->loss_in_doubt ? json_null()
+                                  : json_false();
+}
+
+static json_t *severity_to_json(Summary *summary) {
+  return json_pack("{ss? s{so so} so so*}", "severity",
+                   total_of(summary->counts) ? severity_names[summary->severity] : NULL,
+                   "suggested_tolerance", "relative", tolerance_to_json(summary->noise.relative),
+                   "absolute", tolerance_to_json(summary->noise.absolute), "worst",
+                   shortlist_finish(&summary->prominent, summary->judge, summary->alignment),
+                   "misses_goal", goal_to_json(summary));
 }
 
 json_t *summary_finish(Summary *summary, size_t compared) {
@@ -145,7 +214,7 @@ json_t *summary_finish(Summary *summary, size_t compared) {
                                 : json_pack("{s:[],s:n}", "unhandled", "diverged");
   g_array_unref(summary->worst.kept);
   g_autoptr(json_t) equal = shortlist_finish(&summary->equal, judge, summary->alignment);
-  return json_pack(
+  json_t *description = json_pack(
       "{s:I,s:I,s:I,s:o,s:s,s:o,s:b,s:o,s:O?,s:o,s:o,s:O*,s:o,s:o}", "compared",
       (json_int_t)compared + (json_int_t)summary->in_files, "deviating",
       (json_int_t)total_of(summary->counts), "tolerated", (json_int_t)summary->tolerated,
@@ -156,4 +225,6 @@ json_t *summary_finish(Summary *summary, size_t compared) {
       shortlist_finish(&summary->deviating, judge, summary->alignment), "tolerated_outputs",
       shortlist_finish(&summary->within_tolerance, judge, summary->alignment), "equal_outputs",
       judge->comparator->lists_equal ? equal : NULL, "arrays", summary->arrays, "shadow", shadow);
+  json_object_update_new(description, severity_to_json(summary));
+  return description;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compare/entries.h"
+#include "compare/severity.h"
 
 /* Errors against the last reference, over the elements that have one. */
 typedef struct {
@@ -20,11 +21,18 @@ typedef struct {
   unsigned needs; /* see comparator_needs */
   Shortlist deviating, within_tolerance, equal, first_mismatch;
   json_t *arrays;
+  Severity severity;
+  Shortlist prominent; /* the leading change of each output */
+  Sizes noise;         /* the tolerance that it needs */
+  long double digits_lost;
+  bool loss_in_doubt, ends_differ;
   /* The output in hand. */
   size_t element_counts[OUTCOME_COUNT];
   long double growth;
   Errors errors;
   Shortlist worst;
+  Gauge gauge;
+  JudgedChange leading;
 } Summary;
 
 Summary summary_new(const Judge *judge, const Alignment *alignment);

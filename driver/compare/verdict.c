@@ -2,6 +2,7 @@
 
 #include "compare/checks.h"
 #include "compare/reference.h"
+#include "compare/severity.h"
 
 const char *reason_text(Reason reason) {
   static const char *const texts[] = {
@@ -110,6 +111,7 @@ Verdict verdict_of(Value base, Value changed, const Reference *references, const
     return verdict;
   const Reading *last = &readings[count - 1];
   ReferenceKind kind = references[count - 1].kind;
+  verdict.own_error = own_rounding_error(base, references, readings, count);
   /* Another algorithm is no lower precision. */
   const Reading *lower =
       count > checks + 1 && references[count - 2].kind != REFERENCE_STABLE ? last - 1 : NULL;

@@ -50,6 +50,7 @@ typedef struct {
   bool settled;                   /* a higher precision would not change it */
   unsigned needs;                 /* see comparator_needs */
   Reading reading;                /* of the last reference */
+  long double own_error;          /* see own_rounding_error */
   bool sensitive;                 /* the references disagree */
   guint8 by_each[MAX_REFERENCES]; /* each one's Outcome, set if they do */
 } Verdict;

@@ -1,5 +1,6 @@
 #include "explain/attribute.h"
 
+#include "explain/callers.h"
 #include "explain/details.h"
 #include "explain/plain_flags.h"
 #include "explain/pragmas.h"
@@ -109,7 +110,8 @@ static bool find_culprits(Attribution *result, Depth depth, GError **error) {
       depth == DEPTH_MECHANISM ? culprits_everywhere(broad) : culprits_find(broad, error);
   result->fix =
       result->culprits ? narrow_to_fix(result->culprits, broad, result->pairs, depth, error) : NULL;
-  return result->fix && pairs_complete(result->pairs, broad, result->culprits, error);
+  return result->fix && pairs_complete(result->pairs, broad, result->culprits, error) &&
+         callers_find(result->culprits, broad, error);
 }
 
 static bool find_cause_and_fix(Attribution *result, const Contrast *contrast, Depth depth,

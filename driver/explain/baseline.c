@@ -11,8 +11,7 @@ static bool build_sides(Baseline *baseline, const Engine *engine, const Engine *
   sides[BASELINE] = other ? side_as_built(other, options->returns, error)
                           : side_strict(engine, options->returns, error);
   unsigned units = side_unit_count(sides[CANDIDATE]);
-  baseline->contrast =
-      (Contrast){.sides = {sides[0], sides[1]}, .goal = goal_same_bits(baseline->comparator)};
+  baseline->contrast = (Contrast){.sides = {sides[0], sides[1]}};
   if (!sides[BASELINE] || !contrast_describe(&baseline->contrast, error))
     return false;
   for (unsigned i = 0; i < units; i++)
@@ -31,6 +30,7 @@ Baseline *baseline_establish(Engine *engine, Engine *other, const ExplainOptions
   baseline->comparator = comparator_new(options->tolerance, options->only, options->ignore);
   if (options->baseline_run)
     comparator_set_commands(baseline->comparator, options->baseline_run, options->run);
+  comparator_set_goal(baseline->comparator, options->goal);
   progress_step("building the baseline");
   if (!build_sides(baseline, engine, other, options, error))
     return NULL;
@@ -46,6 +46,11 @@ Baseline *baseline_establish(Engine *engine, Engine *other, const ExplainOptions
     return NULL;
   baseline->contrast.runs[BASELINE] = baseline->repeats->baseline;
   baseline->contrast.runs[CANDIDATE] = baseline->repeats->candidate;
+  comparator_set_goal(baseline->comparator,
+                      comparator_goal_for(baseline->comparator,
+                                          baseline->repeats->baseline->observation,
+                                          baseline->repeats->candidate->observation));
+  baseline->contrast.goal = goal_of(baseline->comparator, NULL);
   return g_steal_pointer(&baseline);
 }
 
@@ -59,6 +64,11 @@ void baseline_free(Baseline *baseline) {
 }
 
 bool baseline_deviates(const Baseline *baseline) {
+  const Contrast *contrast = &baseline->contrast;
+  return contrast_runs_differ(contrast, contrast->runs[BASELINE], contrast->runs[CANDIDATE]);
+}
+
+bool baseline_misses_goal(const Baseline *baseline) {
   const Contrast *contrast = &baseline->contrast;
   return contrast_effect(contrast, contrast->runs[BASELINE], contrast->runs[CANDIDATE]) > 0;
 }

@@ -25,7 +25,9 @@ Baseline *baseline_establish(Engine *engine, Engine *other, const ExplainOptions
 void baseline_free(Baseline *baseline);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Baseline, baseline_free)
 
+/* In any output, whatever the goal. */
 bool baseline_deviates(const Baseline *baseline);
+bool baseline_misses_goal(const Baseline *baseline);
 /* The references that the outputs are judged against; none if the sides agree. */
 References *baseline_references(const Baseline *baseline, const ExplainOptions *options,
                                 GError **error);

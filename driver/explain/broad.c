@@ -33,9 +33,9 @@ static Pair *try_off(const Broad *broad, BmoaMechanisms off, GError **error) {
 static bool open_screen(const Work *work, BmoaMechanisms off, bool *usable, GError **error) {
   Broad *broad = work->broad;
   g_autoptr(GError) problem = NULL;
-  *usable =
-      work->screens && screen_pays(&broad->contrast, broad->catalog) &&
-      screen_open(&broad->contrast, broad->catalog, off, work->deadline, &broad->screen, &problem);
+  *usable = work->screens && screen_pays(&broad->contrast, broad->catalog) &&
+            screen_open(&broad->contrast, broad->catalog,
+                        &(ScreenRequest){off, work->deadline, NULL}, &broad->screen, &problem);
   if (!problem || error_is(problem, ERROR_TOOL))
     return true;
   g_propagate_error(error, g_steal_pointer(&problem));

@@ -176,6 +176,13 @@ static bool holds_inlined(const Culprit *culprit, BmoaMechanisms mechanisms) {
          (mechanisms & culprit->with_side_effects & elsewhere);
 }
 
+static json_t *names_of(const GPtrArray *functions) {
+  json_t *names = json_array();
+  for (guint i = 0; i < functions->len; i++)
+    json_array_append_new(names, json_string(((const Function *)functions->pdata[i])->facts->name));
+  return names;
+}
+
 static bool claim_function(Ledger *ledger, const Legs *legs, const Leg *leg, const Culprit *culprit,
                            Depth depth, GError **error) {
   const Attribution *attribution = leg->attribution;
@@ -203,6 +210,7 @@ static bool claim_function(Ledger *ledger, const Legs *legs, const Leg *leg, con
                          "instantiated_from",
                          source_instantiations(&broad->contrast, broad->catalog, function),
                          "source", source_text(function, file)));
+  record_set_context(record, "callers", names_of(culprit->callers));
   if (holds_inlined(culprit, mechanisms))
     record_set_context(record, "holds_inlined", json_true());
   record_set_evidence(record, "corroborating", corroboration_of(culprit, mechanisms));

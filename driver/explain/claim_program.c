@@ -1,4 +1,5 @@
 /* The records on the whole program, and on its mechanisms. */
+#include "compare/failure.h"
 #include "explain/claims.h"
 #include "explain/code.h"
 #include "records/code.h"
@@ -112,6 +113,26 @@ static json_t *context_of(const Contrast *contrast, const ExplainOptions *option
   return context;
 }
 
+static bool add_failure(Ledger *ledger, json_t *record, const Claim *claim, const Legs *legs,
+                        GError **error) {
+  const Observation *base = claim->base->observation;
+  const Observation *changed = claim->changed->observation;
+  const Leg *leg = legs ? array_start(legs->outer) : NULL;
+  const Remedy *fix = leg ? attribution_best_remedy(leg->attribution) : NULL;
+  bool ends_differ = comparator_ends_differ(ledger->comparator, base, changed);
+  const Trial *cured = fix && ends_differ ? fix->pair->runs[CANDIDATE] : NULL;
+  record_set_context(record, "goal", json_string(goal_names[comparator_goal(ledger->comparator)]));
+  record_set_context(record, "failure",
+                     ends_differ
+                         ? failure_describe(base, changed, cured ? cured->observation : NULL)
+                         : json_null());
+  record_set_context(record, "changed_tests", failure_changed_tests(base, changed));
+  json_t *cited = cured ? ledger_cite_trial(ledger, cured, error) : NULL;
+  if (cited)
+    record_set_evidence(record, "cured", cited);
+  return cited || !cured;
+}
+
 json_t *claim_program(Ledger *ledger, const Baseline *baseline, const ExplainOptions *options,
                       const Legs *legs, GError **error) {
   const Contrast *contrast = &baseline->contrast;
@@ -127,6 +148,8 @@ json_t *claim_program(Ledger *ledger, const Baseline *baseline, const ExplainOpt
     return NULL;
   claim_sides(record, contrast, options);
   json_object_update_new(json_object_get(record, "context"), context_of(contrast, options, legs));
+  if (!add_failure(ledger, record, &claim, legs, error))
+    return NULL;
   if (ledger->references->failure)
     record_set_context(record, "no_reference", json_text(ledger->references->failure));
   if (!legs || !legs->outer->len || options->label_only)

@@ -7,6 +7,7 @@
 
 /* Shorter runs are mostly the cost of starting a process. */
 static const double long_enough_to_time = 0.1;
+enum { RUNS_IF_SHORT = 7 };
 
 /* Compilers that take the same flags share an entry. */
 static json_t *compile_flags_of(const Contrast *contrast, const Remedy *remedy,
@@ -61,7 +62,7 @@ static json_t *edits_of(const Contrast *contrast, const Remedy *remedy) {
 static json_t *result_of(const Ledger *ledger, const Contrast *whole, const Trial *fixed) {
   json_t *result = json_pack("{sn si}", "side", "exit_status", fixed->status.code);
   for (SideIndex side = 0; side < SIDE_COUNT; side++)
-    if (contrast_effect(whole, whole->runs[side], fixed) == 0) {
+    if (!contrast_runs_differ(whole, whole->runs[side], fixed)) {
       json_object_set_new(result, "side", json_string(side_names[side]));
       return result;
     }
@@ -133,22 +134,31 @@ static double seconds_of(const Trial *trial, const ExplainOptions *options) {
   return options->launched ? status->seconds : status->cpu_seconds;
 }
 
-/* Compares the fastest of as many runs of each. */
+/* Compares the fastest of as many runs of each. A fix for accuracy is timed in any case, as what it
+ * keeps is the reason to ask for one. */
 static bool add_speed(json_t *record, const Baseline *baseline, const ExplainOptions *options,
                       const Remedy *fix, GError **error) {
   const GPtrArray *runs = baseline->repeats->candidate_runs;
   double candidate = INFINITY;
   for (guint i = 0; i < runs->len; i++)
     candidate = fmin(candidate, seconds_of(runs->pdata[i], options));
-  if (candidate < long_enough_to_time ||
-      observation_status(baseline->repeats->candidate->observation)->end != RUN_EXITED)
+  bool is_short = candidate < long_enough_to_time;
+  /* A run that fails may have stopped early. */
+  if (options->goal != GOAL_ACCURACY &&
+      (is_short || !run_status_equal(&baseline->repeats->candidate->status,
+                                     &fix->pair->runs[CANDIDATE]->status)))
     return true;
   double fixed = INFINITY;
-  for (unsigned repeat = 0; repeat < runs->len; repeat++) {
+  for (unsigned repeat = 0; repeat < MAX(runs->len, is_short ? RUNS_IF_SHORT : 0); repeat++) {
     g_autoptr(Trial) trial = remedy_repeat(&baseline->contrast, fix, repeat, error);
-    if (!trial)
+    g_autoptr(Trial) plain =
+        trial && repeat >= runs->len
+            ? trial_repeat(baseline->repeats->candidate, &(TrialRequest){.repeat = repeat}, error)
+            : NULL;
+    if (!trial || (repeat >= runs->len && !plain))
       return false;
     fixed = fmin(fixed, seconds_of(trial, options));
+    candidate = plain ? fmin(candidate, seconds_of(plain, options)) : candidate;
   }
   if (fixed > 0)
     record_set_context(record, "speed",

@@ -10,6 +10,7 @@ static void culprit_clear(gpointer data) {
   Culprit *culprit = data;
   pair_unref(culprit->pair);
   g_ptr_array_unref(culprit->parts);
+  g_ptr_array_unref(culprit->callers);
   g_array_unref(culprit->toggles);
 }
 
@@ -31,6 +32,7 @@ void culprits_free(Culprits *culprits) {
 static void add_everywhere(Culprits *culprits, const Broad *broad) {
   Culprit all = {.prober = broad->builds,
                  .parts = g_ptr_array_ref(broad->builds->parts),
+                 .callers = g_ptr_array_new(),
                  .toggles = plan_everywhere(broad_by_policy(broad))};
   g_array_append_val(culprits->list, all);
   culprits->has_files = true;
@@ -46,8 +48,8 @@ static Culprit *culprit_for(Culprits *culprits, const Need *need, Prober *prober
   FOR_EACH (Culprit, culprit, culprits->list)
     if (culprit->function == need->toggle.function)
       return culprit;
-  Culprit culprit = {need->toggle.function, pair_ref(need->pair), prober,
-                     g_ptr_array_ref(need->parts), .toggles = plan_new()};
+  Culprit culprit = {need->toggle.function,        pair_ref(need->pair), prober,
+                     g_ptr_array_ref(need->parts), g_ptr_array_new(),    .toggles = plan_new()};
   g_array_append_val(culprits->list, culprit);
   progress_finding("function %s", culprit.function->facts->name);
   return &g_array_index(culprits->list, Culprit, culprits->list->len - 1);
@@ -57,6 +59,14 @@ static int by_falling_effect(gconstpointer a, gconstpointer b) {
   const Pair *x = ((const Culprit *)a)->pair;
   const Pair *y = ((const Culprit *)b)->pair;
   return x && y ? (x->effect < y->effect) - (x->effect > y->effect) : !x - !y;
+}
+
+void culprit_add_callers(Culprit *culprit, const Need *need) {
+  for (guint i = 0; i < need->entries->len; i++) {
+    Function *entry = need->entries->pdata[i];
+    if (entry != culprit->function && !g_ptr_array_find(culprit->callers, entry, NULL))
+      g_ptr_array_add(culprit->callers, entry);
+  }
 }
 
 static void add_needs(Culprits *culprits, const Needs *needs, Prober *prober) {
@@ -72,10 +82,12 @@ static void add_needs(Culprits *culprits, const Needs *needs, Prober *prober) {
                      pair_ref(culprit->pair),
                      prober,
                      g_ptr_array_ref(need->parts),
+                     g_ptr_array_ref(culprit->callers),
                      plan_new(),
                      .spliced = culprit->spliced,
                      .grafted_with_inlined = culprit->grafted_with_inlined};
     plan_add(whole.toggles, need->toggle);
+    culprit_add_callers(&whole, need);
     culprit_clear(culprit);
     *culprit = whole;
   }

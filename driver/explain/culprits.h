@@ -11,6 +11,7 @@ typedef struct {
   Pair *pair;               /* with every culprit switched off but this; NULL without a function */
   Prober *prober;           /* that can switch it, */
   GPtrArray *parts;         /* and in which of its parts it matters */
+  GPtrArray *callers;       /* of Function: for a helper, those in which it matters */
   Plan *toggles;            /* what the fix does in it */
   BmoaMechanisms spliced;   /* of the front end: it needs the body that it has without them */
   BmoaMechanisms with_side_effects; /* their switches change more in it, such as inlining */
@@ -39,6 +40,8 @@ Plan *culprits_next_guess(const Culprits *culprits, const Broad *broad);
 bool culprits_confirm(Culprits *culprits, const Broad *broad, bool *dropped, GError **error);
 void culprits_free(Culprits *culprits);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Culprits, culprits_free)
+
+void culprit_add_callers(Culprit *culprit, const Need *need);
 
 /* All toggles but those of `except`, which may be NULL. */
 Plan *culprits_plan(const Culprits *culprits, const Culprit *except);

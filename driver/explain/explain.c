@@ -33,22 +33,26 @@ static const char *why_unchecked(const Contrast *contrast, const ExplainOptions 
   return options->unchecked;
 }
 
-/* The references come last, so that the cure does not wait for them. But a tolerance applies to a
- * binary file only once a reference has shown what it holds. */
+/* The references come last, so that the cure does not wait for them. But digits are counted against
+ * them, and a tolerance applies to a binary file only once a reference has shown what it holds. */
 static bool analyse(Round *round, Engine *engine, Engine *other, const ExplainOptions *options,
                     const Caution *caution, GError **error) {
   round->baseline = baseline_establish(engine, other, options, caution, error);
   if (!round->baseline)
     return false;
-  if (has_tolerance(options->tolerance)) {
+  if (options->goal == GOAL_ACCURACY || has_tolerance(options->tolerance)) {
     round->references = baseline_references(round->baseline, options, error);
     if (!round->references)
       return false;
+    round->baseline->contrast.goal.references = round->references->list;
   }
+  bool misses_goal = baseline_misses_goal(round->baseline);
   const char *unchecked = why_unchecked(&round->baseline->contrast, options);
-  if (unchecked && !baseline_deviates(round->baseline))
-    return fail(error, "no output differs, but %s", unchecked);
-  if (!options->detect_only && baseline_deviates(round->baseline)) {
+  if (unchecked && !misses_goal)
+    return fail(error, "%s, but %s",
+                baseline_deviates(round->baseline) ? "the goal seems met" : "no output differs",
+                unchecked);
+  if (!options->detect_only && misses_goal) {
     round->legs = legs_explain(&round->baseline->contrast, options, error);
     if (!round->legs)
       return false;

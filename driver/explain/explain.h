@@ -7,6 +7,7 @@ typedef enum { DEPTH_MECHANISM, DEPTH_FUNCTION, DEPTH_LINE } Depth;
 extern const char *const depth_names[];
 
 typedef struct {
+  GoalKind goal;
   Depth depth;
   ReferenceChoice reference;
   int reference_bits;

@@ -95,7 +95,8 @@ static bool run_searches(Prober *prober, GArray *locals, const Plan *choices, bo
 
 static void need_clear(gpointer data) {
   Need *need = data;
-  g_clear_pointer(&need->parts, g_ptr_array_unref);
+  g_ptr_array_unref(need->parts);
+  g_ptr_array_unref(need->entries);
   pair_unref(need->pair);
 }
 
@@ -110,7 +111,11 @@ static void gather(Needs *needs, const GArray *locals, const Plan *choices) {
         continue;
       need->undecided = (!need->parts || need->undecided) && state == SWITCH_UNDECIDED;
       need->parts = need->parts ? need->parts : g_ptr_array_new();
-      g_ptr_array_add(need->parts, local->parts->pdata[0]);
+      need->entries = need->entries ? need->entries : g_ptr_array_new();
+      Part *part = local->parts->pdata[0];
+      g_ptr_array_add(need->parts, part);
+      if (part->entry && state == SWITCH_NEEDED)
+        g_ptr_array_add(need->entries, (gpointer)part->entry);
     }
   }
   for (guint i = 0; i < choices->len; i++) {
@@ -153,7 +158,8 @@ static bool find_pairs(Prober *prober, Needs *needs, const Plan *fixed, GError *
     if (!need->pair || need->pair->effect > 0)
       continue;
     g_autoptr(Plan) others = needs_plan(needs, fixed, need);
-    need_clear(need);
+    pair_unref(need->pair);
+    g_ptr_array_unref(need->parts);
     need->parts = parts_touched_by(prober, &need->toggle);
     need->pair = prober_try(prober, others, need->parts, error);
     if (!need->pair)

@@ -7,9 +7,10 @@
 
 typedef struct {
   Toggle toggle;
-  bool undecided;   /* the search ended before it was tried alone */
-  GPtrArray *parts; /* in which it is needed */
-  Pair *pair;       /* there, with all needed toggles but this; only from SEARCH_MINIMAL */
+  bool undecided;     /* the search ended before it was tried alone */
+  GPtrArray *parts;   /* in which it is needed; with a pair, those that the pair is of */
+  GPtrArray *entries; /* of Function: those of all parts in which it is needed */
+  Pair *pair;         /* there, with all needed toggles but this; only from SEARCH_MINIMAL */
 } Need;
 
 typedef struct {

@@ -64,8 +64,8 @@ static bool compare(const bool *first, const bool *second, bool *differ, void *d
                     GError **error) {
   g_autoptr(Pair) one = try_chosen(data, first, error);
   g_autoptr(Pair) other = one ? try_chosen(data, second, error) : NULL;
-  *differ = other && contrast_effect(((const Mixing *)data)->contrast, one->runs[CANDIDATE],
-                                     other->runs[CANDIDATE]) > 0;
+  *differ = other && contrast_runs_differ(((const Mixing *)data)->contrast, one->runs[CANDIDATE],
+                                          other->runs[CANDIDATE]);
   return other != NULL;
 }
 

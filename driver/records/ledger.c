@@ -59,7 +59,7 @@ json_t *ledger_describe(const Ledger *ledger, const Trial *base, const Trial *ch
       store_remember(ledger->results->store, key->str, describe, &question, json_release, NULL));
 }
 
-static json_t *cite_trial(Ledger *ledger, const Trial *trial, GError **error) {
+json_t *ledger_cite_trial(Ledger *ledger, const Trial *trial, GError **error) {
   g_autoptr(json_t) run = results_cite_run(ledger->results, trial->folder, error);
   g_autoptr(json_t) variant =
       run ? results_cite_json(ledger->results, "variant", trial->recipe, error) : NULL;
@@ -72,7 +72,7 @@ static json_t *cite_references(Ledger *ledger, GError **error) {
   g_autoptr(json_t) cited = json_array();
   for (guint i = 0; i < count_references(ledger); i++) {
     const Reference *reference = &g_array_index(ledger->references->list, Reference, i);
-    json_t *entry = cite_trial(ledger, ledger->references->trials->pdata[i], error);
+    json_t *entry = ledger_cite_trial(ledger, ledger->references->trials->pdata[i], error);
     if (!entry)
       return NULL;
     json_object_set_new(entry, "kind", json_string(reference_kind_names[reference->kind]));
@@ -85,8 +85,8 @@ static json_t *cite_references(Ledger *ledger, GError **error) {
 }
 
 static json_t *evidence_of(Ledger *ledger, const Claim *claim, GError **error) {
-  g_autoptr(json_t) base = cite_trial(ledger, claim->base, error);
-  g_autoptr(json_t) changed = base ? cite_trial(ledger, claim->changed, error) : NULL;
+  g_autoptr(json_t) base = ledger_cite_trial(ledger, claim->base, error);
+  g_autoptr(json_t) changed = base ? ledger_cite_trial(ledger, claim->changed, error) : NULL;
   g_autoptr(json_t) references = changed ? cite_references(ledger, error) : NULL;
   return references ? json_pack("{sO sO sO sO}", "base", base, "changed", changed, "references",
                                 references, "comparator", ledger->comparator_file)
@@ -115,7 +115,7 @@ json_t *ledger_add(Ledger *ledger, const Claim *claim, GError **error) {
   if (!evidence)
     return NULL;
   g_autoptr(json_t) description = ledger_describe(ledger, claim->base, claim->changed);
-  bool deviates = json_integer_value(json_object_get(description, "deviating")) > 0;
+  bool deviates = description_misses_goal(description);
   json_t *record = record_append(ledger->records, claim->baseline, claim->subject,
                                  deviates ? claim->mechanism : "none",
                                  record_outcome_of(description), record_numerics_of(description));
@@ -131,7 +131,7 @@ json_t *ledger_add_repeats(Ledger *ledger, Trial *const *repeats, size_t count, 
                            GError **error) {
   g_autoptr(json_t) cited = json_array();
   for (size_t i = 0; i < count; i++)
-    if (json_array_append_new(cited, cite_trial(ledger, repeats[i], error)) != 0)
+    if (json_array_append_new(cited, ledger_cite_trial(ledger, repeats[i], error)) != 0)
       return NULL;
   json_t *record = record_append_repeats(ledger->records, count, unstable);
   record_set_evidence(record, "repeats", g_steal_pointer(&cited));

@@ -26,6 +26,9 @@ void ledger_use_references(Ledger *ledger, const References *references);
 
 json_t *ledger_describe(const Ledger *ledger, const Trial *base, const Trial *changed);
 
+/* The entry by which evidence names a run. */
+json_t *ledger_cite_trial(Ledger *ledger, const Trial *trial, GError **error);
+
 typedef struct {
   const char *baseline;
   const char *subject;   /* what the record is about: its context.subject */

@@ -55,8 +55,13 @@ bool record_is_about(const json_t *record, const char *subject) {
   return g_strcmp0(json_string_value(record_context(record, "subject")), subject) == 0;
 }
 
+bool description_misses_goal(const json_t *description) {
+  const json_t *misses = json_object_get(description, "misses_goal");
+  return misses ? json_is_true(misses) : json_get_int(description, "deviating") > 0;
+}
+
 bool record_deviates(const json_t *record) {
-  return json_integer_value(record_numerics(record, "deviating")) > 0;
+  return description_misses_goal(json_object_get(record, "numerics"));
 }
 
 json_t *records_about(const json_t *records, const char *subject) {

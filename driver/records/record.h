@@ -24,6 +24,8 @@ json_t *record_numerics(const json_t *record, const char *key);
 json_t *record_evidence(const json_t *record, const char *key);
 
 bool record_is_about(const json_t *record, const char *subject);
+/* Whether its runs differ in a way that the goal is after. */
+bool description_misses_goal(const json_t *description);
 bool record_deviates(const json_t *record);
 /* The records whose context.subject is `subject`, as a new array. */
 json_t *records_about(const json_t *records, const char *subject);

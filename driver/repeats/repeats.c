@@ -111,7 +111,10 @@ static bool experiment(Comparator *comparator, const RepeatsRequest *request, Re
   if (!jumping)
     return false;
   add_group(repeats, RUNS_WITH_JUMPING_CLOCK, repeats->baseline, jumping);
-  if ((lesson->may_describe_build || side_may_hold_its_time(&request->baseline)) &&
+  /* What a build prints about itself cannot mislead a search for the exit status. */
+  bool reads_text = comparator_goal_for(comparator, repeats->baseline->observation,
+                                        repeats->candidate->observation) != GOAL_PASS;
+  if (reads_text && (lesson->may_describe_build || side_may_hold_its_time(&request->baseline)) &&
       !mark_sides(request, repeats, error))
     return false;
   *lesson = comparator_learn(comparator, repeats->groups);

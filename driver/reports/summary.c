@@ -1,12 +1,37 @@
 #include "reports/summary.h"
 
+#include "compare/severity.h"
 #include "records/record.h"
+#include "reports/headline.h"
 
 #include <math.h>
 
+static const json_t *size_of(const json_t *record) {
+  return json_array_get(record_numerics(record, "worst"), 0);
+}
+
+static Severity severity_of(const json_t *output) {
+  for (Severity severity = 0; severity <= SEVERITY_SIGNIFICANT; severity++)
+    if (g_strcmp0(json_get_text(output, "severity"), severity_names[severity]) == 0)
+      return severity;
+  return SEVERITY_UNKNOWN;
+}
+
+/* In the program's own rounding errors, or else in units in the last place. */
 static double effect_of(const json_t *record) {
-  const json_t *largest = record_numerics(record, "largest_relative");
-  return json_is_number(largest) ? json_number_value(largest) : INFINITY;
+  const json_t *measures[] = {json_object_get(size_of(record), "times_rounding"),
+                              json_object_get(size_of(record), "ulps"),
+                              size_of(record) ? NULL : record_numerics(record, "largest_relative")};
+  for (size_t i = 0; i < G_N_ELEMENTS(measures); i++)
+    if (json_is_number(measures[i]))
+      return json_number_value(measures[i]);
+  return INFINITY;
+}
+
+static bool is_smaller(const json_t *a, const json_t *b) {
+  Severity x = severity_of(json_object_get(a, "numerics"));
+  Severity y = severity_of(json_object_get(b, "numerics"));
+  return x == y ? effect_of(a) < effect_of(b) : x < y;
 }
 
 json_t *culprit_records(const json_t *records) {
@@ -15,7 +40,7 @@ json_t *culprit_records(const json_t *records) {
   for (size_t i = 0; i < json_array_size(culprits); i++) {
     json_t *culprit = json_array_get(culprits, i);
     size_t place = i;
-    while (place > 0 && effect_of(json_array_get(sorted, place - 1)) < effect_of(culprit))
+    while (place > 0 && is_smaller(json_array_get(sorted, place - 1), culprit))
       place--;
     json_array_insert(sorted, place, culprit);
   }
@@ -44,10 +69,13 @@ static json_t *culprits_of(const json_t *records) {
     const json_t *record = json_array_get(found, i);
     json_t *culprit = pick(json_object(), context_of(record), "function", "file", "lines",
                            "lines_searched", "side", "holds_inlined", "lines_elsewhere",
-                           "mechanisms", "symbol", "instantiated_from", NULL);
+                           "mechanisms", "symbol", "instantiated_from", "callers", NULL);
     pick(culprit, record_evidence(record, "corroborating"), "passes", "rewrites", NULL);
     pick(culprit, record, "outcome", "mechanism", NULL);
-    pick(culprit, json_object_get(record, "numerics"), "deviating", "largest_relative", NULL);
+    pick(culprit, json_object_get(record, "numerics"), "deviating", "largest_relative", "severity",
+         NULL);
+    if (size_of(record))
+      json_object_set(culprit, "size", (json_t *)size_of(record));
     json_object_set(culprit, "record", json_object_get(record, "id"));
     json_array_append_new(culprits, culprit);
   }
@@ -111,6 +139,20 @@ static json_t *remedies_of(const json_t *records, const char *subject) {
   return remedies;
 }
 
+/* Released records have neither a goal nor sizes. */
+static void add_severity(json_t *summary, const json_t *program) {
+  json_t *leading = json_object_get(summary, "first_mismatch");
+  if (!json_is_object(leading))
+    leading = json_array_get(json_object_get(summary, "outputs"), 0);
+  json_object_update_new(summary, json_pack("{ss sb ss? s[O*]}", "goal", "bits", "misses_goal",
+                                            record_deviates(program), "severity",
+                                            leading ? "unknown" : NULL, "worst", leading));
+  pick(summary, context_of(program), "goal", "failure", "changed_tests", NULL);
+  pick(summary, json_object_get(program, "numerics"), "misses_goal", "severity", "worst",
+       "suggested_tolerance", NULL);
+  json_object_set_new(summary, "headline", headline_of(summary, program));
+}
+
 json_t *summary_of(const json_t *records) {
   g_autoptr(json_t) programs = records_about(records, "program");
   g_autoptr(json_t) leftovers = records_about(records, "leftover");
@@ -136,5 +178,6 @@ json_t *summary_of(const json_t *records) {
                 json_array_size(leftovers) > 0, "fix", json_array_get(fixes, 0), "alternatives",
                 remedies_of(records, "alternative")));
   json_object_set_new(summary, "side_fixes", remedies_of(records, "side-fix"));
+  add_severity(summary, program);
   return summary;
 }

@@ -1,10 +1,11 @@
 #include "reports/terminal.h"
 
 #include "records/record.h"
+#include "reports/headline.h"
 #include "reports/summary.h"
 #include "support/mechanisms.h"
 
-enum { SHOWN_NAMES = 3, REFERENCE_DIGITS = 21 };
+enum { SHOWN_NAMES = 3 };
 
 const char *shown_text(const json_t *object, const char *key) {
   const char *text = json_get_text(object, key);
@@ -15,7 +16,7 @@ static bool is_across(const json_t *summary) {
   return strcmp(shown_text(summary, "baseline"), "across-compiler") == 0;
 }
 
-static const char *baseline_word(const json_t *summary) {
+const char *baseline_word(const json_t *summary) {
   return is_across(summary) ? "baseline" : "strict";
 }
 
@@ -32,69 +33,22 @@ static G_GNUC_PRINTF(2, 3) void note(FILE *stream, const char *format, ...) {
   print_note(stream, "note", text);
 }
 
-/* A NaN or an infinity matters more than any rounding, so it goes first. */
-static const json_t *leading_output(const json_t *summary) {
-  const json_t *mismatch = json_object_get(summary, "first_mismatch");
-  return json_is_object(mismatch) ? mismatch
-                                  : json_array_get(json_object_get(summary, "outputs"), 0);
+Style style_of_severity(const char *severity) {
+  return g_str_equal(severity, "significant") ? STYLE_BAD
+         : g_str_equal(severity, "noise")     ? STYLE_GOOD
+                                              : STYLE_DOUBT;
 }
 
-static void print_headline(FILE *stream, const json_t *summary, const char *against) {
-  static const char *const words[][2] = {{"degradation", "less accurate"},
-                                         {"improvement", "more accurate"},
-                                         {"neutral", "equally accurate"},
-                                         {"unknown", "without a verdict"}};
-  int deviating = json_get_int(summary, "deviating");
-  styled(stream, STYLE_BOLD, "%d of %d outputs %s from %s", deviating,
-         json_get_int(summary, "compared"), deviating == 1 ? "differs" : "differ", against);
-  const char *separator = ": ";
-  for (size_t i = 0; i < G_N_ELEMENTS(words); i++) {
-    int count = json_get_int(json_object_get(summary, "counts"), words[i][0]);
-    if (count == 0)
-      continue;
-    styled(stream, STYLE_PLAIN, "%s", separator);
-    styled(stream, style_of_outcome(words[i][0]), "%d %s", count, words[i][1]);
-    separator = ", ";
+/* Each starts with a label and a colon. */
+static void print_headline(FILE *stream, const json_t *summary) {
+  static const char *const keys[] = {"matters", "cause", "cure"};
+  for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
+    const char *text = shown_text(json_object_get(summary, "headline"), keys[i]);
+    int label = (int)strcspn(text, ":");
+    styled(stream, i ? STYLE_BOLD : style_of_severity(shown_text(summary, "severity")), "%.*s",
+           label, text);
+    styled(stream, STYLE_PLAIN, "%s\n", text + label);
   }
-  styled(stream, STYLE_PLAIN, "\n");
-}
-
-static void print_value(FILE *stream, const char *label, const json_t *output, const char *key) {
-  g_autofree char *decimal = g_strconcat(key, "_decimal", NULL);
-  const char *value =
-      json_get_text(output, decimal) ? json_get_text(output, decimal) : json_get_text(output, key);
-  styled(stream, STYLE_PLAIN, "    %-10s%.80s", label, value ? value : "(none)");
-}
-
-/* Cuts digits after the point only, and keeps the exponent. */
-static char *shortened_reference(const char *reference) {
-  size_t length = strcspn(reference, "e");
-  size_t significant = strspn(reference, "-0.") + REFERENCE_DIGITS;
-  size_t kept = MIN(length, MAX(significant, strcspn(reference, ".") + 2));
-  return g_strdup_printf("%.*s%s", (int)kept, reference, reference + length);
-}
-
-static void print_output(FILE *stream, const json_t *summary, const json_t *output) {
-  const char *outcome = shown_text(output, "outcome");
-  styled(stream, STYLE_PLAIN, "  %.80s: ", shown_text(output, "id"));
-  if (json_get_text(output, "mismatch"))
-    styled(stream, STYLE_BAD, "%s mismatch, ", json_get_text(output, "mismatch"));
-  styled(stream, style_of_outcome(outcome), "%s", outcome);
-  if (json_get_text(output, "reason"))
-    styled(stream, STYLE_PLAIN, " (%s)", json_get_text(output, "reason"));
-  styled(stream, STYLE_PLAIN, "\n");
-  print_value(stream, baseline_word(summary), output, "strict");
-  styled(stream, STYLE_PLAIN, "\n");
-  print_value(stream, "candidate", output, "candidate");
-  double ulps = json_number_value(json_object_get(output, "ulps"));
-  styled(stream, STYLE_FAINT, ulps > 0 ? "  (%.4g ulp away)\n" : "\n", ulps);
-  if (!json_get_text(output, "reference"))
-    return;
-  g_autofree char *reference = shortened_reference(json_get_text(output, "reference"));
-  styled(stream, STYLE_PLAIN, "    %-10s%s", "reference", reference);
-  int bits = json_get_int(output, "reference_bits");
-  styled(stream, STYLE_FAINT, bits ? "  (%s, %d bits)\n" : "  (%s)\n",
-         shown_text(output, "reference_kind"), bits);
 }
 
 static void print_mechanisms(FILE *stream, const json_t *summary) {
@@ -157,14 +111,20 @@ static void print_alternative(FILE *stream, const json_t *remedy) {
   print_flags(stream, remedy);
 }
 
+static const char *what_returns(const json_t *summary) {
+  if (g_str_equal(shown_text(summary, "goal"), "accuracy"))
+    return "no digits are lost";
+  if (g_str_equal(shown_text(summary, "goal"), "pass"))
+    return fix_makes_test_pass(summary) ? "the test passes" : "the exit status is the baseline's";
+  return is_across(summary) ? "both sides agree" : "strict's outputs return";
+}
+
 static void print_fix(FILE *stream, const json_t *summary) {
   const json_t *fix = json_object_get(summary, "fix");
   if (!json_is_object(fix))
     return;
   styled(stream, STYLE_BOLD, "\nfix, verified by a rebuild: ");
-  styled(stream, STYLE_PLAIN, "%s",
-         is_across(summary) ? "both sides agree with these flags added last"
-                            : "strict's outputs return with these flags added last");
+  styled(stream, STYLE_PLAIN, "%s with these flags added last", what_returns(summary));
   g_autofree char *files = list_in_words(json_object_get(fix, "only_files"), NULL, SHOWN_NAMES);
   styled(stream, STYLE_PLAIN, "%s%s", *files ? " for " : "", files);
   const json_t *kept = json_object_get(json_object_get(fix, "speed"), "kept");
@@ -257,7 +217,7 @@ void terminal_notes(FILE *stream, const json_t *summary, const json_t *program) 
   if (tolerated)
     note(stream, "differences within the tolerance: %d", tolerated);
   print_set_aside(stream, json_object_get(summary, "set_aside"));
-  if (status)
+  if (status && !json_is_object(json_object_get(summary, "failure")))
     note(stream, "the %s run exits with status %d", baseline_word(summary), status);
 }
 
@@ -267,13 +227,16 @@ void terminal_report(FILE *stream, const json_t *records, const char *directory)
   const json_t *program = json_array_get(programs, 0);
   g_autofree char *against = terminal_baseline(program);
   if (json_is_true(json_object_get(summary, "deviates"))) {
-    print_headline(stream, summary, against);
-    print_output(stream, summary, leading_output(summary));
+    print_headline(stream, summary);
     styled(stream, STYLE_PLAIN, "\n");
-    terminal_culprits(stream, records, json_object_get(summary, "roles"));
-    print_mechanisms(stream, summary);
-    print_fix(stream, summary);
-    print_side_fixes(stream, summary, program);
+    terminal_outputs(stream, summary, against);
+    if (record_deviates(program)) {
+      styled(stream, STYLE_PLAIN, "\n");
+      terminal_culprits(stream, records, summary);
+      print_mechanisms(stream, summary);
+      print_fix(stream, summary);
+      print_side_fixes(stream, summary, program);
+    }
   } else {
     styled(stream, STYLE_GOOD, "no deviation: ");
     styled(stream, STYLE_PLAIN, "%d outputs compared with %s\n", json_get_int(summary, "compared"),

@@ -6,11 +6,16 @@
 /* `directory` is the result folder, as the reader should see it. */
 void terminal_report(FILE *stream, const json_t *records, const char *directory);
 
-/* The part on culprits. `roles` is the summary's. */
-void terminal_culprits(FILE *stream, const json_t *records, const json_t *roles);
+/* The parts on the failure and the worst outputs, and on culprits. */
+void terminal_outputs(FILE *stream, const json_t *summary, const char *against);
+void terminal_culprits(FILE *stream, const json_t *records, const json_t *summary);
 
 /* The caveats, one on each line. `program` is the record on the whole program. */
 void terminal_notes(FILE *stream, const json_t *summary, const json_t *program);
+
+/* "strict" or "baseline". */
+const char *baseline_word(const json_t *summary);
+Style style_of_severity(const char *severity);
 
 /* The string at `key`, or "" for the records of a damaged folder. */
 const char *shown_text(const json_t *object, const char *key);

@@ -21,6 +21,9 @@ bool run_status_read(const char *folder, RunStatus *status, GError **error);
 
 /* The signal that ended the program, also if a shell passed it on as an exit status; or 0. */
 int run_status_signal(const RunStatus *status);
+static inline bool run_status_passes(const RunStatus *status) {
+  return status->end == RUN_EXITED && status->code == 0;
+}
 /* Whether two runs ended alike. */
 bool run_status_equal(const RunStatus *a, const RunStatus *b);
 /* "exit 3", "signal 11" or "timeout". */

@@ -8,8 +8,26 @@ static double largest_difference(const Goal *goal, const Trial *base, const Tria
       .largest_relative;
 }
 
-Goal goal_same_bits(const Comparator *comparator) {
-  return (Goal){largest_difference, comparator};
+static double other_end(const Goal *goal, const Trial *base, const Trial *changed) {
+  return comparator_ends_differ(goal->comparator, base->observation, changed->observation);
+}
+
+static double digits_lost(const Goal *goal, const Trial *base, const Trial *changed) {
+  return comparator_digits_lost(goal->comparator, base->observation, changed->observation,
+                                array_start(goal->references), goal->references->len);
+}
+
+Goal goal_of(const Comparator *comparator, const GArray *references) {
+  GoalKind kind = comparator_goal(comparator);
+  return (Goal){kind == GOAL_PASS       ? other_end
+                : kind == GOAL_ACCURACY ? digits_lost
+                                        : largest_difference,
+                comparator, references};
+}
+
+bool contrast_runs_differ(const Contrast *contrast, const Trial *a, const Trial *b) {
+  return strcmp(a->folder, b->folder) != 0 &&
+         !comparator_same(contrast->goal.comparator, a->observation, b->observation);
 }
 
 double contrast_effect(const Contrast *contrast, const Trial *base, const Trial *changed) {
@@ -53,8 +71,7 @@ bool contrast_describe(Contrast *contrast, GError **error) {
 bool contrast_stops_early(const Contrast *contrast) {
   const RunStatus *base = observation_status(contrast->runs[BASELINE]->observation);
   const RunStatus *changed = observation_status(contrast->runs[CANDIDATE]->observation);
-  return base->end == RUN_EXITED && base->code == 0 && changed->end != RUN_TIMED_OUT &&
-         changed->code != 0;
+  return run_status_passes(base) && changed->end != RUN_TIMED_OUT && changed->code != 0;
 }
 
 static void pair_clear(gpointer data) {

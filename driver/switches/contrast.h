@@ -9,10 +9,11 @@ typedef struct Goal Goal;
 struct Goal {
   double (*effect)(const Goal *goal, const Trial *base, const Trial *changed);
   const Comparator *comparator;
+  const GArray *references; /* of Reference */
 };
 
-/* Any difference beyond the comparator's tolerance counts. */
-Goal goal_same_bits(const Comparator *comparator);
+/* The comparator's goal. Only GOAL_ACCURACY needs `references`. Both are borrowed. */
+Goal goal_of(const Comparator *comparator, const GArray *references);
 
 /* It owns nothing. */
 typedef struct Contrast Contrast;
@@ -35,6 +36,8 @@ bool contrast_has_same_units(const Contrast *contrast);
 bool contrast_describe(Contrast *contrast, GError **error);
 
 double contrast_effect(const Contrast *contrast, const Trial *base, const Trial *changed);
+/* Whether any output differs, whatever the goal. */
+bool contrast_runs_differ(const Contrast *contrast, const Trial *a, const Trial *b);
 
 /* Whether the candidate fails where the baseline passes, or the like. A failing test mostly stops
  * at once, so a search then prefers questions that runs which still fail can answer. */

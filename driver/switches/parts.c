@@ -50,10 +50,14 @@ static Part *part_of(const Function *entry, GHashTable *helpers, BmoaMechanisms 
   return part;
 }
 
-Partition partition_new(const Catalog *catalog, BmoaMechanisms mechanisms) {
+Partition partition_new(const Catalog *catalog, BmoaMechanisms mechanisms,
+                        const Function *sole_helper) {
   Partition partition = {g_ptr_array_new_with_free_func(part_free), g_ptr_array_new(),
                          g_ptr_array_new()};
-  g_autoptr(GHashTable) helpers = find_helpers(catalog);
+  g_autoptr(GHashTable) helpers =
+      sole_helper ? g_hash_table_new(NULL, NULL) : find_helpers(catalog);
+  if (sole_helper)
+    g_hash_table_add(helpers, (gpointer)sole_helper);
   for (guint i = 0; i < catalog->functions->len; i++) {
     Function *function = catalog->functions->pdata[i];
     bool is_helper = g_hash_table_contains(helpers, function);

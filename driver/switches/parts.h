@@ -9,5 +9,6 @@ typedef struct {
   GPtrArray *entries, *helpers; /* of Function */
 } Partition;
 
-Partition partition_new(const Catalog *catalog, BmoaMechanisms mechanisms);
+Partition partition_new(const Catalog *catalog, BmoaMechanisms mechanisms,
+                        const Function *sole_helper);
 void partition_clear(Partition *partition);

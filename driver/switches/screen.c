@@ -20,15 +20,20 @@ typedef struct {
   GHashTable *pairs;                  /* the ids of some copies -> their Pair */
 } Screen;
 
-bool screen_pays(const Contrast *contrast, const Catalog *catalog) {
+bool screen_is_possible(const Contrast *contrast, const Catalog *catalog) {
   for (unsigned i = 0; i < catalog->unit_count * SIDE_COUNT; i++)
     if (catalog->units[i / SIDE_COUNT].suspect &&
         !contrast->sides[i % SIDE_COUNT]->switches[i / SIDE_COUNT]->screen)
       return false;
+  return true;
+}
+
+bool screen_pays(const Contrast *contrast, const Catalog *catalog) {
   unsigned computing = 0;
   for (guint i = 0; i < catalog->functions->len; i++)
     computing += ((const Function *)catalog->functions->pdata[i])->facts->operations > 0;
-  return catalog->instructions > MANY_INSTRUCTIONS || computing > MANY_FUNCTIONS;
+  return screen_is_possible(contrast, catalog) &&
+         (catalog->instructions > MANY_INSTRUCTIONS || computing > MANY_FUNCTIONS);
 }
 
 static BmoaMechanisms off_by_policy(const Screen *screen) {
@@ -161,8 +166,8 @@ static Pair *try_copies(Prober *prober, const Probe *probe, GError **error) {
 }
 
 static bool runs_differ(const Prober *prober, const Pair *a, const Pair *b) {
-  return contrast_effect(prober->contrast, a->runs[0], b->runs[0]) > 0 ||
-         contrast_effect(prober->contrast, a->runs[1], b->runs[1]) > 0;
+  return contrast_runs_differ(prober->contrast, a->runs[0], b->runs[0]) ||
+         contrast_runs_differ(prober->contrast, a->runs[1], b->runs[1]);
 }
 
 /* While the other guilty parts keep the test failing, a probe is harmless if it changes nothing
@@ -252,20 +257,20 @@ static bool sift(Prober *prober, GError **error) {
   return true;
 }
 
-bool screen_open(const Contrast *contrast, const Catalog *catalog, BmoaMechanisms off,
-                 gint64 deadline, Prober **opened, GError **error) {
+bool screen_open(const Contrast *contrast, const Catalog *catalog, const ScreenRequest *request,
+                 Prober **opened, GError **error) {
   Screen *screen = g_new0(Screen, 1);
   g_autoptr(Prober) prober = &screen->prober;
   *prober = (Prober){contrast,
                      catalog,
-                     deadline,
+                     request->deadline,
                      g_ptr_array_new(),
                      prepare,
                      try_copies,
                      contrast_stops_early(contrast) ? rule_out : NULL,
                      screen_free};
-  screen->off = off;
-  screen->partition = partition_new(catalog, off_by_policy(screen));
+  screen->off = request->off;
+  screen->partition = partition_new(catalog, off_by_policy(screen), request->sole_helper);
   screen->copies = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   screen->pairs =
       g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)pair_unref);

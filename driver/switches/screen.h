@@ -8,11 +8,18 @@
 
 #include "switches/prober.h"
 
-/* Whether real builds of these suspects cost enough to make up for the screen's own, and all their
- * switches can screen. */
+/* Whether the switches of all suspects can screen. */
+bool screen_is_possible(const Contrast *contrast, const Catalog *catalog);
+/* Whether, besides, their real builds cost enough to make up for the screen's own. */
 bool screen_pays(const Contrast *contrast, const Catalog *catalog);
+
+typedef struct {
+  BmoaMechanisms off;
+  gint64 deadline;
+  const Function *sole_helper; /* the only function to go with its callers; NULL for all helpers */
+} ScreenRequest;
 
 /* Sets `screen` to one with `off` switched off everywhere, if the sides then agree; or to NULL.
  * Its parts are those whose code alone, with nothing off, makes the sides differ. */
-bool screen_open(const Contrast *contrast, const Catalog *catalog, BmoaMechanisms off,
-                 gint64 deadline, Prober **screen, GError **error);
+bool screen_open(const Contrast *contrast, const Catalog *catalog, const ScreenRequest *request,
+                 Prober **screen, GError **error);

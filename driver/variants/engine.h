@@ -63,7 +63,7 @@ void trial_unref(Trial *trial);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trial, trial_unref)
 
 static inline bool trial_passes(const Trial *trial) {
-  return trial->status.end == RUN_EXITED && trial->status.code == 0;
+  return run_status_passes(&trial->status);
 }
 
 /* The end of its stderr after a line feed, to quote in an error; empty if it wrote none. */

@@ -1,7 +1,7 @@
 // A line belongs to the file that #line gives it.
 //
 // RUN: %scratch
-// RUN: %status 1 bmoa explain --reference none -- %fused %s | grep '^model.y:40: .* in .square.$'
+// RUN: %status 1 bmoa explain --reference none -- %fused %s | grep '^model.y:40: .* in .square.;'
 // RUN: %status 1 bmoa explain --json --reference none -- %fused -DBOTH %s > both.json
 // RUN: jq -e '.culprits | map([.lines, .lines_elsewhere]) == [[[13], [{file: "model.y", line: 40}]]]' both.json
 #include <stdio.h>
