@@ -83,6 +83,7 @@ struct LambdaParser : mangled::AbstractManglingParser<LambdaParser, LambdaNamer>
   using AbstractManglingParser::AbstractManglingParser;
 
   /// LLVM gives up on the `auto` parameters of a lambda, whose types no name shows anyway.
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): the base calls it, statically
   mangled::Node *parseTemplateParam() {
     mangled::Node *Known = AbstractManglingParser::parseTemplateParam();
     return Known ? Known : make<mangled::NameType>("auto");

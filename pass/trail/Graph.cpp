@@ -32,10 +32,10 @@ SmallVector<const DILocalVariable *, 1> variablesOf(const Value &V, bool AsAddre
 }
 
 /// The value of which this one is only a copy: in every lane, or in a wider or narrower integer.
-const Value &originalOf(const Value &V) {
-  if (const Value *Lane = V.getType()->isVectorTy() ? getSplatValue(&V) : nullptr)
-    return *Lane;
-  return isa<SExtInst, ZExtInst, FreezeInst>(V) ? *cast<Instruction>(V).getOperand(0) : V;
+const Value *originalOf(const Value *V) {
+  if (const Value *Lane = V->getType()->isVectorTy() ? getSplatValue(V) : nullptr)
+    return Lane;
+  return isa<SExtInst, ZExtInst, FreezeInst>(V) ? cast<Instruction>(V)->getOperand(0) : V;
 }
 
 /// Passes and front ends add to names after a dot, as in `sum.addr.0`.
@@ -81,7 +81,7 @@ Node &Graph::get(const Value *V, unsigned Depth) {
   N.Original = V;
   N.Type = V->getType();
   N.Constant = isa<GlobalValue>(V) ? nullptr : dyn_cast<Constant>(V);
-  const Value &Copied = originalOf(*V);
+  const Value &Copied = *originalOf(V);
   N.Variables = variablesOf(*V, /*AsAddress=*/false);
   if (N.Variables.empty())
     N.Variables = variablesOf(Copied, /*AsAddress=*/false);
