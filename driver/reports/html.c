@@ -1,5 +1,7 @@
 #include "reports/html.h"
 
+#include "reports/headline.h"
+#include "reports/terminal.h"
 #include "support/files.h"
 #include "support/install.h"
 #include "support/mechanisms.h"
@@ -31,6 +33,29 @@ static json_t *address_of_folder(const char *directory, const char *page_folder)
   return json_sprintf("%s/", *escaped ? escaped : ".");
 }
 
+static json_t *taken_text(char *text) {
+  json_t *json = json_text(text);
+  g_free(text);
+  return json;
+}
+
+/* The phrases that the page shares with the terminal's explanation. */
+static json_t *words_of(const Answer *answer) {
+  const json_t *summary = answer->json;
+  const json_t *culprits = json_object_get(summary, "culprits");
+  json_t *sizes = json_array();
+  for (size_t i = 0; i < json_array_size(culprits); i++) {
+    const json_t *size = json_object_get(json_array_get(culprits, i), "size");
+    json_array_append_new(sizes, taken_text(size ? size_in_words(size) : NULL));
+  }
+  return json_pack(
+      "{so ss s{ss ss} ss so so}", "against", taken_text(terminal_baseline(answer->whole)), "base",
+      baseline_word(summary), "sides", "baseline", terminal_side(answer->whole, "baseline"),
+      "candidate", terminal_side(answer->whole, "candidate"), "fixed", what_returns(summary),
+      "fixed_result", taken_text(terminal_result_of_fix(json_object_get(summary, "fix"))), "sizes",
+      sizes);
+}
+
 /* All that the script gets but the records. */
 static json_t *heading_of(const Answer *answer, const char *page_folder) {
   json_t *meanings = json_object();
@@ -41,7 +66,8 @@ static json_t *heading_of(const Answer *answer, const char *page_folder) {
   for (const char *const *key = (const char *[]){"outputs", "tolerated", "findings", NULL}; *key;
        key++)
     json_object_del(brief, *key);
-  return json_pack("{ss so so so so so}", "kind", answer_kind_names[answer->kind], "answer", brief,
+  return json_pack("{ss so so* so so so so}", "kind", answer_kind_names[answer->kind], "answer",
+                   brief, "words", answer->kind == ANSWER_EXPLAIN ? words_of(answer) : NULL,
                    "notes", answer_notes(answer), "mechanisms", meanings, "process_wide",
                    mechanisms_to_json(mechanisms_of_stage(BMOA_STAGE_LINK)), "folder",
                    address_of_folder(answer->directory, page_folder));

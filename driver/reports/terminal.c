@@ -111,7 +111,7 @@ static void print_alternative(FILE *stream, const json_t *remedy) {
   print_flags(stream, remedy);
 }
 
-static const char *what_returns(const json_t *summary) {
+const char *what_returns(const json_t *summary) {
   if (g_str_equal(shown_text(summary, "goal"), "accuracy"))
     return "no digits are lost";
   if (g_str_equal(shown_text(summary, "goal"), "pass"))

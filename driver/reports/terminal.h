@@ -13,6 +13,8 @@ void terminal_culprits(FILE *stream, const json_t *records, const json_t *summar
 /* The caveats, one on each line. `program` is the record on the whole program. */
 void terminal_notes(FILE *stream, const json_t *summary, const json_t *program);
 
+/* What the fix achieves: "the test passes", or the like. */
+const char *what_returns(const json_t *summary);
 /* "strict" or "baseline". */
 const char *baseline_word(const json_t *summary);
 Style style_of_severity(const char *severity);

@@ -1,32 +1,48 @@
-// Culprits: their source, and the map of functions by mechanisms.
+// Culprits: their verdicts, their effects and their source.
 
 const CONTEXT_LINES = 5;
 const OPEN_CULPRITS = 3;
 
-const ROLES = new Map([
-  ["cause", "cause"],
-  ["redundant", "sufficient alone"],
-  ["joint", "joint cause"],
-  ["enabler", "only an enabler"],
-  ["none", "no effect"],
-]);
+/** The summary's entries, largest effect first. */
+const culprits = () => report.answer.culprits;
+const recordOf = (culprit) => recordsById.get(culprit.record);
+const culpritName = (culprit) => culprit.function ?? culprit.file;
+const culpritSize = (culprit) =>
+  report.answer.goal !== "pass" && report.words.sizes[culprits().indexOf(culprit)];
 
-const culpritRecords = () => report.answer.culprits.map(({ record }) => recordsById.get(record));
-const culpritName = ({ context }) => context.function ?? context.file;
-
-/** The records count a change that has no size, such as one of text, as 1. */
-const largestChange = ({ numerics }) =>
-  numerics.largest_relative === 1 ? null : numerics.largest_relative;
-
-function culpritPlace({ context }) {
-  const lines = context.lines ?? [];
+function culpritPlace({ file, lines = [], side }) {
   const shown = lines.slice(0, 4).join(", ") + (lines.length > 4 ? ", …" : "");
-  return context.file + (shown && `:${shown}`);
+  const where = side === "both" ? "both sides" : side && `the ${report.words.sides[side]} side`;
+  return file + (shown && `:${shown}`) + (where ? `, on ${where}` : "");
 }
 
-function culpritLabel({ mechanism, context }) {
+function culpritLabel({ mechanism, mechanisms = [] }) {
   if (mechanism !== "mixed" && mechanism !== "ambiguous") return mechanism;
-  return [mechanism === "ambiguous" && "some of ", inWords(context.mechanisms ?? [])];
+  return [mechanism === "ambiguous" && "some of ", inWords(mechanisms)];
+}
+
+/** As [tone, words]. Within the noise, better or worse is a toss of a coin. */
+function culpritVerdict({ severity, outcome, side }) {
+  if (report.answer.goal === "pass") return ["significant", "changes the exit status"];
+  if (severity === "noise") return ["noise", "noise"];
+  const isOtherSides = side === "baseline" && ["degradation", "improvement"].includes(outcome);
+  return [outcome, `${isOtherSides ? "the candidate is " : ""}${OUTCOMES.get(outcome)}`];
+}
+
+const culpritBadge = (culprit) => badge(...culpritVerdict(culprit));
+
+/** The records give 1 both for a change as large as the value and for one that has no size. */
+function culpritEffect(culprit) {
+  const { numerics, evidence } = recordOf(culprit);
+  const largest = numerics.largest_relative;
+  const hasSize = largest > 0 && (largest !== 1 || numerics.relative === 1);
+  return [
+    `On its own it changes ${count(numerics.deviating)} of ${counted(numerics.compared, "output")}`,
+    culprit.size
+      ? culpritSize(culprit) && `, and ${culpritSize(culprit)}`
+      : hasSize && `, by a relative ${measure(largest)} at most`,
+    evidence.pair === "screen" && " (in the screening build)",
+  ];
 }
 
 const rewriteNote = ({ pass, remark, before, after, mechanisms = [] }) =>
@@ -80,15 +96,16 @@ function sourceListing(source, marked, rewritesAt) {
   );
 }
 
-function culpritBody(record) {
-  const { context, numerics, evidence } = record;
+function culpritBody(culprit) {
+  const record = recordOf(culprit);
+  const { context, evidence } = record;
   const source = context.source ?? [];
   const shown = new Set(source.map(({ line }) => line));
   const rewritesAt = groupBy(evidence.corroborating?.rewrites ?? [], ({ file, line }) =>
     file === context.path && shown.has(line) ? line : "elsewhere",
   );
   const passes = evidence.corroborating?.passes ?? [];
-  const callers = (context.instantiated_from ?? []).map((site) => [
+  const sites = (context.instantiated_from ?? []).map((site) => [
     code(site.function),
     ` at ${site.file}:${site.line}`,
   ]);
@@ -96,15 +113,8 @@ function culpritBody(record) {
     source.length > 0 && sourceListing(source, new Set(context.lines), rewritesAt),
     rewriteNotes(rewritesAt.get("elsewhere")),
     facts([
-      [
-        "Effect",
-        `On its own it changes ${count(numerics.deviating)} of `,
-        counted(numerics.compared, "output"),
-        largestChange(record) > 0 && `, by a relative ${measure(largestChange(record))} at most`,
-        evidence.pair === "screen" && " (in the screening build)",
-        " ",
-        cite(record),
-      ],
+      ["Effect", culpritEffect(culprit), " ", cite(record)],
+      culprit.callers?.length > 0 && ["It matters in", inWords(culprit.callers.map(code))],
       context.holds_inlined && [
         "Place",
         "This function, or code that is inlined into it: no pair tells them apart.",
@@ -119,133 +129,34 @@ function culpritBody(record) {
         inWords(context.lines_elsewhere.map(({ file, line }) => `${file}:${line}`)),
       ],
       passes.length > 0 && ["Passes", inWords(passes)],
-      callers.length > 0 && ["Called from", inWords(callers, 5)],
+      sites.length > 0 && ["Called from", inWords(sites, 5)],
     ]),
   ];
 }
 
 function culpritsSection() {
-  const culprits = culpritRecords();
-  const heading = (record) => [
-    h("b", code(culpritName(record))),
+  const heading = (culprit) => [
+    h("b", code(culpritName(culprit))),
     " ",
-    h("span.faint", culpritPlace(record)),
+    h("span.faint", culpritPlace(culprit)),
     " ",
-    h("span.end", culpritLabel(record), " ", outcomeBadge(record.outcome)),
+    h("span.end", culpritLabel(culprit), " ", culpritBadge(culprit)),
   ];
   return (
-    culprits.length > 0 &&
+    culprits().length > 0 &&
     section(
       "culprits",
       "Culprits",
       hint(
         "Largest effect first. ",
-        culprits.some(({ context }) => context.lines.length)
+        culprits().some(({ lines }) => lines.length)
           ? "Marked lines are those where the mechanism must go off. "
           : "No line is marked, as the search did not get down to lines. ",
         "Rewrites show what the compiler did; they corroborate, and prove nothing.",
       ),
-      culprits.map((record, i) =>
-        foldable(heading(record), () => culpritBody(record), i < OPEN_CULPRITS),
+      culprits().map((culprit, i) =>
+        foldable(heading(culprit), () => culpritBody(culprit), i < OPEN_CULPRITS),
       ),
     )
   );
-}
-
-function functionMap() {
-  const culprits = culpritRecords();
-  const named = new Set(culprits.flatMap((record) => record.context.mechanisms ?? []));
-  const cell = (mechanism) => (record) => {
-    if (!record.context.mechanisms?.includes(mechanism)) return h("span.spot.faint", "·");
-    const [sign, words] =
-      record.mechanism === "ambiguous"
-        ? ["?", "may act"]
-        : report.answer.roles[mechanism] === "enabler"
-          ? ["○", "enables"]
-          : ["●", "acts"];
-    const title = `${mechanism} ${words} in ${culpritName(record)}`;
-    return h(
-      "a.spot",
-      { href: addressOf(record), "data-tone": record.outcome, title, "aria-label": title },
-      sign,
-    );
-  };
-  const columns = Object.keys(report.mechanisms)
-    .filter(
-      (name) =>
-        named.has(name) || (report.answer.roles[name] && !report.process_wide.includes(name)),
-    )
-    .map((name) => ({ title: name, cell: cell(name) }));
-  return (
-    culprits.length > 0 && [
-      h("h3", "Functions by mechanism"),
-      hint(
-        "● acts, ○ only enables another, ? one of several that were not told apart, " +
-          "· not shown to act. The outcome is that of the function as a whole.",
-      ),
-      h(
-        "div.map",
-        table(
-          [
-            textColumn("Function", culpritName, (record) => code(culpritName(record))),
-            ...columns,
-            outcomeColumn((record) => record.outcome),
-            numberColumn("Largest relative change", largestChange),
-          ],
-          culprits,
-        ),
-      ),
-    ]
-  );
-}
-
-function pairsTable() {
-  const pairs = [...groupBy(about("mechanism"), (record) => record.context.tested)];
-  const roleOf = ([, [record]]) => record.context.role;
-  const rank = (pair) => [...ROLES.keys()].indexOf(roleOf(pair));
-  const effect =
-    (direction) =>
-    ([, records]) => {
-      const record = records.find(({ context }) => context.direction === direction);
-      const changed = record?.numerics.deviating;
-      return !record
-        ? "–"
-        : [
-            changed ? `changes ${count(changed)}` : h("span.faint", "changes none"),
-            " ",
-            cite(record),
-          ];
-    };
-  const column = (direction, title) =>
-    about("mechanism").some(({ context }) => context.direction === direction) && {
-      title,
-      cell: effect(direction),
-    };
-  return (
-    pairs.length > 0 && [
-      h("h3", "Controlled pairs"),
-      hint("How many outputs change, beyond any tolerance, when only one mechanism is switched."),
-      table(
-        [
-          {
-            title: "Mechanism",
-            cell: ([name]) => h("span", { title: report.mechanisms[name] }, name),
-          },
-          column("removed", "Removed from the candidate"),
-          column("added", "Added to strict"),
-          {
-            title: "Role",
-            cell: (pair) =>
-              h(roleOf(pair) === "none" ? "span.faint" : "b", ROLES.get(roleOf(pair))),
-          },
-        ],
-        pairs.sort((a, b) => rank(a) - rank(b)),
-      ),
-    ]
-  );
-}
-
-function mechanismsSection() {
-  const parts = [functionMap(), pairsTable()];
-  return parts.some(Boolean) && section("mechanisms", "Mechanisms", parts);
 }

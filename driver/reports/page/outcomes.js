@@ -54,5 +54,6 @@ const outputVerdict = (output) => [
     badge("degradation", MISMATCHES.get(output.mismatch) ?? output.mismatch),
     " ",
   ],
-  outcomeBadge(output.outcome),
+  output.severity === "significant" && [badge("significant", "significant"), " "],
+  output.severity === "noise" ? badge("noise", "noise") : outcomeBadge(output.outcome),
 ];

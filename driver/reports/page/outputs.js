@@ -115,6 +115,8 @@ function deviatingOutputs(records, baseName) {
   );
   const nameOf = (record) => record.numerics.id;
   const drawn = digitsFigure(records, baseName, nameOf, (record) => list.mark(record));
+  const worst = records.find((record) => nameOf(record) === report.answer.worst[0]?.id);
+  if (worst && report.answer.worst[0].severity) drawn?.choose(worst);
   return [drawn?.element, list.element];
 }
 

@@ -1,6 +1,6 @@
 // The records: links to them, the panel that shows one, and the list of all.
 
-/** What driver/reports/html.c embeds: kind, answer, notes, mechanisms, folder and records. */
+/** What driver/reports/html.c embeds: kind, answer, words, notes, mechanisms, folder and records. */
 let report;
 let recordsById;
 let recordsBySubject;
@@ -63,12 +63,18 @@ const buildName = ({ context }) =>
     ? "the strict build"
     : `the ${context.build}`;
 
+const LEGS = {
+  baseline: ["the baseline against its strict build", "strict", "baseline"],
+  middle: ["the strict builds of the two sides", "baseline", "candidate"],
+  candidate: ["the candidate against its strict build", "strict", "candidate"],
+};
+
 /** What a record compares, and the names of its two sides. */
 function comparisonOf({ baseline, context }) {
   const base = baseline === "across-compiler" ? "baseline" : "strict";
   const instance = `${context.kernel} on ${context.case}, ${context.configuration}, ${context.compiler}`;
-  const setting = context.direction === "added" ? "the strict build" : "the candidate";
-  const pair = [`${context.tested} on against off, in ${setting}`, "off", "on"];
+  const setting = context.direction === "added" ? "strict" : "as built";
+  const pair = [`${context.tested} on against off, all else ${setting}`, "off", "on"];
   const comparisons = {
     program: ["the whole program", base, "candidate"],
     output: ["one output", base, "candidate"],
@@ -76,7 +82,10 @@ function comparisonOf({ baseline, context }) {
     mechanism: pair,
     culprit: [`${context.function ?? context.file} as the only culprit left on`, "off", "on"],
     control: ["the candidate, rebuilt with nothing switched", "candidate", "rebuilt"],
-    leftover: ["the build with every mechanism off", base, "all off"],
+    leftover: context.leg ? LEGS.middle : ["the build with every mechanism off", base, "all off"],
+    leg: LEGS[context.leg] ?? ["a part of the comparison"],
+    amplifier: [`where digits are lost in ${context.function}`, base, "candidate"],
+    "side-fix": [`a rebuild of the ${context.side} with its fix`, "strict", "fixed"],
     fix: ["a rebuild with the fix", base, "fixed"],
     alternative: ["a rebuild with another fix", base, "fixed"],
     instance: [instance, base, context.configuration],

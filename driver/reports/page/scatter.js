@@ -7,13 +7,16 @@ function digitScale(points) {
   let [least, most] = [Infinity, -Infinity];
   for (const { base, changed } of points)
     [least, most] = [Math.min(least, base, changed), Math.max(most, base, changed)];
-  const step = [0.5, 1, 2, 3].find((each) => most - least <= 6 * each) ?? 5;
-  const high = Math.max(1, Math.ceil(most));
-  const low = Math.min(high - 1, step * Math.floor(least / step));
+  const step = [0.1, 0.2, 0.5, 1, 2].find((each) => most - least <= 8 * each) ?? 5;
+  const last = Math.ceil(most / step);
+  const first = Math.min(last - 1, Math.floor(least / step));
+  const [low, high] = [first * step, last * step];
   const place = (digits) =>
     PLOT.inset + ((PLOT.side - 2 * PLOT.inset) * (digits - low)) / (high - low);
-  const ticks = [];
-  for (let digits = low; digits <= high; digits += step) ticks.push(digits);
+  const ticks = Array.from(
+    { length: last - first + 1 },
+    (_, i) => +((first + i) * step).toFixed(1),
+  );
   return { ticks, place };
 }
 
@@ -57,13 +60,16 @@ function dotsOf(points, scale) {
 function scatterPlot(points, titles, pointed) {
   const scale = digitScale(points);
   const dots = dotsOf(points, scale);
-  const size = dots.length > 3000 ? 2.5 : dots.length > 100 ? 4.5 : 10;
+  const single = dots.length > 3000 ? 2.5 : dots.length > 100 ? 4.5 : 8;
+  const sizeOf = (dot) => single * (1 + Math.floor(2 * Math.log10(dot.others + 1)) / 3);
   const ring = svg("circle", { class: "ring" });
-  const paths = [...groupBy(dots, (dot) => dot.record.outcome)].map(([outcome, group]) =>
+  const largestFirst = dots.toSorted((a, b) => b.others - a.others);
+  const alike = groupBy(largestFirst, (dot) => `${dot.record.outcome} ${sizeOf(dot)}`);
+  const paths = [...alike.values()].map((group) =>
     svg("path", {
       class: "dots",
-      "data-tone": outcome,
-      "stroke-width": size,
+      "data-tone": group[0].record.outcome,
+      "stroke-width": sizeOf(group[0]),
       d: group.map(({ x, y }) => `M${x.toFixed(1)} ${y.toFixed(1)}h0`).join(""),
     }),
   );
@@ -92,7 +98,7 @@ function scatterPlot(points, titles, pointed) {
     },
     area,
   );
-  const mark = (dot) => fill(ring, [{ cx: dot?.x, cy: dot?.y, r: dot ? size / 2 + 4 : 0 }]);
+  const mark = (dot) => fill(ring, [{ cx: dot?.x, cy: dot?.y, r: dot ? sizeOf(dot) / 2 + 4 : 0 }]);
   return { element, mark };
 }
 
@@ -137,6 +143,7 @@ function digitsFigure(records, baseName, nameOf, chose) {
   const caption = hint(
     `${counted(points.length, "result")}, measured against the reference. `,
     "The further a dot is below the diagonal, the more digits the candidate lost. ",
+    points.some(({ dot }) => dot.others > 1) && "Larger dots hold more results. ",
     missing > 0 && `Not drawn, for lack of a finite error: ${count(missing)}. `,
     hollow > 0 && `Not drawn, as neither side has a correct digit: ${count(hollow)}. `,
     points.length > 1 &&

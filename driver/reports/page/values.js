@@ -1,17 +1,17 @@
 // An output's values, and which of their digits are right.
 
-/** The digits that tell all values of a type apart. A smaller error is the reference's own. */
-const TYPE_DIGITS = { half: 5, float: 9, double: 17, "long double": 21 };
+const SIGNIFICANT_BITS = { half: 11, float: 24, "long double": 64, quad: 113 };
 
-/** Of one side, against the reference; null without a finite error. */
+/** Of one side, or null without a finite error. The records of BMOA 0.1.0 give only the error. */
 function correctDigits(output, side) {
-  const error = output[`${side}_error`];
-  if (!Number.isFinite(error)) return null;
-  const digits = error === 0 ? Infinity : Math.log10(Math.abs(Number(output.reference)) / error);
-  return Math.max(0, Math.min(digits, TYPE_DIGITS[output.type] ?? TYPE_DIGITS.double));
+  const [digits, error] = [output[`${side}_digits`], output[`${side}_error`]];
+  if (digits !== undefined || !Number.isFinite(error)) return digits ?? null;
+  const most = (SIGNIFICANT_BITS[output.type] ?? 53) * Math.log10(2);
+  if (error === 0) return most;
+  return Math.max(0, Math.min(most, Math.log10(Math.abs(Number(output.reference)) / error)));
 }
 
-const inDigits = (digits) => digits?.toFixed(1) ?? "–";
+const inDigits = (digits) => digits?.toFixed(1).replace("-0.0", "0.0") ?? "–";
 
 /** The first digit of a number that `error` can change; undefined for what is no number. */
 function firstDoubtful(text, error) {

@@ -56,19 +56,33 @@ def check_sides_of_diagonal(browser):
             assert all(sign * (x + y - 360) > -0.2 for x, y in dots), outcome
 
 
+def check_headline(browser, folder):
+    """The page starts with the terminal's three sentences."""
+    labels, texts = browser.each(".lead dt"), browser.each(".lead dd")
+    shown = [browser.text("h1"), *map(": ".join, zip(labels, texts, strict=True))]
+    for line, sentence in zip(shown, report(folder).splitlines()[:3], strict=True):
+        assert line.startswith(sentence[0].upper() + sentence[1:]), (line, sentence)
+
+
 def explain(browser, folder):
     records = read(folder)
     (program,), (culprit,) = about(records, "program"), about(records, "culprit")
     deviating = sum(i / 7 != i * (1 / 7) for i in range(1, 4001))
     open_page(browser, folder)
     compared = program["numerics"]["compared"]
-    assert browser.text("h1").startswith(f"{deviating:,} of {compared:,} outputs differ")
+    assert browser.text(".counts").startswith(f"{deviating:,} of {compared:,} outputs differ")
+    check_headline(browser, folder)
+    assert browser.text(".weight") == browser.text("#culprits .badge").title() == "Noise"
+    worst = program["numerics"]["worst"][0]["id"]
+    assert browser.each(".worst > code")[0] == worst
+    assert culprit["numerics"]["worst"][0]["id"] in browser.each("#culprits dd")[0]
+    assert browser.text("#answer .copyable pre") in report(folder)
     assert browser.text("#answer .legend").startswith(f"{deviating:,} less accurate")
     assert f"first 1,000 of the {deviating:,}" in browser.text("#outputs .notice")
     line = Path(culprit["context"]["path"]).read_text().splitlines()[3]
     assert browser.each(".line.marked mark", "textContent") == [line]
     assert browser.each(".map a", "title") == ["reciprocal acts in share"]
-    assert browser.each(".dots", "dataset.tone") == ["degradation"]
+    assert set(browser.each(".dots", "dataset.tone")) == {"degradation"}
     check_sides_of_diagonal(browser)
     assert "-bmoa-policy=" in browser.text("#fix")
     check_link(browser, "h1 .cite", program)
@@ -82,7 +96,7 @@ def explain(browser, folder):
     culprit["evidence"]["base"] |= {"run": "javascript:alert(1)", "variant": "evidence/../../x"}
     program["context"]["arguments"].append(MARKUP)
     about(records, "output")[0]["numerics"] |= {"id": MARKUP, "ulps": 2**62 + 1}
-    about(records, "output")[0]["numerics"]["reference"] = "1e-89"
+    about(records, "output")[0]["numerics"] |= {"strict_digits": 0, "candidate_digits": 0}
     write("marked up", records)
     open_page(browser, "marked up")
     assert "neither side has a correct digit: 1." in browser.text("figcaption")
@@ -191,12 +205,40 @@ def paper(browser, folder):
 
 def oddities(browser, folder):
     open_page(browser, folder)
-    assert "reading NaN on one side" in browser.text("#answer")
+    check_headline(browser, folder)
+    assert browser.each(".worst")[0].startswith("reading NaN on one side significant")
     assert "vary from run to run: pid" in browser.text("#answer .notice")
     assert "1 within the tolerance" in browser.each("#answer .legend li")
     assert "for lack of a finite error: 1" in browser.text("figcaption")
     assert browser.each("#outputs td:first-child") == ["reading", "tiny", "seventh", "pid"]
     assert "readingNaNononeside" in browser.printed()[0]
+
+
+def failure(browser, folder):
+    open_page(browser, folder)
+    check_headline(browser, folder)
+    assert browser.each("#answer dd pre")[0].startswith("[  FAILED  ] Thirds.Exact")
+    assert "Now failing\nThirds.Exact" in browser.text("#answer")
+    assert browser.text("#culprits .badge") == "changes the exit status"
+    assert "the test passes with these flags" in browser.text("#fix")
+
+
+def released(browser, folder):
+    """The records of 0.1.0 have errors but no digits, and 1 also for a change without a size."""
+    records = read(folder)
+    digits = about(records, "output")[0]["numerics"]["candidate_digits"]
+    for record in records:
+        for key in "worst", "severity", "suggested_tolerance", "strict_digits", "candidate_digits":
+            record["numerics"].pop(key, None)
+        for key in "goal", "failure", "changed_tests", "callers":
+            record["context"].pop(key, None)
+    about(records, "culprit")[0]["numerics"] |= {"largest_relative": 1.0, "relative": 1.0}
+    write("released", records)
+    open_page(browser, "released")
+    check_headline(browser, "released")
+    assert "by a relative 1 at most" in browser.text("#culprits")
+    shown = browser.each("td[data-title='Correct digits, candidate']")[0]
+    assert abs(float(shown) - digits) < 0.06
 
 
 def many_outputs(browser, folder, count=100_000):
@@ -218,7 +260,7 @@ def many_outputs(browser, folder, count=100_000):
     open_page(browser, "many")
     assert browser.text("#outputs [role=status]") == "1–15 of 100,000"
     assert not browser.each(".notice")
-    assert len(browser.each(".dots")) == 2
+    assert len(set(browser.each(".dots", "dataset.tone"))) == 2
     check_sides_of_diagonal(browser)
     ulps = "#outputs td[data-title='ULPs apart']"
     browser.act("#outputs th:nth-child(6) button")
