@@ -5,6 +5,7 @@
 #include "shadow/Shadow.h"
 #include "summary/Summary.h"
 #include "toggles/Toggles.h"
+#include "trace/Trace.h"
 #include "trail/Trail.h"
 #include "variants/Variants.h"
 
@@ -35,6 +36,7 @@ void addPipelineStart(ModulePassManager &Passes, const SharedToggles &State,
   Passes.addPass(StepPass([State](Module &M) { return State->startPipeline(M); }));
   Passes.addPass(StepPass(prepareRemarks));
   Passes.addPass(StepPass(prepareShadows));
+  Passes.addPass(StepPass(traceOperations));
 }
 
 /// Coroutines must be split first, which at -O0 is the case only at the very end.

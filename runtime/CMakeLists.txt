@@ -21,6 +21,7 @@ if(BMOA_SANITIZE_RUNTIME)
 endif()
 
 add_subdirectory(observe)
+add_subdirectory(trace)
 
 # Shadows need a 64-bit address space.
 if(CMAKE_SIZEOF_VOID_P EQUAL 8)

@@ -3,6 +3,7 @@
 
 #include "compare/comparison.h"
 #include "records/record.h"
+#include "support/causes.h"
 
 typedef struct {
   const char *directory;
@@ -50,6 +51,9 @@ bool record_is_static(const json_t *record);
 void audit_invariants(Audit *audit);
 void audit_evidence(Audit *audit);
 void audit_metrics(Audit *audit);
+/* The causes that the culprits' records give a program, and the label of one such culprit. */
+Causes audit_causes(Audit *audit, const json_t *program);
+const char *audit_origin(Audit *audit, const json_t *record);
 void audit_labels(Audit *audit);
 void audit_study(Audit *audit);
 void audit_seals(Audit *audit);

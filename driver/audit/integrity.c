@@ -16,6 +16,7 @@ static const struct {
     {"culprit", " mechanism-local across-compiler "},
     {"leftover", " strict-fp across-compiler "},
     {"leg", " across-compiler "},
+    {"replay", " across-compiler "},
     {"side-fix", " across-compiler "},
     {"fix", " strict-fp across-compiler "},
     {"alternative", " strict-fp across-compiler "},
@@ -45,7 +46,8 @@ static bool has_known_label(const json_t *record) {
   const char *label = json_get_text(record, "mechanism");
   if (record_is_about(record, "repeats"))
     return is_among(label, " none nondeterminism ");
-  return mechanism_named(label) || is_among(label, " none mixed ambiguous unknown ");
+  return mechanism_named(label) || cause_named(label) ||
+         is_among(label, " none mixed ambiguous unknown ");
 }
 
 static bool cites_its_runs(const Audit *audit, const json_t *record) {

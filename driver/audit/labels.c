@@ -41,8 +41,9 @@ static const char *label_of_program(Audit *audit, const json_t *record, PairResu
   g_autoptr(json_t) supported = mechanisms_to_json(attribution_supported(pairs));
   audit_expect(audit, record, "context.mechanisms", record_context(record, "mechanisms"),
                supported);
-  return attribution_label(attribution_causes(pairs),
-                           json_is_true(record_context(record, "removable")));
+  return causes_label(audit_causes(audit, record),
+                      attribution_label(attribution_causes(pairs),
+                                        json_is_true(record_context(record, "removable"))));
 }
 
 static const json_t *ablation_in(const json_t *group) {
@@ -57,6 +58,8 @@ static const char *label_of(Audit *audit, const json_t *record, const json_t *gr
     return label_of_pair(audit, record, pair_results_of(group));
   if (record_is_about(record, "program") || record_is_about(record, "finer"))
     return label_of_program(audit, record, pair_results_of(group));
+  if (record_is_about(record, "culprit") && record_context(record, "divergence"))
+    return audit_origin(audit, record);
   if (record_is_about(record, "culprit"))
     return attribution_culprit_label(pair_results_of(group),
                                      mechanisms_from_json(record_context(record, "mechanisms")),
@@ -101,7 +104,7 @@ void audit_labels(Audit *audit) {
     audit_expect_text(audit, record, "mechanism", json_object_get(record, "mechanism"),
                       record_deviates(record) ? label : "none");
     bool is_remedy = record_is_about(record, "fix") || record_is_about(record, "alternative") ||
-                     record_is_about(record, "side-fix");
+                     record_is_about(record, "side-fix") || record_is_about(record, "replay");
     if (is_remedy ? record_deviates(record)
                   : record_is_about(record, "culprit") && !record_deviates(record))
       audit_problem(audit, record, "conservative support: its pair does not bear it out");

@@ -43,6 +43,16 @@ static void add_suspects(json_t *context, const Contrast *contrast, const Suspec
     json_object_set_new(context, "not_localized", json_text(suspects->unmixable));
 }
 
+static void add_divergence(json_t *context, const Contrast *middle, const Divergence *divergence) {
+  json_object_set_new(context, "causes", causes_to_json(divergence->causes));
+  if (divergence->unexplained)
+    json_object_set_new(context, "unexplained", json_text(divergence->unexplained));
+  FOR_EACH (const Origin, origin, divergence->origins)
+    add_name(json_object_get(context, "files"),
+             contrast_short_path(
+                 middle, site_at(divergence->sites, diagnosis_site(&origin->diagnosis))->source));
+}
+
 static void add_findings(json_t *context, const Legs *legs) {
   FOR_EACH (const Leg, leg, legs->outer) {
     const Culprits *culprits = leg->attribution->culprits;
@@ -55,6 +65,8 @@ static void add_findings(json_t *context, const Legs *legs) {
           json_object_get(context, "undecided"),
           json_text(((const Function *)culprits->undecided->pdata[i])->facts->name));
   }
+  if (legs->divergence)
+    add_divergence(context, &legs->middle, legs->divergence);
   if (legs->middle_suspects)
     add_suspects(context, &legs->middle, legs->middle_suspects);
   if (legs->alike)
@@ -139,7 +151,8 @@ json_t *claim_program(Ledger *ledger, const Baseline *baseline, const ExplainOpt
   BmoaMechanisms causes = legs ? attribution_causes(legs->pairs) : 0;
   Claim claim = {contrast->sides[BASELINE]->name,
                  "program",
-                 attribution_label(causes, is_removable(legs)),
+                 causes_label(legs && legs->divergence ? legs->divergence->causes : 0,
+                              attribution_label(causes, is_removable(legs))),
                  contrast->runs[BASELINE],
                  contrast->runs[CANDIDATE],
                  true};

@@ -62,7 +62,7 @@ bool claim_legs(Ledger *ledger, const Legs *legs, GError **error) {
       return false;
   }
   Trial *const *middle = legs->middle.runs;
-  if (legs->middle_differs &&
+  if (legs->middle_differs && !divergence_is_explained(legs->divergence) &&
       !claim_leg(ledger, legs, SIDE_COUNT, "leftover", "middle", middle, error))
     return false;
   /* A single leg is the program's own comparison. */

@@ -57,6 +57,11 @@ static bool analyse(Round *round, Engine *engine, Engine *other, const ExplainOp
     if (!round->legs)
       return false;
   }
+  /* No result of undefined behaviour is more accurate than another. */
+  if (round->legs && round->legs->divergence && round->legs->divergence->is_undefined) {
+    g_clear_pointer(&round->references, references_free);
+    round->references = references_new();
+  }
   if (!round->references)
     round->references = baseline_references(round->baseline, options, error);
   ledger_use_references(round->ledger, round->references);
@@ -127,7 +132,7 @@ static Explanation *write_down(const Round *round, const ExplainOptions *options
       explanation->program &&
       (!legs ||
        (claim_pairs(ledger, legs, error) && claim_culprits(ledger, legs, options->depth, error) &&
-        claim_legs(ledger, legs, error) &&
+        claim_divergence(ledger, legs, error) && claim_legs(ledger, legs, error) &&
         claim_remedies(ledger, baseline, options, legs, &explanation->policy, error)));
   return written ? g_steal_pointer(&explanation) : NULL;
 }

@@ -122,17 +122,22 @@ static void drop_what_is_alike(Legs *legs) {
   }
 }
 
-/* Mixing the strict sides' objects needs no plugin. */
-static bool find_middle_files(const Work *work, GError **error) {
+static bool can_be_mixed(const Contrast *middle) {
+  g_autofree char *processor = side_processor(middle->sides[BASELINE]);
+  g_autofree char *other_processor = side_processor(middle->sides[CANDIDATE]);
+  return g_str_equal(processor, other_processor) && contrast_has_same_units(middle) &&
+         !have_same_objects(middle);
+}
+
+/* Where a trace finds nothing, mixing the strict sides' objects may still name a file. */
+static bool explain_middle(const Work *work, GError **error) {
   Legs *legs = work->legs;
-  const Side *const *sides = legs->middle.sides;
-  g_autofree char *processor = side_processor(sides[BASELINE]);
-  g_autofree char *other_processor = side_processor(sides[CANDIDATE]);
-  if (!g_str_equal(processor, other_processor) || !contrast_has_same_units(&legs->middle) ||
-      have_same_objects(&legs->middle))
-    return true;
   double budget = budget_left(work);
   gint64 deadline = budget > 0 ? g_get_monotonic_time() + (gint64)(budget * G_USEC_PER_SEC) : 0;
+  legs->divergence = divergence_find(&legs->middle, deadline, error);
+  if (!legs->divergence || legs->divergence->origins->len || legs->divergence->is_undefined ||
+      !can_be_mixed(&legs->middle))
+    return legs->divergence != NULL;
   legs->middle_suspects = suspects_find(&legs->middle, deadline, error);
   if (!legs->middle_suspects || work->options->depth == DEPTH_MECHANISM)
     return legs->middle_suspects != NULL;
@@ -153,7 +158,10 @@ Legs *legs_explain(const Contrast *whole, const ExplainOptions *options, GError 
   if (!go_through_strict(legs, error))
     return NULL;
   Work work = {legs, options, g_get_monotonic_time()};
-  if ((legs->middle_differs && !find_middle_files(&work, error)) ||
+  if (legs->middle_differs && !explain_middle(&work, error))
+    return NULL;
+  /* Any rebuild may leave other bytes in memory that is never set. */
+  if (!(legs->divergence && legs->divergence->reads_unset_memory) &&
       !explain_outer_legs(&work, error))
     return NULL;
   drop_what_is_alike(legs);
@@ -168,6 +176,7 @@ Legs *legs_explain(const Contrast *whole, const ExplainOptions *options, GError 
 
 void legs_free(Legs *legs) {
   g_array_unref(legs->outer);
+  divergence_free(legs->divergence);
   g_clear_pointer(&legs->middle_files, g_array_unref);
   g_clear_pointer(&legs->middle_suspects, suspects_free);
   for (SideIndex index = 0; index < SIDE_COUNT; index++) {

@@ -5,6 +5,7 @@
  * Switches explain the outer legs. Against the strict build, there is only the last. */
 #pragma once
 
+#include "divergence/divergence.h"
 #include "explain/attribute.h"
 
 /* An outer leg whose ends differ. */
@@ -26,6 +27,7 @@ typedef struct {
 
   Contrast middle;
   bool middle_differs;
+  Divergence *divergence;    /* if it does; otherwise NULL */
   Suspects *middle_suspects; /* or NULL */
   GArray *middle_files;      /* of FileCulprit, or NULL */
 

@@ -4,12 +4,16 @@
 
 enum { MAX_SOURCE_LINES = 2000, MAX_LINE_BYTES = 400 };
 
-bool source_is_of_library(const Contrast *contrast, const Function *function) {
-  const char *file = function->facts->place.file;
-  g_autofree char *beside = g_path_get_dirname(contrast_source(contrast, function->unit));
+bool source_path_is_of_library(const Contrast *contrast, const char *file, const char *source) {
+  g_autofree char *beside = g_path_get_dirname(source);
   g_autofree char *above = g_path_get_dirname(beside);
   return contrast_short_path(contrast, file) == file && !path_is_near(file, beside) &&
          !path_is_near(file, above);
+}
+
+bool source_is_of_library(const Contrast *contrast, const Function *function) {
+  return source_path_is_of_library(contrast, function->facts->place.file,
+                                   contrast_source(contrast, function->unit));
 }
 
 static void widen(const FunctionFacts *facts, const char *file, int *first, int *last) {
@@ -23,15 +27,11 @@ static void widen(const FunctionFacts *facts, const char *file, int *first, int 
   }
 }
 
-json_t *source_text(const Function *function, const char *file) {
+json_t *source_lines(const char *file, int first, int last) {
   json_t *source = json_array();
   g_autofree char *text = NULL;
   if (!g_file_get_contents(file, &text, NULL, NULL))
     return source;
-  int first = G_MAXINT;
-  int last = 0;
-  widen(function->facts, file, &first, &last);
-  widen(function->relaxed_facts, file, &first, &last);
   const char *line = text;
   for (int number = 1; *line && number <= last && json_array_size(source) < MAX_SOURCE_LINES;
        number++) {
@@ -43,6 +43,14 @@ json_t *source_text(const Function *function, const char *file) {
     line += length + (line[length] != '\0');
   }
   return source;
+}
+
+json_t *source_text(const Function *function, const char *file) {
+  int first = G_MAXINT;
+  int last = 0;
+  widen(function->facts, file, &first, &last);
+  widen(function->relaxed_facts, file, &first, &last);
+  return source_lines(file, first, last);
 }
 
 /* The symbols of the library's functions from which `function` can be reached. */

@@ -4,6 +4,7 @@
 #include "reports/sarif_log.h"
 #include "reports/summary.h"
 #include "reports/terminal.h"
+#include "support/causes.h"
 #include "support/files.h"
 #include "support/mechanisms.h"
 
@@ -36,8 +37,10 @@ static SarifResult result_of_label(const char *label, const json_t *record) {
   Rule rule = rule_among(label_rules, G_N_ELEMENTS(label_rules), label);
   FOR_EACH_MECHANISM (mechanism, mechanism_named(label))
     rule = (Rule){mechanism_table[mechanism].name, mechanism_table[mechanism].meaning};
+  const CauseInfo *cause = &cause_table[cause_named(label)];
+  rule = cause_named(label) ? (Rule){cause->name, cause->meaning} : rule;
   const char *outcome = json_get_text(record, "outcome");
-  bool harms = strcmp(outcome, "degradation") == 0 ||
+  bool harms = cause->sanitizer || strcmp(outcome, "degradation") == 0 ||
                json_is_object(record_numerics(record, "first_mismatch"));
   const char *level = strcmp(outcome, "unknown") == 0 ? "warning" : "note";
   return (SarifResult){.family = "explain",
@@ -67,7 +70,7 @@ static char *effect_in_words(const json_t *record, const char *cause, const char
 
 static char *cause_in_words(const json_t *record) {
   const char *label = json_get_text(record, "mechanism");
-  if (mechanism_named(label))
+  if (mechanism_named(label) || cause_named(label))
     return g_strdup(label);
   g_autofree char *names = list_in_words(record_context(record, "mechanisms"), NULL, SHOWN_NAMES);
   if (!*names)

@@ -67,9 +67,10 @@ static json_t *culprits_of(const json_t *records) {
   json_t *culprits = json_array();
   for (size_t i = 0; i < json_array_size(found); i++) {
     const json_t *record = json_array_get(found, i);
-    json_t *culprit = pick(json_object(), context_of(record), "function", "file", "lines",
-                           "lines_searched", "side", "holds_inlined", "lines_elsewhere",
-                           "mechanisms", "symbol", "instantiated_from", "callers", NULL);
+    json_t *culprit =
+        pick(json_object(), context_of(record), "function", "file", "lines", "lines_searched",
+             "side", "holds_inlined", "lines_elsewhere", "mechanisms", "symbol",
+             "instantiated_from", "callers", "divergence", NULL);
     pick(culprit, record_evidence(record, "corroborating"), "passes", "rewrites", NULL);
     pick(culprit, record, "outcome", "mechanism", NULL);
     pick(culprit, json_object_get(record, "numerics"), "deviating", "largest_relative", "severity",

@@ -67,7 +67,7 @@ static void print_mechanisms(FILE *stream, const json_t *summary) {
     }
   }
   g_autofree char *files = list_in_words(json_object_get(summary, "files"), NULL, SHOWN_NAMES);
-  if (json_object_size(role_of) == 0)
+  if (!terminal_causes(stream, summary) && json_object_size(role_of) == 0)
     print_note(stream, "cause",
                strcmp(shown_text(summary, "mechanism"), "ambiguous") == 0
                    ? "ambiguous (several mechanisms act, but no single one makes a difference)"
@@ -200,7 +200,10 @@ void terminal_notes(FILE *stream, const json_t *summary, const json_t *program) 
   if (*generators && json_is_true(json_object_get(summary, "deviates")))
     note(stream, "what the build generates was compared too: %s; generate it again after a fix",
          generators);
-  if (json_is_true(json_object_get(summary, "leftover")))
+  if (json_get_text(summary, "unexplained"))
+    note(stream, "the strict builds' difference is not fully accounted for: %.300s",
+         json_get_text(summary, "unexplained"));
+  else if (json_is_true(json_object_get(summary, "leftover")))
     note(stream, "a difference of unknown cause remains with every mechanism off");
   if (record_context(program, "not_localized"))
     note(stream, "not narrowed to a file: the two sides' objects could not be mixed");

@@ -10,6 +10,11 @@ void terminal_report(FILE *stream, const json_t *records, const char *directory)
 void terminal_outputs(FILE *stream, const json_t *summary, const char *against);
 void terminal_culprits(FILE *stream, const json_t *records, const json_t *summary);
 
+/* What a culprit with a `divergence` has below its source line. */
+void terminal_divergence(FILE *stream, const json_t *record);
+/* A line for each cause that is no mechanism. Returns whether there was one. */
+bool terminal_causes(FILE *stream, const json_t *summary);
+
 /* The caveats, one on each line. `program` is the record on the whole program. */
 void terminal_notes(FILE *stream, const json_t *summary, const json_t *program);
 

@@ -2,6 +2,7 @@
 #include "reports/headline.h"
 #include "reports/summary.h"
 #include "reports/terminal.h"
+#include "support/causes.h"
 
 /* What one screen has room for. With more culprits than `DETAILED`, each gets one line. */
 enum {
@@ -21,7 +22,9 @@ static bool is_noise(const json_t *holder) {
 /* Within the noise, better or worse is a toss of a coin. */
 static void print_verdict(FILE *stream, const json_t *culprit, bool fails_test) {
   const char *outcome = shown_text(culprit, "outcome");
-  if (fails_test)
+  if (cause_table[cause_named(json_get_text(culprit, "mechanism"))].sanitizer)
+    styled(stream, STYLE_BAD, "undefined behaviour: ");
+  else if (fails_test)
     styled(stream, STYLE_BAD, "changes the exit status: ");
   else if (is_noise(culprit))
     styled(stream, STYLE_PLAIN, "noise: ");
@@ -46,6 +49,8 @@ static void print_heading(FILE *stream, const json_t *culprit, const json_t *sum
       !g_str_equal(outcome, "neutral") && !g_str_equal(outcome, "unknown"))
     styled(stream, STYLE_PLAIN, " (the %s accurate)",
            g_str_equal(outcome, "degradation") ? "more" : "less");
+  if (json_is_false(json_object_get(json_object_get(culprit, "divergence"), "confirmed")))
+    styled(stream, STYLE_PLAIN, " (unconfirmed)");
   if (line && json_is_false(json_object_get(culprit, "lines_searched")))
     styled(stream, STYLE_FAINT, " (rewritten lines, not searched)");
   const json_t *size = fails_test ? NULL : json_object_get(culprit, "size");
@@ -98,6 +103,8 @@ static void print_details(FILE *stream, const json_t *record) {
   }
   if (count > SHOWN_LINES)
     styled(stream, STYLE_PLAIN, "      | and %zu more lines\n", count - SHOWN_LINES);
+  if (record_context(record, "divergence"))
+    terminal_divergence(stream, record);
 }
 
 static void print_callers(FILE *stream, const json_t *culprit) {

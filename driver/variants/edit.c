@@ -152,6 +152,18 @@ const Object *edit_shadow(const Workpiece *piece, const char *kind, bool runs_he
   return compile_with(piece, strict, flags, NULL, error);
 }
 
+const Object *edit_trace(const Workpiece *piece, const char *math_policy, GError **error) {
+  const Object *strict = edit_strict(piece, error);
+  if (!strict)
+    return NULL;
+  g_autoptr(GStrvBuilder) flags = g_strv_builder_new();
+  flags_add_strict(piece->unit->compiler, flags);
+  add_option(piece, "trace", OBJECT_FOLDER "/" TRACE_SITES, flags);
+  if (math_policy)
+    add_option(piece, "trace-only-math", "true", flags);
+  return compile_with(piece, strict, flags, math_policy ? math_policy : POLICY_ALL_OFF, error);
+}
+
 static void *load_facts(void *path, GError **error) {
   return facts_read(path, error);
 }

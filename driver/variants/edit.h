@@ -45,6 +45,11 @@ const Object *edit_strict(const Workpiece *piece, GError **error);
 /* The strict unit with shadows of `kind`, which may use this processor's AVX2 if it `runs_here`. */
 const Object *edit_shadow(const Workpiece *piece, const char *kind, bool runs_here, GError **error);
 
+/* The strict unit with a trace, whose sites are listed in this file beside the object. With
+ * `math_policy` in place of strict's, only math calls are traced, and they may still be folded. */
+#define TRACE_SITES "sites.json"
+const Object *edit_trace(const Workpiece *piece, const char *math_policy, GError **error);
+
 /* What the plugin saw in the strict unit, or in the candidate without the front end's `off`. The
  * store owns the results. */
 const Facts *edit_strict_facts(const Workpiece *piece, GError **error);

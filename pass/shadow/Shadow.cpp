@@ -1,17 +1,13 @@
 #include "shadow/Shadow.h"
 
 #include "Pipeline.h"
+#include "Prepare.h"
 #include "Provenance.h"
 #include "shadow/Instrumenter.h"
 
-#include "llvm/Analysis/AssumptionCache.h"
-#include "llvm/Analysis/TargetTransformInfo.h"
-#include "llvm/IR/Dominators.h"
 #include "llvm/IR/InstIterator.h"
-#include "llvm/IR/PassInstrumentation.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/TargetParser/Triple.h"
-#include "llvm/Transforms/Scalar/SROA.h"
 #include "llvm/Transforms/Utils/Local.h"
 
 using namespace llvm;
@@ -44,22 +40,6 @@ bool begin(Module &M, StringRef Step) {
   return false;
 }
 
-/// An ifunc's resolver runs before the runtime is ready.
-bool canInstrument(const Function &F) {
-  return !F.isDeclaration() && !F.hasFnAttribute(Attribute::Naked) &&
-         none_of(F.users(), IsaPred<GlobalIFunc>);
-}
-
-/// Keeps the variables of unoptimized code out of shadow memory, and turns its unions into casts.
-void promoteLocals(Function &F) {
-  FunctionAnalysisManager Analyses;
-  Analyses.registerPass([] { return AssumptionAnalysis(); });
-  Analyses.registerPass([] { return DominatorTreeAnalysis(); });
-  Analyses.registerPass([] { return PassInstrumentationAnalysis(); });
-  Analyses.registerPass([] { return TargetIRAnalysis(); });
-  SROAPass(SROAOptions::PreserveCFG).run(F, Analyses);
-}
-
 /// Unlike -march, this selects no other source code. But it would change how long vectors are
 /// passed.
 void addFeatures(Function &F) {
@@ -80,20 +60,6 @@ void splitPrologue(Function &F) {
   for (Instruction &I : make_early_inc_range(*Body))
     if (isa<AllocaInst>(I) && isa<Constant>(I.getOperand(0)))
       I.moveBefore(Entry, Entry.getTerminator()->getIterator());
-}
-
-/// Gives the result of each invoke a block of its own.
-void splitInvokeEdges(Function &F) {
-  for (BasicBlock &Block : F) {
-    auto *Invoke = dyn_cast<InvokeInst>(Block.getTerminator());
-    BasicBlock *Next = Invoke ? Invoke->getNormalDest() : nullptr;
-    if (!Next || (Next->getSinglePredecessor() && Next->phis().empty()))
-      continue;
-    BasicBlock *Between = BasicBlock::Create(F.getContext(), "", &F, Next);
-    BranchInst::Create(Next, Between)->setDebugLoc(Invoke->getDebugLoc());
-    Next->replacePhiUsesWith(&Block, Between);
-    Invoke->setNormalDest(Between);
-  }
 }
 
 } // namespace

@@ -2,6 +2,7 @@
  * descriptor stays open and malloc is never called: the program finds both as it would alone. */
 #include "observe/log.h"
 
+#include "abi/rank.h"
 #include "observe/shadow_hooks.h"
 
 #include <errno.h>
@@ -162,24 +163,13 @@ static void in_forked_child(void) {
   pthread_mutex_unlock(&file.lock);
 }
 
-static int find_rank(void) {
-  static const char *const names[] = {"OMPI_COMM_WORLD_RANK", "PMI_RANK", "PMIX_RANK",
-                                      "SLURM_PROCID"};
-  for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
-    const char *rank = getenv(names[i]);
-    if (rank)
-      return (int)strtol(rank, NULL, 10);
-  }
-  return -1;
-}
-
 static void describe_process(BmoaValuesHeader *identity, char *const *argv) {
   struct timespec now;
   syscall(SYS_clock_gettime, CLOCK_REALTIME, &now); /* not the date that the program sees */
   *identity = (BmoaValuesHeader){.magic = BMOA_VALUES_MAGIC,
                                  .version = BMOA_VALUES_VERSION,
                                  .started = (uint64_t)now.tv_sec * 1000000000 + now.tv_nsec,
-                                 .rank = find_rank(),
+                                 .rank = bmoa_find_rank(),
                                  .shadowed = bmoa_is_shadowed()};
   for (size_t i = 0; argv && argv[i]; i++) {
     size_t length = strlen(identity->command);

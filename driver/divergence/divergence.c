@@ -1,0 +1,182 @@
+#include "divergence/divergence.h"
+
+#include "divergence/replay.h"
+#include "support/progress.h"
+
+/* As a float it is about 12, and as a double about 2e6. */
+enum { OTHER_FILL = 0x41 };
+
+static bool is_known(const Divergence *divergence, const Diagnosis *diagnosis) {
+  FOR_EACH (const Origin, origin, divergence->origins)
+    if (sign_table[origin->diagnosis.sign].cause == sign_table[diagnosis->sign].cause &&
+        diagnosis_site(&origin->diagnosis) == diagnosis_site(diagnosis))
+      return true;
+  return false;
+}
+
+static void note_unexplained(Divergence *divergence, const char *reason) {
+  if (!divergence->unexplained)
+    divergence->unexplained = g_strdup(reason);
+}
+
+static void add_origin(Divergence *divergence, const TracedPair *pair, const Entry *entry,
+                       const Diagnosis *diagnosis, Trial *const *proof) {
+  Origin origin = {.first = entry->replay->first, .diagnosis = *diagnosis};
+  bool is_of_both = pair->fills[BASELINE] == pair->fills[CANDIDATE];
+  for (SideIndex side = 0; side < SIDE_COUNT; side++) {
+    origin.fills[side] = pair->fills[side];
+    origin.runs[side] =
+        trial_ref(entry->runs[side] && is_of_both ? entry->runs[side] : pair->contrast->runs[side]);
+    origin.proof[side] = proof ? trial_ref(proof[side]) : NULL;
+  }
+  g_array_append_val(divergence->origins, origin);
+  Cause cause = sign_table[diagnosis->sign].cause;
+  divergence->causes |= 1U << cause;
+  divergence->is_undefined |= cause_table[cause].sanitizer != NULL;
+  divergence->reads_unset_memory |= cause == CAUSE_UNINITIALIZED_VALUE;
+}
+
+/* The outputs of `surveys` differ. */
+static bool find_origins(Divergence *divergence, const TracedPair *pair, const Traces *surveys,
+                         GError **error) {
+  g_autoptr(Replays) replays = replays_find(pair, surveys, error);
+  if (!replays)
+    return false;
+  if (!replays->agreeing)
+    note_unexplained(divergence, replays->obstacle);
+  /* Unlike a survey, the side's own run is small enough to keep as evidence. */
+  Trial *surveyed = surveys->of[pair->donor]->trial;
+  Trial *own = pair->contrast->runs[pair->donor];
+  Trial *proof[SIDE_COUNT];
+  proof[pair->donor] = runs_differ(pair, own, surveyed) ? surveyed : own;
+  proof[other_side(pair->donor)] = replays->agreeing;
+  FOR_EACH (const Entry, entry, replays->entries) {
+    Diagnosis diagnosis;
+    if (!diagnose(pair, entry->earlier, &entry->replay->first, &diagnosis, error))
+      return false;
+    if ((entry->is_needed || diagnosis.sign) && !is_known(divergence, &diagnosis))
+      add_origin(divergence, pair, entry, &diagnosis, replays->agreeing ? proof : NULL);
+  }
+  return true;
+}
+
+/* A traced build sets its memory. If that changes a side's outputs, they may depend on undefined
+ * behaviour: then they change again with another fill. */
+static bool find_undefined(Divergence *divergence, const TracedPair *sides, SideIndex side,
+                           GError **error) {
+  TracedPair pair = *sides;
+  pair.builds[BASELINE] = pair.builds[CANDIDATE] = sides->builds[side];
+  pair.fills[CANDIDATE] = OTHER_FILL;
+  pair.donor = BASELINE;
+  g_autoptr(Order) order = order_survey(&pair, NULL);
+  g_auto(Traces) surveys = {0};
+  if (!order_run_both(order, &surveys, error))
+    return false;
+  const Trial *zeroed = surveys.of[BASELINE]->trial;
+  if (zeroed->status.end == RUN_TIMED_OUT ||
+      !runs_differ(&pair, zeroed, surveys.of[CANDIDATE]->trial))
+    return true;
+  divergence->is_undefined = true;
+  guint known = divergence->origins->len;
+  if (!find_origins(divergence, &pair, &surveys, error))
+    return false;
+  if (divergence->origins->len == known) {
+    divergence->reads_unset_memory = true;
+    g_free(divergence->unexplained);
+    divergence->unexplained =
+        g_strdup("the outputs depend on memory that was never set, though no floating-point "
+                 "operation shows where; -fsanitize=memory does");
+  }
+  return true;
+}
+
+static char *why_unfaithful(const Traced *traced, SideIndex side) {
+  const char *compiler = strrchr(traced->side->pieces->unit->compiler->path, '/') + 1;
+  return traced->stand_in
+             ? g_strdup_printf("%s cannot be traced, and the compiler that stands in for it does "
+                               "not give the %s's strict outputs",
+                               compiler, side_names[side])
+             : g_strdup_printf("tracing changes the %s's strict outputs", side_names[side]);
+}
+
+static bool compare_sides(Divergence *divergence, TracedPair *pair, GError **error) {
+  progress_step("tracing both strict builds");
+  g_autoptr(Order) order = order_survey(pair, NULL);
+  g_auto(Traces) surveys = {0};
+  if (!order_run_both(order, &surveys, error))
+    return false;
+  for (SideIndex side = 0; side < SIDE_COUNT && !divergence->is_undefined; side++) {
+    if (!runs_differ(pair, pair->contrast->runs[side], surveys.of[side]->trial))
+      continue;
+    if (!find_undefined(divergence, pair, side, error))
+      return false;
+    if (!divergence->is_undefined) {
+      divergence->unexplained = why_unfaithful(pair->builds[side], side);
+      return true;
+    }
+  }
+  /* With fewer threads, a side is likelier to repeat itself. */
+  pair->donor = surveys.of[CANDIDATE]->streams->len < surveys.of[BASELINE]->streams->len ? CANDIDATE
+                                                                                         : BASELINE;
+  return !runs_differ(pair, surveys.of[BASELINE]->trial, surveys.of[CANDIDATE]->trial) ||
+         find_origins(divergence, pair, &surveys, error);
+}
+
+static bool trace_sides(Divergence *divergence, const Contrast *strict, gint64 deadline,
+                        GError **error) {
+  progress_step("building both sides with a trace");
+  g_autoptr(Traced) changed = traced_build(strict->sides[CANDIDATE], strict->runs[CANDIDATE], NULL,
+                                           divergence->sites, error);
+  g_autoptr(Traced) base = changed ? traced_build(strict->sides[BASELINE], strict->runs[BASELINE],
+                                                  NULL, divergence->sites, error)
+                                   : NULL;
+  if (!base)
+    return false;
+  sites_settle(divergence->sites);
+  divergence->by_stand_in = base->stand_in || changed->stand_in;
+  TracedPair pair = {.sites = divergence->sites,
+                     .builds = {[BASELINE] = base, [CANDIDATE] = changed},
+                     .contrast = strict,
+                     .deadline = deadline};
+  return compare_sides(divergence, &pair, error);
+}
+
+static void origin_clear(gpointer data) {
+  Origin *origin = data;
+  for (SideIndex side = 0; side < SIDE_COUNT; side++) {
+    trial_unref(origin->runs[side]);
+    g_clear_pointer(&origin->proof[side], trial_unref);
+  }
+}
+
+Divergence *divergence_find(const Contrast *strict, gint64 deadline, GError **error) {
+  g_autoptr(Divergence) divergence = g_new0(Divergence, 1);
+  divergence->sites = sites_new();
+  divergence->origins = g_array_new(FALSE, FALSE, sizeof(Origin));
+  g_array_set_clear_func(divergence->origins, origin_clear);
+  g_autoptr(GError) failure = NULL;
+  if (!trace_sides(divergence, strict, deadline, &failure)) {
+    if (error_is(failure, ERROR_DISK_FULL)) {
+      g_propagate_error(error, g_steal_pointer(&failure));
+      return NULL;
+    }
+    g_prefix_error(&failure, "the sides could not be traced: ");
+    note_unexplained(divergence, failure->message);
+  }
+  if (!divergence->origins->len)
+    note_unexplained(divergence, "no single operation matters to the outputs");
+  return g_steal_pointer(&divergence);
+}
+
+bool divergence_is_explained(const Divergence *divergence) {
+  return !divergence->unexplained && !(divergence->causes & (1U << CAUSE_UNKNOWN));
+}
+
+void divergence_free(Divergence *divergence) {
+  if (!divergence)
+    return;
+  g_array_unref(divergence->sites);
+  g_array_unref(divergence->origins);
+  g_free(divergence->unexplained);
+  g_free(divergence);
+}

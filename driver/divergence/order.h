@@ -1,0 +1,73 @@
+/* Two traced runs that are compared, and the orders that steer them. */
+#pragma once
+
+#include "divergence/trace.h"
+#include "divergence/traced.h"
+#include "switches/contrast.h"
+
+/* They may be of one build, with another fill. */
+typedef struct {
+  const Sites *sites;
+  const Traced *builds[SIDE_COUNT];
+  guint8 fills[SIDE_COUNT];
+  SideIndex donor; /* its results are replayed into the other */
+  const Contrast *contrast;
+  gint64 deadline; /* or 0 */
+} TracedPair;
+
+static inline SideIndex other_side(SideIndex side) {
+  return side == BASELINE ? CANDIDATE : BASELINE;
+}
+static inline bool runs_differ(const TracedPair *pair, const Trial *base, const Trial *changed) {
+  return contrast_effect(pair->contrast, base, changed) > 0;
+}
+
+/* One execution of a site whose results differ. */
+typedef struct {
+  unsigned site;
+  BmoaStream stream;
+  guint64 execution;
+  BmoaDetail details[SIDE_COUNT];
+  bool same_operands;
+} TraceMismatch;
+
+/* The donor's results at a site, from about its first mismatch on. */
+typedef struct {
+  TraceMismatch first;
+  BmoaSpan tape;
+  bool is_whole;    /* the tape had room up to the last execution */
+  Trial *recording; /* NULL until it has been made */
+} Replay;
+
+typedef struct {
+  const TracedPair *pair;
+  BmoaTraceOrder head;
+  BmoaSiteOrder *sites;
+  BmoaAddress watched[SIDE_COUNT];
+  const GPtrArray *replays; /* of Replay, or NULL; borrowed */
+  unsigned repeat;
+} Order;
+
+/* It asks for nothing but the replays. */
+Order *order_new(const TracedPair *pair, const GPtrArray *replays);
+/* The same with checkpoints all through the run, as many as the number of sites leaves room for. */
+Order *order_survey(const TracedPair *pair, const GPtrArray *replays);
+/* It also keeps the detail of the mismatch's execution, and sets the mark there. */
+Order *order_marking(const TracedPair *pair, const GPtrArray *replays,
+                     const TraceMismatch *mismatch);
+void order_free(Order *order);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Order, order_free)
+
+/* A stride of 0 asks for the details of every execution. */
+void order_window(Order *order, unsigned site, BmoaStream stream, BmoaSpan span, guint64 stride);
+
+Trace *order_run(const Order *order, SideIndex side, GError **error);
+/* For when only the outputs count. */
+Trial *order_try(const Order *order, SideIndex side, GError **error);
+
+typedef struct {
+  Trace *of[SIDE_COUNT];
+} Traces;
+void traces_clear(Traces *traces);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Traces, traces_clear)
+bool order_run_both(const Order *order, Traces *traces, GError **error);

@@ -1,0 +1,271 @@
+#include "divergence/replay.h"
+
+#include "divergence/first.h"
+#include "support/progress.h"
+
+enum { MAX_ROUNDS = 16, MAX_REPLAYS = 32, MAX_TAPE_BYTES = 16 << 20 };
+
+typedef struct {
+  const TracedPair *pair;
+  const Traces *plain;
+  Replays *result;
+  guint64 *limits; /* for each site */
+  bool knows_noise;
+  Trace *survey; /* the receiver's, with the replays so far; NULL while there are none */
+} Search;
+
+static SideIndex receiver_of(const Search *search) {
+  return other_side(search->pair->donor);
+}
+
+static Traces latest_surveys(const Search *search) {
+  Traces surveys = *search->plain;
+  if (search->survey)
+    surveys.of[receiver_of(search)] = search->survey;
+  return surveys;
+}
+
+/* `nearer` has more of the donor's results than `farther`. */
+static bool differ(const Search *search, const Trial *nearer, const Trial *farther) {
+  return search->pair->donor == BASELINE ? runs_differ(search->pair, nearer, farther)
+                                         : runs_differ(search->pair, farther, nearer);
+}
+
+static Trial *try_replays(const Search *search, const GPtrArray *replays, GError **error) {
+  if (!replays->len)
+    return trial_ref(search->plain->of[receiver_of(search)]->trial);
+  g_autoptr(Order) order = order_new(search->pair, replays);
+  return order_try(order, receiver_of(search), error);
+}
+
+static bool learn_noise(Search *search, GError **error) {
+  SideIndex donor = search->pair->donor;
+  g_autoptr(Order) order = order_survey(search->pair, NULL);
+  order->repeat = 1;
+  g_autoptr(Trace) again = order_run(order, donor, error);
+  if (again)
+    limit_to_repeatable(search->pair->sites, &(Traces){{search->plain->of[donor], again}},
+                        search->limits);
+  search->knows_noise = true;
+  return again != NULL;
+}
+
+/* What a side does not even repeat, such as a timing, is passed over without a replay. */
+static GArray *next_mismatches(Search *search, GError **error) {
+  Traces surveys = latest_surveys(search);
+  for (;;) {
+    g_autoptr(GArray) found =
+        first_mismatches(search->pair, search->result->replays, &surveys, search->limits, error);
+    const TraceMismatch *first = array_start(found);
+    if (!first || search->knows_noise || mismatch_is_self_evident(search->pair->sites, first))
+      return g_steal_pointer(&found);
+    if (!learn_noise(search, error))
+      return NULL;
+    if (first->execution <= search->limits[first->site])
+      return g_steal_pointer(&found);
+  }
+}
+
+static Replay *plan_replay(const Search *search, const TraceMismatch *mismatch) {
+  Total total = trace_total(search->plain->of[search->pair->donor], mismatch->site);
+  unsigned entry_bytes =
+      2 * sizeof(guint64) + shape_bytes(site_at(search->pair->sites, mismatch->site)->result);
+  guint64 room = MAX_TAPE_BYTES / entry_bytes / MAX(total.streams, 1);
+  guint64 start = total.most <= room ? 0 : mismatch->execution - 1;
+  Replay replay = {
+      *mismatch, {start, MIN(total.most, start + room)}, total.most <= start + room, NULL};
+  return g_memdup2(&replay, sizeof replay);
+}
+
+static bool add_replays(Search *search, const GArray *mismatches, GError **error) {
+  GPtrArray *replays = search->result->replays;
+  guint known = replays->len;
+  g_autoptr(Order) order = order_new(search->pair, NULL);
+  FOR_EACH (const TraceMismatch, mismatch, mismatches) {
+    if (replays->len == MAX_REPLAYS)
+      break;
+    Replay *replay = plan_replay(search, mismatch);
+    g_ptr_array_add(replays, replay);
+    order->sites[mismatch->site].flags |= BMOA_ORDER_RECORD;
+    order->sites[mismatch->site].tape = replay->tape;
+    search->limits[mismatch->site] = 0;
+  }
+  g_autoptr(Trial) recording = order_try(order, search->pair->donor, error);
+  for (guint i = known; recording && i < replays->len; i++)
+    ((Replay *)replays->pdata[i])->recording = trial_ref(recording);
+  return recording != NULL;
+}
+
+/* Whether every thread that runs the site does the same there. */
+static bool is_redundant(const Trace *trace, unsigned site) {
+  const BmoaTally *first = NULL;
+  FOR_EACH (const Stream, stream, trace->streams) {
+    const BmoaTally *tally = &stream->tallies[site];
+    first = first || !tally->count ? first : tally;
+    if (tally->count && tally->digest != first->digest)
+      return false;
+  }
+  return true;
+}
+
+/* Whether the site's executions are the same ones on both sides, now that the replays are on. */
+static bool is_in_step(const Search *search, unsigned site) {
+  Traces surveys = latest_surveys(search);
+  Total base = trace_total(surveys.of[BASELINE], site);
+  Total changed = trace_total(surveys.of[CANDIDATE], site);
+  if (base.streams == changed.streams)
+    return base.count == changed.count;
+  return base.most == changed.most && is_redundant(search->plain->of[BASELINE], site) &&
+         is_redundant(search->plain->of[CANDIDATE], site);
+}
+
+static bool has_run_out(const Search *search, const Replay *replay) {
+  Traces surveys = latest_surveys(search);
+  return !replay->is_whole && trace_total(surveys.of[BASELINE], replay->first.site).digest !=
+                                  trace_total(surveys.of[CANDIDATE], replay->first.site).digest;
+}
+
+static const char *obstacle_to(const Search *search, unsigned round) {
+  const GPtrArray *replays = search->result->replays;
+  for (guint i = 0; i < replays->len; i++)
+    if (has_run_out(search, replays->pdata[i]))
+      return "a site differs in too many executions to replay them all";
+  if (search->pair->deadline && g_get_monotonic_time() > search->pair->deadline)
+    return "the time budget ended the search";
+  return round == MAX_ROUNDS || replays->len == MAX_REPLAYS ? "there are too many sites to replay"
+                                                            : NULL;
+}
+
+/* Sets `last` to the receiver's run with all replays. */
+static bool replay_all(Search *search, Trial **last, GError **error) {
+  Replays *result = search->result;
+  const Trial *wanted = search->plain->of[search->pair->donor]->trial;
+  for (unsigned round = 0; !(result->obstacle = obstacle_to(search, round)); round++) {
+    g_autoptr(GArray) found = next_mismatches(search, error);
+    if (found && !found->len) {
+      result->obstacle = "the difference that is left passes through no traced operation";
+      return true;
+    }
+    if (!found || !add_replays(search, found, error))
+      return false;
+    g_clear_pointer(last, trial_unref);
+    g_clear_pointer(&search->survey, trace_free);
+    g_autoptr(Order) order = order_new(search->pair, result->replays);
+    search->survey = order_run(order, receiver_of(search), error);
+    if (!search->survey)
+      return false;
+    *last = trial_ref(search->survey->trial);
+    if (!differ(search, wanted, *last)) {
+      result->agreeing = trial_ref(*last);
+      return true;
+    }
+    progress_step("tracing on after %u differing operations", result->replays->len);
+    g_autoptr(Order) survey = order_survey(search->pair, result->replays);
+    trace_free(search->survey);
+    search->survey = order_run(survey, receiver_of(search), error);
+    if (!search->survey)
+      return false;
+  }
+  return true;
+}
+
+/* A replay that cannot see all of its operands forces its results on a run that has gone another
+ * way. How far that run's outputs then move says nothing of the site. */
+static void set_runs(const Search *search, Entry *entry, Trial *nearer, Trial *farther) {
+  const GPtrArray *replays = search->result->replays;
+  for (guint i = 0; i < replays->len; i++)
+    if (!mismatch_is_self_evident(search->pair->sites, &((Replay *)replays->pdata[i])->first))
+      return;
+  entry->runs[search->pair->donor] = trial_ref(nearer);
+  entry->runs[receiver_of(search)] = trial_ref(farther);
+}
+
+/* Drops the replay from `kept` unless the outputs of `last` need it. */
+static bool try_without(const Search *search, Entry *entry, GPtrArray *kept, Trial *last,
+                        GError **error) {
+  g_ptr_array_remove(kept, (gpointer)entry->replay);
+  g_autoptr(Trial) without = try_replays(search, kept, error);
+  entry->is_needed = without && differ(search, last, without);
+  if (entry->is_needed)
+    g_ptr_array_add(kept, (gpointer)entry->replay);
+  if (entry->is_needed && kept->len > 1)
+    set_runs(search, entry, last, without);
+  return without != NULL;
+}
+
+/* A later replay may hide that this one matters. Where its tape ends early, only a disturbance can
+ * tell. */
+static bool try_alone(const Search *search, Entry *entry, bool *matters, GError **error) {
+  g_autoptr(GPtrArray) alone = g_ptr_array_new();
+  g_autoptr(Order) order = order_new(search->pair, alone);
+  if (entry->replay->is_whole)
+    g_ptr_array_add(alone, (gpointer)entry->replay);
+  else
+    order->sites[entry->replay->first.site].flags |= BMOA_ORDER_DISTURB;
+  Trial *plain = search->plain->of[receiver_of(search)]->trial;
+  g_autoptr(Trial) changed = order_try(order, receiver_of(search), error);
+  *matters = changed && differ(search, changed, plain);
+  if (*matters && entry->replay->is_whole)
+    set_runs(search, entry, changed, plain);
+  return changed != NULL;
+}
+
+static void entry_clear(gpointer data) {
+  Entry *entry = data;
+  g_ptr_array_unref(entry->earlier);
+  for (SideIndex side = 0; side < SIDE_COUNT; side++)
+    g_clear_pointer(&entry->runs[side], trial_unref);
+}
+
+static bool find_entries(const Search *search, Trial *last, GError **error) {
+  const GPtrArray *replays = search->result->replays;
+  g_autoptr(GPtrArray) kept = g_ptr_array_new();
+  g_ptr_array_extend(kept, (GPtrArray *)replays, NULL, NULL);
+  g_autoptr(GPtrArray) earlier = g_ptr_array_new();
+  for (guint i = 0; i < replays->len; i++) {
+    Entry entry = {.replay = replays->pdata[i]};
+    if (!try_without(search, &entry, kept, last, error))
+      return false;
+    bool is_evident = mismatch_is_self_evident(search->pair->sites, &entry.replay->first);
+    bool is_sound = is_evident || is_in_step(search, entry.replay->first.site);
+    /* A replay out of step moves the outputs too, but for no reason of the program's. */
+    bool matters = entry.is_needed && (is_sound || search->result->agreeing);
+    if (!entry.is_needed && is_sound && !try_alone(search, &entry, &matters, error))
+      return false;
+    entry.earlier = g_ptr_array_copy(earlier, NULL, NULL);
+    if (matters)
+      g_array_append_val(search->result->entries, entry);
+    else
+      entry_clear(&entry);
+    if (matters || is_sound)
+      g_ptr_array_add(earlier, replays->pdata[i]);
+  }
+  return true;
+}
+
+static void replay_free(gpointer data) {
+  g_clear_pointer(&((Replay *)data)->recording, trial_unref);
+  g_free(data);
+}
+
+Replays *replays_find(const TracedPair *pair, const Traces *surveys, GError **error) {
+  g_autoptr(Replays) result = g_new0(Replays, 1);
+  result->replays = g_ptr_array_new_with_free_func(replay_free);
+  result->entries = g_array_new(FALSE, FALSE, sizeof(Entry));
+  g_array_set_clear_func(result->entries, entry_clear);
+  g_autofree guint64 *limits = g_new(guint64, pair->sites->len);
+  for (unsigned site = 0; site < pair->sites->len; site++)
+    limits[site] = ALL_EXECUTIONS;
+  Search search = {.pair = pair, .plain = surveys, .result = result, .limits = limits};
+  g_autoptr(Trial) last = NULL;
+  bool done = replay_all(&search, &last, error) && find_entries(&search, last, error);
+  trace_free(search.survey);
+  return done ? g_steal_pointer(&result) : NULL;
+}
+
+void replays_free(Replays *replays) {
+  g_array_unref(replays->entries);
+  g_ptr_array_unref(replays->replays);
+  g_clear_pointer(&replays->agreeing, trial_unref);
+  g_free(replays);
+}

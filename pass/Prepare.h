@@ -1,0 +1,17 @@
+// What a function needs before it is instrumented, for shadows or for a trace.
+#pragma once
+
+namespace llvm {
+class Function;
+} // namespace llvm
+
+namespace bmoa {
+
+/// An ifunc's resolver runs before the runtime is ready.
+bool canInstrument(const llvm::Function &F);
+/// Keeps the variables of unoptimized code out of memory, and turns its unions into casts.
+void promoteLocals(llvm::Function &F);
+/// Gives the result of each invoke a block of its own.
+void splitInvokeEdges(llvm::Function &F);
+
+} // namespace bmoa

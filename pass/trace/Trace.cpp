@@ -1,0 +1,172 @@
+#include "trace/Trace.h"
+
+#include "Pipeline.h"
+#include "Prepare.h"
+#include "Provenance.h"
+#include "trace/Tracer.h"
+
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Support/CommandLine.h"
+#include "llvm/Transforms/Utils/Cloning.h"
+#include "llvm/Transforms/Utils/Local.h"
+#include "llvm/Transforms/Utils/ModuleUtils.h"
+
+using namespace llvm;
+
+namespace bmoa {
+namespace {
+
+cl::opt<std::string> SitesFile("bmoa-trace", cl::value_desc("file"),
+                               cl::desc("Trace floating-point operations, and list their sites"));
+cl::opt<bool>
+    OnlyMath("bmoa-trace-only-math",
+             cl::desc("Trace only math calls, and leave the optimizer free to fold them"));
+
+/// Their operations then stand on the lines that call them.
+void inlineWrappers(Function &F) {
+  for (unsigned Depth = 0; Depth < MaxWrapperDepth; ++Depth) {
+    SmallVector<CallBase *> Calls;
+    for (Instruction &I : instructions(F))
+      if (calledWrapper(I))
+        Calls.push_back(cast<CallBase>(&I));
+    if (Calls.empty())
+      return;
+    for (CallBase *Call : Calls) {
+      InlineFunctionInfo Info;
+      InlineFunction(*Call, Info);
+    }
+  }
+}
+
+void fill(AllocaInst &Variable, BasicBlock::iterator Where) {
+  Module &M = *Variable.getModule();
+  IRBuilder<> Builder(Where->getParent(), Where);
+  Value *Bytes = Builder.CreateMul(
+      Builder.CreateZExtOrTrunc(Variable.getArraySize(), Builder.getInt64Ty()),
+      Builder.CreateTypeSize(Builder.getInt64Ty(),
+                             M.getDataLayout().getTypeAllocSize(Variable.getAllocatedType())));
+  Value *Byte = Builder.CreateLoad(Builder.getInt8Ty(),
+                                   M.getOrInsertGlobal("__bmoa_trace_fill", Builder.getInt8Ty()));
+  Builder.CreateMemSet(&Variable, Byte, Bytes, Variable.getAlign());
+}
+
+/// Each variable starts out with the run's fill byte, so that reading it early is an experiment and
+/// no accident. Without marks of its lifetime it does so at every level of optimization alike.
+void fillVariables(Function &F) {
+  SmallVector<AllocaInst *> Variables;
+  for (Instruction &I : make_early_inc_range(instructions(F))) {
+    if (I.isLifetimeStartOrEnd())
+      I.eraseFromParent();
+    else if (auto *Variable = dyn_cast<AllocaInst>(&I))
+      Variables.push_back(Variable);
+  }
+  BasicBlock &Entry = F.getEntryBlock();
+  for (AllocaInst *Variable : reverse(Variables))
+    if (Variable->isStaticAlloca() && Variable != &Entry.front())
+      Variable->moveBefore(Entry, Entry.begin());
+  for (AllocaInst *Variable : Variables)
+    fill(*Variable, Variable->isStaticAlloca() ? Entry.getFirstNonPHIOrDbgOrAlloca()
+                                               : std::next(Variable->getIterator()));
+}
+
+/// The runtime fills new blocks, which the optimizer would take to hold anything it likes.
+void hideAllocators(Module &M) {
+  for (Function &F : M) {
+    if (!F.isDeclaration() || F.isIntrinsic() || !F.getReturnType()->isPointerTy())
+      continue;
+    F.addFnAttr(Attribute::NoBuiltin);
+    for (User *Call : F.users())
+      if (isa<CallBase>(Call))
+        cast<CallBase>(Call)->removeFnAttr(Attribute::Builtin);
+  }
+}
+
+void removeDeadCode(Function &F) {
+  SmallVector<WeakTrackingVH> Dead;
+  for (Instruction &I : instructions(F))
+    if (isInstructionTriviallyDead(&I))
+      Dead.emplace_back(&I);
+  RecursivelyDeleteTriviallyDeadInstructions(Dead);
+}
+
+void prepare(Function &F) {
+  removeUnreachableBlocks(F);
+  inlineWrappers(F);
+  if (!OnlyMath)
+    fillVariables(F);
+  if (!F.callsFunctionThatReturnsTwice())
+    promoteLocals(F);
+  removeDeadCode(F);
+  splitInvokeEdges(F);
+}
+
+/// Once it is traced, a `const` function writes memory too.
+void forgetPurity(Function &F) {
+  F.removeFnAttr(Attribute::Memory);
+  for (Instruction &I : instructions(F))
+    if (auto *Call = dyn_cast<CallBase>(&I); Call && !isa<IntrinsicInst>(I) && !isMathCall(I))
+      Call->removeFnAttr(Attribute::Memory);
+}
+
+/// Returns the array in which the module's constructor notes the index of each key.
+GlobalVariable &registerKeys(Module &M, ArrayRef<uint64_t> Keys) {
+  IRBuilder<> Builder(M.getContext());
+  Constant *Table = ConstantDataArray::get(M.getContext(), Keys);
+  auto *Indices = ArrayType::get(Builder.getInt32Ty(), Keys.size());
+  auto *Known = new GlobalVariable(M, Table->getType(), true, GlobalValue::PrivateLinkage, Table,
+                                   "bmoa.trace.keys");
+  auto *Sites = new GlobalVariable(M, Indices, false, GlobalValue::PrivateLinkage,
+                                   Constant::getNullValue(Indices), "bmoa.trace.sites");
+  Function *Constructor = createSanitizerCtorAndInitFunctions(
+                              M, "bmoa.trace.start", "__bmoa_trace_register",
+                              {Builder.getPtrTy(), Builder.getPtrTy(), Builder.getInt32Ty()},
+                              {Known, Sites, Builder.getInt32(Keys.size())})
+                              .first;
+  appendToGlobalCtors(M, Constructor, 1);
+  return *Sites;
+}
+
+} // namespace
+
+bool traceOperations(Module &M) {
+  constexpr StringLiteral Done = "bmoa.traced";
+  if (SitesFile.empty() || M.getNamedMetadata(Done))
+    return false;
+  M.getOrInsertNamedMetadata(Done);
+  trackOrigins(M);
+  if (!OnlyMath)
+    hideAllocators(M);
+  auto IsOwn = [](const Function &F) { return canInstrument(F) && !isIntrinsicWrapper(F); };
+  for (Function &F : make_filter_range(M, IsOwn))
+    prepare(F);
+
+  Functions Traced = functionsToTrace(M);
+  std::vector<std::pair<Function *, std::vector<Point>>> Work;
+  std::vector<uint64_t> Keys;
+  json::Array Described;
+  for (Function &F : make_filter_range(M, IsOwn)) {
+    std::vector<Point> Points = findPoints(F, Traced);
+    erase_if(Points, [](const Point &P) { return OnlyMath && P.Kind != BMOA_SITE_MATH; });
+    for (const Point &P : Points) {
+      Keys.push_back(P.Key);
+      Described.push_back(describePoint(P));
+    }
+    if (!Points.empty() || (!OnlyMath && Traced.contains(&F)))
+      Work.emplace_back(&F, std::move(Points));
+  }
+  writeFile(M, SitesFile, [&](raw_ostream &Out) { Out << json::Value(std::move(Described)); });
+
+  GlobalVariable &Sites = registerKeys(M, Keys);
+  unsigned Number = 0;
+  for (auto &[F, Points] : Work) {
+    forgetPurity(*F);
+    Tracer Writer(*F, Sites, !OnlyMath);
+    for (const Point &P : Points)
+      Writer.trace(P, Number++);
+  }
+  return true;
+}
+
+} // namespace bmoa

@@ -1,0 +1,179 @@
+/* Traced builds: what their code keeps, the order that steers a run, and the files that it leaves.
+ *
+ * A site is one operation of the source. Its key is the same in every build that has it. Each
+ * thread counts a site's executions from 1 and adds up digests of its results, inline, and calls
+ * the runtime only when an execution is due. The layouts are the same on every target. */
+#pragma once
+
+#include <stdint.h>
+
+/* The file that holds a BmoaTraceOrder. */
+#define BMOA_ENV_TRACE "BMOA_TRACE"
+/* Each thread leaves PREFIX<stream> in the output folder: a BmoaTraceThread, a BmoaTally for each
+ * site of the order, and from `log_start` on its events. */
+#define BMOA_TRACE_PREFIX "trace-"
+
+enum {
+  BMOA_RESULT_BYTES = 64,
+  BMOA_OPERAND_BYTES = 192,
+  BMOA_TRACE_ADDRESSES = 8,
+  BMOA_TRACE_ORIGINS = 4,
+  BMOA_TRACE_DEPTH = 255, /* calls beyond it share one frame */
+  BMOA_SHOWN_FRAMES = 31,
+  BMOA_MAX_LANDMARKS = 256,
+  BMOA_LOG_CHUNK = 1 << 16 /* no event crosses a multiple of it */
+};
+
+typedef enum {
+  BMOA_SITE_OPERATION,
+  BMOA_SITE_CONVERSION, /* to an integer */
+  BMOA_SITE_MATH,       /* a function of libm, or an intrinsic that stands for one */
+  BMOA_SITE_CALL,       /* of any other function that the unit does not define */
+  BMOA_SITE_MOVE,       /* a value that is copied, passed or returned */
+  BMOA_SITE_FRAME       /* a call within the unit: it is not counted, and only names a caller */
+} BmoaSiteKind;
+
+#define BMOA_DIGEST_FACTOR 0x9e3779b97f4a7c15ULL
+/* A value's digest takes in one 64-bit word after the other, from 0. */
+static inline uint64_t bmoa_digest_step(uint64_t digest, uint64_t word) {
+  uint64_t product = (digest + word + 1) * BMOA_DIGEST_FACTOR;
+  return product ^ (product >> 32);
+}
+
+/* Names a thread alike in all runs: its rank, how many traced processes of that rank started before
+ * its own, and how many threads of that process were created before it. */
+typedef uint64_t BmoaStream;
+static inline BmoaStream bmoa_stream(uint32_t rank, uint16_t process, uint16_t thread) {
+  return (uint64_t)rank << 32 | (uint64_t)process << 16 | thread;
+}
+static inline uint16_t bmoa_stream_process(BmoaStream stream) {
+  return (uint16_t)(stream >> 16);
+}
+
+/* An address as a distance from a place that moves with it from run to run. */
+typedef struct {
+  uint64_t anchor; /* from 1; 0 for no address */
+  int64_t offset;
+} BmoaAddress;
+
+typedef enum { BMOA_EVENT_CHECKPOINT = 1, BMOA_EVENT_DETAIL } BmoaEventKind;
+
+typedef struct {
+  uint32_t kind, site;
+  uint64_t execution;
+  uint64_t digest; /* of the results so far */
+  uint64_t time;   /* orders the events of one run */
+} BmoaCheckpoint;
+
+enum {
+  BMOA_IS_INVALID = 1,  /* a conversion of a number that does not fit */
+  BMOA_IS_FOLDED = 2,   /* the compiler knew the result */
+  BMOA_HAS_ROUNDED = 4, /* a call in which some operation was inexact */
+  BMOA_RAN_OWN_CODE = 8 /* a call that reached traced code */
+};
+
+/* One execution in full. */
+typedef struct {
+  BmoaCheckpoint at;
+  uint64_t position; /* the executions of all landmarks so far */
+  uint8_t result[BMOA_RESULT_BYTES], operands[BMOA_OPERAND_BYTES];
+  union {
+    BmoaAddress origins[BMOA_TRACE_ORIGINS]; /* whence each operand was loaded */
+    uint64_t pointees[BMOA_TRACE_ADDRESSES]; /* of a call: what its pointers pointed to */
+  };
+  uint32_t flags;
+  uint32_t callers[BMOA_SHOWN_FRAMES]; /* sites, innermost first, up to a 0 */
+} BmoaDetail;
+
+typedef struct {
+  uint64_t count, due, digest; /* traced code keeps `count` and `digest` */
+  uint64_t marked_count, marked_digest;
+  /* With BMOA_ORDER_CENSUS, up to the mark: */
+  uint64_t operand_digests[2];
+  uint64_t chained; /* executions that took the previous one's result */
+  uint64_t latest;  /* orders the sites of a thread by their last execution */
+  uint64_t previous_result;
+  uint64_t values; /* the runtime's: where it has mapped a BmoaTape */
+} BmoaTally;
+
+typedef struct {
+  /* Traced code writes these. */
+  uint32_t depth, has_returned;
+  uint32_t frames[BMOA_TRACE_DEPTH + 1];
+  uint8_t result[BMOA_RESULT_BYTES], operands[BMOA_OPERAND_BYTES];
+  uint64_t addresses[BMOA_TRACE_ADDRESSES];
+
+  uint64_t log_start, log_end;
+  uint64_t input;     /* a digest of its process's arguments, and of how a file on stdin begins */
+  uint64_t is_marked; /* its process has come to the mark */
+  /* The last call before the mark that changed the watched bytes. They are its `result`. */
+  BmoaDetail writer;
+} BmoaTraceThread;
+
+/* One site's results in one thread: `count` times the digest of the operands, then the result
+ * padded to 8 bytes. */
+typedef struct {
+  uint64_t count;
+} BmoaTape;
+/* Takes a folder, the site and the stream. */
+#define BMOA_TAPE_PATH "%s/tape-%u-%llu"
+
+enum {
+  BMOA_ORDER_IS_CALL = 1,
+  BMOA_ORDER_LANDMARK = 2,
+  BMOA_ORDER_CENSUS = 4,
+  BMOA_ORDER_DISTURB = 8, /* one bit of each lane of its results is flipped */
+  BMOA_ORDER_RECORD = 16,
+  BMOA_ORDER_REPLAY = 32,
+  BMOA_ORDER_ONLY_ALIKE = 64, /* it replays only where the operands are those on the tape */
+  BMOA_ORDER_DETAILS = 128    /* its window has details, not checkpoints */
+};
+
+/* The executions after `start`, up to `end`. */
+typedef struct {
+  uint64_t start, end;
+} BmoaSpan;
+
+typedef struct {
+  uint64_t key;
+  uint8_t flags;
+  uint8_t result_bytes, lane_bytes, disturbed_bit;
+  uint8_t operand_bytes, first_operand_bytes, address_count, unused;
+  /* In this stream, every `stride`th execution of the window and its last are logged. */
+  BmoaStream stream;
+  BmoaSpan window;
+  uint64_t stride;
+  BmoaSpan tape;
+  uint64_t tape_folder; /* to replay from: where its path stands in the order's file */
+} BmoaSiteOrder;
+
+/* Its sites follow, sorted by key. The first has the key 0, and stands for unknown ones. */
+typedef struct {
+  uint32_t site_count;
+  uint32_t checkpoint_bits; /* each doubling of a site's count has 2^this checkpoints; 0 for none */
+  /* Memory starts out with this byte. Unless it is 0, it also changes invalid conversions. */
+  uint32_t fill;
+  /* At this execution, in every rank, the tallies are noted. Site 0 for none. */
+  uint32_t mark_site;
+  uint64_t mark_execution;
+  BmoaStream mark_stream;
+  BmoaAddress watched; /* in the mark's stream */
+  uint64_t watched_bytes;
+} BmoaTraceOrder;
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+extern uint8_t __bmoa_trace_fill;
+/* Each module's constructor learns the index of each of its keys. */
+void __bmoa_trace_register(const uint64_t *keys, uint32_t *sites, uint32_t count);
+BmoaTraceThread *__bmoa_trace_thread(void);
+/* Before a call whose execution will be due. */
+void __bmoa_trace_call(BmoaTraceThread *thread, uint32_t site);
+/* For an execution that is due, and has been counted. It may change the thread's `result`. */
+void __bmoa_trace_event(BmoaTraceThread *thread, uint32_t site, uint32_t flags, uint32_t depth);
+
+#ifdef __cplusplus
+}
+#endif

@@ -1,0 +1,194 @@
+/* Carries out the order for an execution that is due, and finds the next one that is. */
+#include "trace/trace.h"
+
+#include <errno.h>
+#include <string.h>
+#include <time.h>
+
+#define NEVER UINT64_MAX
+
+/* An execution that has been counted. */
+typedef struct {
+  BmoaTraceThread *thread;
+  uint32_t site;
+  const BmoaSiteOrder *order;
+  BmoaTally *tally;
+  BmoaStream stream;
+} Execution;
+
+static uint64_t digest_of(const uint8_t *bytes, size_t size) {
+  uint64_t digest = 0;
+  for (size_t at = 0; at < size; at += sizeof digest) {
+    uint64_t word;
+    memcpy(&word, bytes + at, sizeof word);
+    digest =
+        bmoa_digest_step(digest, size - at < 8 ? word & ((1ULL << 8 * (size - at)) - 1) : word);
+  }
+  return digest;
+}
+
+static uint64_t earlier(uint64_t a, uint64_t b) {
+  return a < b ? a : b;
+}
+
+/* Each of these gives the first execution from `number` on that it is about. */
+static uint64_t next_in_span(BmoaSpan span, uint64_t stride, uint64_t number) {
+  if (number > span.end)
+    return NEVER;
+  uint64_t done = number > span.start ? number - span.start : 1;
+  return earlier(span.start + ((done + stride - 1) / stride * stride), span.end);
+}
+
+static uint64_t next_in_window(const Execution *now, uint64_t number) {
+  return now->stream == now->order->stream
+             ? next_in_span(now->order->window, now->order->stride, number)
+             : NEVER;
+}
+
+static uint64_t next_checkpoint(const Execution *now, uint64_t number) {
+  if (!bmoa_order->checkpoint_bits || !now->order->result_bytes)
+    return NEVER;
+  int shift = 63 - __builtin_clzll(number) - (int)bmoa_order->checkpoint_bits;
+  return shift <= 0 ? number : (((number - 1) >> shift) + 1) << shift;
+}
+
+static uint64_t next_mark(const Execution *now, uint64_t number) {
+  return now->site == bmoa_order->mark_site && number <= bmoa_order->mark_execution &&
+                 (uint32_t)now->stream == (uint32_t)bmoa_order->mark_stream
+             ? bmoa_order->mark_execution
+             : NEVER;
+}
+
+static bool is_in_census(const Execution *now) {
+  return (now->order->flags & BMOA_ORDER_CENSUS) && !now->thread->is_marked;
+}
+
+static bool is_watched_call(const Execution *now) {
+  return (now->order->flags & BMOA_ORDER_IS_CALL) && bmoa_is_watching(now->thread);
+}
+
+static bool has_detail(const Execution *now, uint64_t number) {
+  return (now->order->flags & BMOA_ORDER_DETAILS) && next_in_window(now, number) == number;
+}
+
+static uint64_t next_due(const Execution *now, uint64_t number) {
+  if ((now->order->flags & BMOA_ORDER_DISTURB) || is_in_census(now) || is_watched_call(now))
+    return number;
+  return earlier(earlier(next_checkpoint(now, number), next_in_window(now, number)),
+                 earlier(next_mark(now, number), next_in_span(now->order->tape, 1, number)));
+}
+
+static void use_tape(const Execution *now) {
+  const BmoaSiteOrder *order = now->order;
+  size_t entry_bytes = sizeof(uint64_t) + ((order->result_bytes + 7U) & ~7U);
+  uint64_t index = now->tally->count - order->tape.start - 1;
+  if (index == 0)
+    now->tally->values = (uintptr_t)bmoa_open_tape(now->site, entry_bytes);
+  BmoaTape *tape = (BmoaTape *)(uintptr_t)now->tally->values;
+  if (!tape)
+    return;
+  uint64_t *entry = (uint64_t *)((char *)(tape + 1) + (index * entry_bytes));
+  uint64_t operands = digest_of(now->thread->operands, order->operand_bytes);
+  if (order->flags & BMOA_ORDER_RECORD) {
+    *entry = operands;
+    memcpy(entry + 1, now->thread->result, order->result_bytes);
+    tape->count = index + 1;
+  } else if (index < tape->count &&
+             (*entry == operands || !(order->flags & BMOA_ORDER_ONLY_ALIKE))) {
+    memcpy(now->thread->result, entry + 1, order->result_bytes);
+  }
+}
+
+static void change_result(const Execution *now, uint32_t flags) {
+  const BmoaSiteOrder *order = now->order;
+  uint8_t *result = now->thread->result;
+  for (size_t i = 0; (flags & BMOA_IS_INVALID) && i < order->result_bytes; i++)
+    result[i] ^= (uint8_t)bmoa_order->fill;
+  if (next_in_span(order->tape, 1, now->tally->count) == now->tally->count)
+    use_tape(now);
+  for (size_t i = 0; (order->flags & BMOA_ORDER_DISTURB) && i < order->result_bytes;
+       i += order->lane_bytes)
+    result[i + (order->disturbed_bit / 8)] ^= 1U << (order->disturbed_bit % 8);
+}
+
+static void take_census(const Execution *now, uint64_t result) {
+  static _Thread_local uint64_t executions;
+  size_t split = now->order->first_operand_bytes;
+  const uint8_t *bytes = now->thread->operands;
+  uint64_t operands[] = {digest_of(bytes, split),
+                         digest_of(bytes + split, now->order->operand_bytes - split)};
+  BmoaTally *tally = now->tally;
+  tally->operand_digests[0] += operands[0];
+  tally->operand_digests[1] += operands[1];
+  tally->chained += operands[0] == tally->previous_result || operands[1] == tally->previous_result;
+  tally->previous_result = result;
+  tally->latest = ++executions;
+}
+
+/* One clock orders the events of all threads and processes. Within a thread there are no ties. */
+static BmoaCheckpoint checkpoint_of(const Execution *now, BmoaEventKind kind) {
+  static _Thread_local uint64_t last;
+  struct timespec clock;
+  clock_gettime(CLOCK_MONOTONIC, &clock);
+  uint64_t time = ((uint64_t)clock.tv_sec * 1000000000) + (uint64_t)clock.tv_nsec;
+  last = time > last ? time : last + 1;
+  return (BmoaCheckpoint){kind, now->site, now->tally->count, now->tally->digest, last};
+}
+
+static void describe(const Execution *now, uint32_t flags, uint32_t depth) {
+  BmoaTraceThread *thread = now->thread;
+  BmoaDetail detail = {.flags = flags, .position = bmoa_position(thread)};
+  uint8_t written[BMOA_RESULT_BYTES] = {0};
+  bool is_call = now->order->flags & BMOA_ORDER_IS_CALL;
+  bool is_writer = is_call && bmoa_end_call(thread, &detail, written);
+  for (size_t i = 0; !is_call && i < now->order->address_count; i++)
+    detail.origins[i] = bmoa_anchored(thread->addresses[i]);
+  detail.at = checkpoint_of(now, BMOA_EVENT_DETAIL);
+  memcpy(detail.result, thread->result, now->order->result_bytes);
+  memcpy(detail.operands, thread->operands, now->order->operand_bytes);
+  for (uint32_t i = 0; i < depth && i < BMOA_SHOWN_FRAMES; i++)
+    detail.callers[i] = thread->frames[depth - 1 - i];
+  if (has_detail(now, now->tally->count))
+    bmoa_log_event(thread, &detail, sizeof detail);
+  if (is_writer) {
+    thread->writer = detail;
+    memcpy(thread->writer.result, written, sizeof written);
+  }
+}
+
+static bool find_execution(BmoaTraceThread *thread, uint32_t site, Execution *now) {
+  *now = (Execution){thread, site, bmoa_site_order(site), bmoa_tally(thread, site), 0};
+  return site && bmoa_own_stream(&now->stream) && thread == __bmoa_trace_thread();
+}
+
+void __bmoa_trace_call(BmoaTraceThread *thread, uint32_t site) {
+  Execution now;
+  int program_errno = errno;
+  if (find_execution(thread, site, &now) &&
+      (has_detail(&now, now.tally->count + 1) || is_watched_call(&now)))
+    bmoa_begin_call(thread, site);
+  errno = program_errno;
+}
+
+void __bmoa_trace_event(BmoaTraceThread *thread, uint32_t site, uint32_t flags, uint32_t depth) {
+  Execution now;
+  if (!find_execution(thread, site, &now))
+    return;
+  int program_errno = errno;
+  uint64_t number = now.tally->count;
+  if (next_mark(&now, number) == number)
+    bmoa_mark_threads();
+  change_result(&now, flags);
+  uint64_t result = digest_of(thread->result, now.order->result_bytes);
+  now.tally->digest += result;
+  if (is_in_census(&now))
+    take_census(&now, result);
+  if (has_detail(&now, number) || is_watched_call(&now)) {
+    describe(&now, flags, depth);
+  } else if (next_checkpoint(&now, number) == number || next_in_window(&now, number) == number) {
+    BmoaCheckpoint checkpoint = checkpoint_of(&now, BMOA_EVENT_CHECKPOINT);
+    bmoa_log_event(thread, &checkpoint, sizeof checkpoint);
+  }
+  now.tally->due = next_due(&now, number + 1);
+  errno = program_errno;
+}
