@@ -1,28 +1,10 @@
 #include "capture/call.h"
 
+#include "capture/languages.h"
 #include "capture/options.h"
 #include "capture/paths.h"
 #include "capture/tools.h"
 #include "capture/words.h"
-
-#define HEADER_SUFFIXES " .h .H .hh .hpp .hxx "
-
-/* Suffixes and the names that -x takes, each between spaces. */
-static const struct {
-  WordRole role;
-  Language language;
-  const char *suffixes;
-  const char *names;
-} input_kinds[] = {
-    {WORD_SOURCE, LANGUAGE_C, " .c .i ", " c cpp-output "},
-    {WORD_SOURCE, LANGUAGE_CXX, " .cc .cp .cpp .cxx .c++ .C .CC .CPP .CXX .C++ .ii .cppm .cxxm ",
-     " c++ c++-cpp-output c++-module "},
-    {WORD_SOURCE, LANGUAGE_FORTRAN,
-     " .f .for .ftn .fpp .f77 .f90 .f95 .f03 .f08 .f18 .F .FOR .FTN .FPP .F77 .F90 .F95 .F03 .F08"
-     " .F18 ",
-     " f77 f77-cpp-input f95 f95-cpp-input "},
-    {WORD_OTHER_SOURCE, LANGUAGE_C, " .s .S .sx .asm .ll .m .mm .cu .hip .cl" HEADER_SUFFIXES, ""},
-};
 
 typedef struct {
   Call *call;
@@ -37,26 +19,10 @@ static Word *add_word(Call *call, WordRole role, const char *prefix, const char 
   return &g_array_index(call->words, Word, call->words->len - 1);
 }
 
-static bool lists(const char *list, const char *item) {
-  g_autofree char *spaced = g_strconcat(" ", item, " ", NULL);
-  return item && strstr(list, spaced);
-}
-
 static void add_input(const Parser *parser, const char *path) {
-  const char *forced = parser->language;
-  Word *word = add_word(parser->call, forced ? WORD_OTHER_SOURCE : WORD_FILE, "", path);
-  word->forced_language = g_strdup(forced);
-  for (size_t i = 0; i < G_N_ELEMENTS(input_kinds) && !g_str_equal(path, "-"); i++)
-    if (forced ? lists(input_kinds[i].names, forced)
-               : lists(input_kinds[i].suffixes, strrchr(path, '.'))) {
-      word->role = input_kinds[i].role;
-      word->language = input_kinds[i].language;
-    }
-  word->is_header =
-      forced ? g_str_has_suffix(forced, "-header") : lists(HEADER_SUFFIXES, strrchr(path, '.'));
-  const char *driver = strrchr(parser->call->compiler->path, '/');
-  if (!forced && word->language == LANGUAGE_C && strstr(driver, "++"))
-    word->language = LANGUAGE_CXX;
+  Word *word = add_word(parser->call, WORD_FILE, "", path);
+  word->forced_language = g_strdup(parser->language);
+  language_of_input(parser->call->compiler, parser->call->directory, word);
 }
 
 /* Handles the roles that compiler and linker share, and says if `option` has one. */
@@ -184,7 +150,8 @@ static GStrv search_path(const Call *call, const char *variable) {
   return folders;
 }
 
-/* Replays inherit our environment, so only what the build itself has set needs a flag. */
+/* Replays inherit our environment, so only what the build itself has set needs a flag. No tool says
+ * which flag does the same as a variable. */
 static void add_link_environment(Call *call) {
   static const struct {
     const char *variable;

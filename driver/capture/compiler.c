@@ -71,10 +71,12 @@ static bool read_family(Compiler *compiler, const char *banner, char **behind) {
     bool is_flang = g_regex_match_simple("flang(-new)? version", banner, G_REGEX_RAW, 0);
     g_autofree char *folder = find_text("^InstalledDir: (.*)$", banner);
     compiler->family = is_flang ? COMPILER_FLANG : COMPILER_CLANG;
+    compiler->is_for_fortran = is_flang;
     target = find_text("^Target: (.*)$", banner);
     *behind = folder ? g_build_filename(folder, is_flang ? "flang" : "clang", NULL) : NULL;
   } else if (strstr(banner, "Free Software Foundation")) {
     compiler->family = COMPILER_GCC;
+    compiler->is_for_fortran = g_str_has_prefix(banner, "GNU Fortran");
     major = ask(compiler->path, "-dumpversion");
     target = ask(compiler->path, "-dumpmachine");
     *behind = ask(compiler->path, "-print-prog-name=cc1");
@@ -148,6 +150,11 @@ char *compiler_target_processor(const Compiler *compiler, char *const *flags) {
   if (g_pattern_match_simple("i?86", processor))
     return g_strdup(g_strcmp0(width, "-m64") == 0 ? "x86_64" : "i386");
   return g_strdup(g_str_equal(processor, "arm64") ? "aarch64" : processor);
+}
+
+bool compiler_could_have_plugin(const Compiler *compiler) {
+  return compiler->family != COMPILER_GCC && compiler->major >= OLDEST_LLVM &&
+         compiler->major <= NEWEST_LLVM;
 }
 
 bool compiler_add_plugin_flags(const Compiler *compiler, GStrvBuilder *flags, GError **error) {

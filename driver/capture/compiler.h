@@ -9,9 +9,10 @@ typedef struct {
   char *path; /* absolute, but under the name it was called by: clang++ is a link to clang */
   CompilerFamily family;
   int major;
-  char *version;   /* the first line of --version */
-  char *processor; /* of its default target, such as "x86_64" */
-  char *identity;  /* a digest that changes when the compiler does */
+  bool is_for_fortran; /* it links Fortran's runtime, as flang and gfortran do */
+  char *version;       /* the first line of --version */
+  char *processor;     /* of its default target, such as "x86_64" */
+  char *identity;      /* a digest that changes when the compiler does */
 } Compiler;
 
 /* The absolute path that a shell in `directory` (NULL: ours) would run for `name`, passing over
@@ -24,6 +25,11 @@ const Compiler *compiler_find(const char *name, const char *directory, GError **
 
 /* The processor that `flags` make it compile for. */
 char *compiler_target_processor(const Compiler *compiler, char *const *flags);
+
+/* The versions of LLVM that the plugin can be built for. */
+enum { OLDEST_LLVM = 19, NEWEST_LLVM = 22 };
+/* Whether it is one of those, be its plugin installed or not. */
+bool compiler_could_have_plugin(const Compiler *compiler);
 
 /* Appends the flags that load the matching plugin so that -mllvm reaches it, with source locations
  * on. Fails for a compiler that the plugin was not built for. */

@@ -1,3 +1,9 @@
+/* A compiler tells how many words an option takes (arity.c), what an input is (languages.c), and
+ * what a variable makes of the command (words.c). It cannot be asked what these tables hold: which
+ * words a replay must take out or rewrite. A dry run shows only the jobs of the whole command, in
+ * options of inner tools that would need a longer table, and does not say which files are written.
+ *
+ * No option that bears on arithmetic is here, and one that is missing stays in the command. */
 #include "capture/options.h"
 
 #include "capture/arity.h"

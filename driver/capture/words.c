@@ -7,6 +7,7 @@
 
 enum { RESPONSE_DEPTH_LIMIT = 32 };
 
+/* Only their names are ours: the compiler is asked what they do. */
 static const char *const override_variables[] = {[COMPILER_CLANG] = "CCC_OVERRIDE_OPTIONS",
                                                  [COMPILER_FLANG] = "FCC_OVERRIDE_OPTIONS"};
 

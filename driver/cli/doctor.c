@@ -10,8 +10,6 @@
 
 #include <stdio.h>
 
-enum { OLDEST_LLVM = 19, NEWEST_LLVM = 22 };
-
 /* Reassociation turns the 0 that these print into 1, an improvement. Saying so takes the plugin,
  * the runtime, MPFR and the disassembler. */
 static const char c_probe[] = "#include <stdio.h>\n"
@@ -41,8 +39,7 @@ static void trial_clear(gpointer data) {
 }
 
 static bool analyse_probe(const Trial *trial, const char *folder, GError **error) {
-  bool is_fortran = trial->compiler->family == COMPILER_FLANG ||
-                    g_str_has_prefix(trial->compiler->version, "GNU Fortran");
+  bool is_fortran = trial->compiler->is_for_fortran;
   const char *name = is_fortran ? "probe.f90" : "probe.c";
   g_autofree char *source = g_build_filename(folder, name, NULL);
   g_autofree char *bmoa = install_path("bin/bmoa");
@@ -61,16 +58,11 @@ static bool analyse_probe(const Trial *trial, const char *folder, GError **error
          fail(error, "a trial analysis gave a wrong answer:\n%s", output);
 }
 
-static bool could_have_plugin(const Compiler *compiler) {
-  return compiler->family != COMPILER_GCC && compiler->major >= OLDEST_LLVM &&
-         compiler->major <= NEWEST_LLVM;
-}
-
 /* What can be told without trying, with the way out. */
 static char *known_problem(const Trial *trial) {
   const Compiler *compiler = trial->compiler;
   g_autofree char *plugin = install_plugin(compiler->major, NULL);
-  if (!plugin && could_have_plugin(compiler))
+  if (!plugin && compiler_could_have_plugin(compiler))
     return g_strdup_printf("no plugin for it: install llvm-%d-dev and build BMOA again",
                            compiler->major);
   g_autofree char *objdump = g_find_program_in_path(BMOA_OBJDUMP);
@@ -153,7 +145,7 @@ static guint print_trials(const GArray *trials) {
     g_auto(GStrv) lines = g_strsplit(trial->problem ? trial->problem : "", "\n", 0);
     for (char **line = lines; *line; line++)
       printf("       %s\n", *line);
-    if (!could_have_plugin(trial->compiler))
+    if (!compiler_could_have_plugin(trial->compiler))
       printf("       it is switched by flags: the plugin needs LLVM %d to %d\n", OLDEST_LLVM,
              NEWEST_LLVM);
     usable += !trial->problem;
