@@ -125,7 +125,7 @@ static const Product *product_of(Assembly *assembly, const Step *step, GError **
 }
 
 /* For a file that every variant uses as it is. */
-static bool check_origin(Assembly *assembly, const Step *step, GError **error) {
+static bool check_origin(Assembly *assembly, const Step *step, Product *product, GError **error) {
   if (step->kind == STEP_LEFTOVER)
     return refuse_leftover(step->output, error);
   if (step->kind == STEP_ALTERED)
@@ -133,10 +133,12 @@ static bool check_origin(Assembly *assembly, const Step *step, GError **error) {
                 "%s was written by a tool that BMOA cannot replay, such as objcopy, strip, ld -r "
                 "or a statically linked compiler. Link the compiler's own objects instead.",
                 step->output);
+  if (!product->unchecked)
+    product->unchecked = g_strdup(doubt_of_file(assembly->recording->doubts, step->digest));
   if (step->kind == STEP_READY_MADE)
     g_ptr_array_add(assembly->ready_made, (void *)step);
   for (const char *const *member = step->words; step->kind == STEP_ARCHIVE && *member; member++)
-    if (!check_origin(assembly, history_step(assembly->history, *member + 1), error))
+    if (!check_origin(assembly, history_step(assembly->history, *member + 1), product, error))
       return false;
   return true;
 }
@@ -149,8 +151,10 @@ static bool add_step(Assembly *assembly, const Step *step, Product *product, GEr
     argument.unit = unit_of(assembly, step, error);
   else if (step->kind == STEP_ARCHIVE || step_is_program(step))
     argument.product = product_of(assembly, step, error);
-  else if (check_origin(assembly, step, error))
+  else if (check_origin(assembly, step, product, error))
     argument.text = history_copy_path(assembly->history, step->digest, READY_OBJECT_NAME);
+  if (argument.product && !product->unchecked)
+    product->unchecked = g_strdup(argument.product->unchecked);
   g_array_append_val(product->arguments, argument);
   return argument.unit || argument.product || argument.text;
 }
@@ -167,7 +171,7 @@ static bool add_arguments(Assembly *assembly, const Step *step, Product *product
     if (!input)
       return fail(error, "the record of how %s was built is damaged." ADVICE_TO_CLEAN,
                   step->output);
-    if (**word == ARGUMENT_ORIGIN ? !check_origin(assembly, input, error)
+    if (**word == ARGUMENT_ORIGIN ? !check_origin(assembly, input, product, error)
                                   : !add_step(assembly, input, product, error))
       return false;
   }
@@ -210,11 +214,14 @@ Build *assemble_build(const Recording *recording, const Survey *survey, const GP
     const Step *in_place = g_hash_table_lookup(survey->programs, step->output);
     const Product *program =
         try_product(&assembly, in_place && g_str_equal(in_place->id, step->id) ? in_place : step);
+    if (program && program->unchecked)
+      build_note_unchecked(build, program->unchecked);
     if (program)
       g_ptr_array_add(build->generators,
                       generator_new(recording->history, starts->pdata[i], program));
     else
-      build_note_unchecked(build, step->output);
+      build_note_unchecked(build,
+                           ((GError *)g_hash_table_lookup(build->refusals, step->output))->message);
   }
   return g_steal_pointer(&build);
 }

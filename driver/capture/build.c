@@ -63,6 +63,7 @@ void product_free(Product *product) {
   g_free(product->path);
   g_free(product->directory);
   g_free(product->archiver);
+  g_free(product->unchecked);
   g_array_unref(product->arguments);
   g_free(product);
 }
@@ -92,12 +93,11 @@ void build_free(Build *build) {
   g_free(build);
 }
 
-void build_note_unchecked(Build *build, const char *path) {
-  const GError *refusal = g_hash_table_lookup(build->refusals, path);
+void build_note_unchecked(Build *build, const char *why) {
   if (build->unchecked)
     return;
-  build->unchecked = g_strdup_printf("the build ran %s, and what that wrote cannot be checked: %s",
-                                     path, refusal->message);
+  build->unchecked =
+      g_strconcat("the build ran a program whose output cannot be checked: ", why, NULL);
   fprintf(stderr, "bmoa: note: %s\n", build->unchecked);
 }
 
@@ -193,6 +193,7 @@ const Product *build_add_copy(Build *build, const Product *original, const char 
   Product *copy = product_new(original->kind, path, original->directory);
   copy->linker = original->linker;
   copy->archiver = g_strdup(original->archiver);
+  copy->unchecked = g_strdup(original->unchecked);
   for (guint i = 0; i < original->arguments->len; i++) {
     Argument argument = g_array_index(original->arguments, Argument, i);
     argument.text = g_strdup(argument.text);

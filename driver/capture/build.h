@@ -40,6 +40,7 @@ struct Product {
   const Compiler *linker; /* the compiler that links it; NULL for an archive */
   char *archiver;         /* `archiver rcs X ARGUMENTS` makes an archive; NULL otherwise */
   GArray *arguments;      /* of Argument: without -o, or flags that write other files */
+  char *unchecked; /* why it may keep code with the candidate's flags in a variant; or NULL */
 };
 
 /* Without tool and arguments. */
@@ -78,8 +79,8 @@ Unit *build_add_unit(Build *build, const Compiler *compiler, const char *directo
 void build_free(Build *build);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Build, build_free)
 
-/* For a generator at `path`, which is among the refusals. Also prints a note. */
-void build_note_unchecked(Build *build, const char *path);
+/* For a generator that cannot be built again. Also prints a note. */
+void build_note_unchecked(Build *build, const char *why);
 
 /* Borrows the set `products`, those that they use, and their units. It has no generators. */
 Build *build_part(const Build *build, GHashTable *products);

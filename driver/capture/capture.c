@@ -221,15 +221,12 @@ static Build *capture_build(char *const *argv, const char *state_directory, bool
   g_autofree char *unfinished = g_build_filename(memory, "unfinished", NULL);
   g_autoptr(GHashTable) archives = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   g_autoptr(History) history = make_directory(memory, error) ? history_open(memory, error) : NULL;
-  Capture capture = {{.history = history,
-                      .root = root,
-                      .settings = settings,
-                      .archives = archives,
-                      .is_one_of_two = is_one_of_two},
-                     unfinished,
-                     0,
-                     NULL};
-  return history ? watch_and_choose(&capture, argv, state, error) : NULL;
+  if (!history)
+    return NULL;
+  g_autoptr(Doubts) doubts = doubts_new(history);
+  Capture capture = {{history, root, settings, .archives = archives, is_one_of_two, doubts},
+                     .unfinished = unfinished};
+  return watch_and_choose(&capture, argv, state, error);
 }
 
 Build *build_capture(char *const *argv, const char *state_directory, GError **error) {

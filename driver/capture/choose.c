@@ -115,7 +115,7 @@ static bool check_stranger(const Choice *choice, const char *path, GError **erro
       sibling = choice->chosen->pdata[i];
   Step step = {.kind = STEP_LEFTOVER, .output = path, .digest = history_digest(history, path)};
   bool is_ready_made = !step.digest || history_maker(history, step.digest, path);
-  if (is_ready_made || (!sibling && !history_has_output(history, path)))
+  if (is_ready_made || (!sibling && !history_latest(history, path)))
     return true;
   /* The build has just made it, with a compiler that we do not know. */
   if (path_change_time(path) > choice->recording->start) {
@@ -150,51 +150,32 @@ static bool check_choice(const Choice *choice, GError **error) {
                      "watched. If it had nothing left to do:" ADVICE_TO_CLEAN);
 }
 
-/* The names of the sources that were compiled for no program that we saw being linked. */
-static GHashTable *unlinked_sources(const Choice *choice) {
-  GHashTable *names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-  History *history = choice->recording->history;
-  const GPtrArray *steps = history_steps(history);
-  for (guint i = 0; i < steps->len; i++) {
-    const Step *step = steps->pdata[i];
-    if (step->kind == STEP_UNIT && !g_hash_table_contains(choice->current, step) &&
-        history_step(history, step->id) == step &&
-        (step->fresh || history_holds(history, step->output, step->digest)))
-      g_hash_table_add(names, g_path_get_basename(step->source));
+static bool doubt_strangers(const Choice *choice, GError **error) {
+  const GPtrArray *strangers = choice->survey->strangers;
+  for (guint i = 0; i < strangers->len; i++) {
+    const char *path = strangers->pdata[i];
+    g_autoptr(GBytes) content =
+        path_change_time(path) >= choice->recording->start ? binary_read(path, NULL) : NULL;
+    if (content &&
+        !doubts_add_unknown(choice->recording->doubts, UNKNOWN_PROGRAM, path, content, error))
+      return false;
   }
-  return names;
+  return true;
 }
 
 /* Such a program holds code with the candidate's flags, which every variant would keep. */
 static void refuse_unwatched_links(const Choice *choice, Build *build) {
+  const Recording *recording = choice->recording;
   const GPtrArray *strangers = choice->survey->strangers;
-  g_autoptr(GHashTable) sources = strangers->len ? unlinked_sources(choice) : NULL;
-  g_autoptr(GList) names = sources ? g_hash_table_get_keys(sources) : NULL;
-  for (guint i = 0; names && i < strangers->len; i++) {
-    g_autoptr(GBytes) content = binary_read(strangers->pdata[i], NULL);
+  for (guint i = 0; i < strangers->len; i++) {
+    const char *doubt =
+        doubt_of_file(recording->doubts, history_digest(recording->history, strangers->pdata[i]));
     GError *refusal = NULL;
-    for (const GList *name = names; name && content && !refusal; name = name->next)
-      if (binary_has_string(content, name->data))
-        fail(&refusal,
-             "%s holds %s, but no compiler was seen to link it. Link it through the compiler, not "
-             "with ld.",
-             (char *)strangers->pdata[i], (char *)name->data);
-    if (refusal)
+    if (doubt && !fail(&refusal, "%s", doubt))
       g_hash_table_insert(build->refusals, g_strdup(strangers->pdata[i]), refusal);
   }
-}
-
-static void note_unwatched_generators(const Choice *choice, Build *build) {
-  const GPtrArray *steps = history_steps(choice->recording->history);
-  for (guint i = 0; i < steps->len; i++) {
-    const Step *step = steps->pdata[i];
-    if (step->kind == STEP_START && !*step->words &&
-        !g_hash_table_contains(choice->survey->programs, step->source) &&
-        g_hash_table_contains(build->refusals, step->source)) {
-      g_hash_table_add(choice->current, (void *)step);
-      build_note_unchecked(build, step->source);
-    }
-  }
+  if (doubt_of_generators(recording->doubts))
+    build_note_unchecked(build, doubt_of_generators(recording->doubts));
 }
 
 static void note(const char *what, const char *first, guint count) {
@@ -240,11 +221,12 @@ Build *choose_build(const Recording *recording, const Survey *survey, char *cons
   Choice choice = {recording, survey, current, copies, chosen, outdated, unsettled};
   sort_programs(&choice, command);
   g_autoptr(GPtrArray) starts = choose_starts(&choice, command);
+  if (!doubt_strangers(&choice, error) || !doubts_settle(recording->doubts, current, error))
+    return NULL;
   g_autoptr(Build) build = assemble_build(recording, survey, chosen, starts, ready_made, error);
   if (!build || !check_choice(&choice, error))
     return NULL;
   refuse_unwatched_links(&choice, build);
-  note_unwatched_generators(&choice, build);
   if (!forget_the_rest(&choice, error))
     return NULL;
   note_steps("older than its sources", outdated);

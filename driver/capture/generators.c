@@ -1,7 +1,6 @@
 /* The words of a start are its program's step, then as texts its variables (NAME=VALUE), the
  * program's path and its arguments. Its source is where its stdout went, and its digest names the
- * copy of its stdin. The start of a program whose link was not seen has only its path, as source.
- */
+ * copy of its stdin. */
 #include "capture/generators.h"
 
 #include "capture/binary.h"
@@ -15,6 +14,15 @@
 #define INPUT_NAME "stdin"
 #define PIPE_PREFIX "pipe:"
 
+/* The shim is preloaded by a descriptor of ours, which a replay does not have. */
+static void add_preloads(GStrvBuilder *words, const char *libraries) {
+  g_autoptr(GRegex) shim = g_regex_new("/proc/\\d+/fd/\\d+:?", G_REGEX_RAW, 0, NULL);
+  g_autofree char *own = g_regex_replace_literal(shim, libraries, -1, 0, "", 0, NULL);
+  g_autofree char *setting = g_strconcat("LD_PRELOAD=", own, NULL);
+  if (*own)
+    arguments_add(words, ARGUMENT_TEXT, setting);
+}
+
 /* An environment may hold secrets, so of what the build has set, only that is kept which the loader
  * reads or the program names. */
 static void add_variables(GStrvBuilder *words, const StartedProgram *started, GBytes *code) {
@@ -24,8 +32,10 @@ static void add_variables(GStrvBuilder *words, const StartedProgram *started, GB
     g_autofree char *name = g_strndup(*environment, strcspn(*environment, "="));
     bool is_read = g_str_equal(name, "LD_LIBRARY_PATH") || binary_has_string(code, name) ||
                    (host && binary_has_string(host, name));
-    if (is_read && **environment != '/' &&
-        !g_strv_contains((const char *const *)words_user_environment(), *environment))
+    if (g_str_has_prefix(*environment, "LD_PRELOAD="))
+      add_preloads(words, *environment + strlen("LD_PRELOAD="));
+    else if (is_read && **environment != '/' &&
+             !g_strv_contains((const char *const *)words_user_environment(), *environment))
       arguments_add(words, ARGUMENT_TEXT, *environment);
   }
 }
@@ -58,11 +68,14 @@ bool generator_record(Recording *recording, const StartedProgram *started, const
   const Step *program = NULL;
   if (!history_program_at(recording->history, path, &program, error))
     return false;
-  if (!program && !path_is_probe(path) && path_change_time(path) >= recording->start)
-    return history_add(recording->history, &(Step){.kind = STEP_START, .source = path}, error);
-  g_autoptr(GBytes) code = program && step_is_program(program) ? binary_read(path, NULL) : NULL;
+  bool is_unknown = (!program || !step_is_program(program)) && !path_is_probe(path) &&
+                    path_change_time(path) >= recording->start;
+  g_autoptr(GBytes) code =
+      is_unknown || (program && step_is_program(program)) ? binary_read(path, NULL) : NULL;
   if (!code)
     return true;
+  if (is_unknown)
+    return doubts_add_unknown(recording->doubts, UNKNOWN_GENERATOR, path, code, error);
   g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
   arguments_add(builder, ARGUMENT_STEP, program->id);
   add_variables(builder, started, code);
@@ -79,8 +92,10 @@ bool generator_record(Recording *recording, const StartedProgram *started, const
                .directory = started->directory,
                .settings = recording->settings,
                .words = (const char *const *)words};
-  return (!copy || keep_input(recording->history, input, copy, input_copy, error)) &&
-         history_add(recording->history, &step, error);
+  if (copy && !keep_input(recording->history, input, copy, input_copy, error))
+    return false;
+  *input_copy = *input_copy ? *input_copy : g_strdup("");
+  return history_add(recording->history, &step, error);
 }
 
 const Step *generator_program(const History *history, const Step *start) {

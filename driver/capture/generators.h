@@ -5,8 +5,8 @@
 #include "capture/survey.h"
 #include "capture/watch.h"
 
-/* Adds a step if `started` is a program whose link was watched. Sets `input_copy` to the file in
- * which it should leave what waits in its stdin, if that is a pipe. `log` is the build's own. */
+/* Adds a step if `started` is a program whose link was watched. Then sets `input_copy` as a
+ * Watcher does. `log` is the build's own. */
 bool generator_record(Recording *recording, const StartedProgram *started, const char *log,
                       char **input_copy, GError **error);
 

@@ -60,7 +60,8 @@ static Entry *enter(History *history, GVariant *fields, char *line) {
   g_ptr_array_add(history->steps, entry);
   g_hash_table_insert(history->by_id, (char *)step->id, step);
   g_hash_table_insert(history->outputs, (char *)step->output, step);
-  if (*step->digest && step->kind != STEP_LEFTOVER && step->kind != STEP_ALTERED) {
+  if (*step->digest && step->kind != STEP_LEFTOVER && step->kind != STEP_ALTERED &&
+      step->kind != STEP_DOUBT) {
     if (!g_hash_table_contains(history->by_digest, step->digest))
       g_hash_table_insert(history->by_digest, (char *)step->digest, g_ptr_array_new());
     g_ptr_array_add(g_hash_table_lookup(history->by_digest, step->digest), step);
@@ -194,8 +195,8 @@ bool history_program_at(History *history, const char *path, const Step **step, G
   return *step;
 }
 
-bool history_has_output(const History *history, const char *path) {
-  return g_hash_table_contains(history->outputs, path);
+const Step *history_latest(const History *history, const char *path) {
+  return g_hash_table_lookup(history->outputs, path);
 }
 
 static const char *digest_of_state(History *history, const char *path, bool renew) {

@@ -18,6 +18,7 @@ typedef enum {
   STEP_LEFTOVER,   /* a file that the build may have made while nobody watched */
   STEP_ALTERED,    /* compiled code that a tool which we cannot replay has rewritten */
   STEP_START,      /* the build started one of its programs; see generators.c */
+  STEP_DOUBT,      /* a file may hold compiled code that no variant replaces; see doubts.c */
 } StepKind;
 
 /* The first character of each argument of an archive or a link says what follows. */
@@ -61,7 +62,8 @@ const Step *history_maker(const History *history, const char *digest, const char
  * the file was moved, copied or installed there, or stripped since this process saw its link, adds
  * one. */
 bool history_program_at(History *history, const char *path, const Step **step, GError **error);
-bool history_has_output(const History *history, const char *path);
+/* The last step that wrote `path`, or NULL. */
+const Step *history_latest(const History *history, const char *path);
 
 /* The digest of a file, read once for each state of it. NULL if it cannot be read. */
 const char *history_digest(History *history, const char *path);

@@ -36,6 +36,27 @@ static bool may_be_of_a_unit(const History *history, GBytes *content) {
   return false;
 }
 
+bool origin_is_altered_source(const Recording *recording, const char *path) {
+  g_autoptr(GBytes) content =
+      path_change_time(path) >= recording->start && g_file_test(path, G_FILE_TEST_IS_REGULAR)
+          ? binary_read(path, NULL)
+          : NULL;
+  return content && binary_is_compiled(content) && may_be_of_a_unit(recording->history, content);
+}
+
+static StepKind kind_of_unknown_object(const Recording *recording, const char *path,
+                                       GBytes *content) {
+  bool is_new = path_change_time(path) >= recording->start;
+  if (binary_is_compiled(content) && !is_new)
+    return STEP_LEFTOVER;
+  const Step *latest = history_latest(recording->history, path);
+  bool is_altered =
+      (latest && latest->fresh && latest->kind == STEP_UNIT) ||
+      (binary_is_compiled(content) && may_be_of_a_unit(recording->history, content)) ||
+      doubts_find_unit(recording->doubts, content);
+  return is_altered ? STEP_ALTERED : STEP_READY_MADE;
+}
+
 /* `archive` is NULL for an object that is a file of its own. */
 static const Step *object_origin(const Search *search, const char *path, const char *archive,
                                  GBytes *content, GError **error) {
@@ -43,13 +64,12 @@ static const Step *object_origin(const Search *search, const char *path, const c
   g_autofree char *digest = digest_of_bytes(content);
   const Step *step = history_maker(recording->history, digest, path);
   if (!step) {
-    StepKind kind = STEP_LEFTOVER;
-    if (!binary_is_compiled(content))
-      kind = STEP_READY_MADE;
-    else if (path_change_time(path) >= recording->start)
-      kind = may_be_of_a_unit(recording->history, content) ? STEP_ALTERED : STEP_READY_MADE;
+    StepKind kind = kind_of_unknown_object(recording, path, content);
     g_autofree char *name =
         archive ? g_strdup_printf("%s(%s)", archive, strrchr(path, '/') + 1) : g_strdup(path);
+    if (kind == STEP_READY_MADE && path_change_time(archive ? archive : path) >= recording->start &&
+        !doubts_add_unknown(recording->doubts, UNKNOWN_OBJECT, name, content, error))
+      return NULL;
     step = add_unknown(search, kind, name, digest, error);
   }
   bool is_replayed = step && (step->kind == STEP_UNIT || step->kind == STEP_RELOCATABLE);
@@ -97,7 +117,7 @@ static bool is_installed(const char *path) {
 static bool may_be_built_here(const Recording *recording, const char *spelled, const char *path,
                               const char *directory) {
   return !g_path_is_absolute(spelled) || path_is_within(path, recording->root) ||
-         path_is_within(path, directory) || history_has_output(recording->history, path) ||
+         path_is_within(path, directory) || history_latest(recording->history, path) ||
          path_change_time(path) >= recording->start;
 }
 
@@ -116,6 +136,10 @@ static const Step *origin_of(const Search *search, BinaryKind kind, const char *
   if (maker)
     return maker;
   bool is_fetched = path_change_time(path) >= search->recording->start;
+  g_autoptr(GBytes) content = is_fetched ? binary_read(path, NULL) : NULL;
+  if (content &&
+      !doubts_add_unknown(search->recording->doubts, UNKNOWN_PROGRAM, path, content, error))
+    return NULL;
   return add_unknown(search, is_fetched ? STEP_READY_MADE : STEP_LEFTOVER, path,
                      history_digest(history, path), error);
 }

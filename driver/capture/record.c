@@ -88,8 +88,12 @@ static bool record_compile(Recording *recording, const Call *call, const Word *s
   g_autofree char *output = call_output(call, source);
   if (!g_file_test(output, G_FILE_TEST_IS_REGULAR))
     return true;
-  if (is_replayable(call, source))
-    return record_unit(recording, call, source, output, error);
+  if (is_replayable(call, source)) {
+    const Step *unit = record_unit(recording, call, source, output, error);
+    if (unit)
+      doubts_add_unit(recording->doubts, unit);
+    return unit;
+  }
   g_autofree char *path = path_resolve(source->text, call->directory);
   Step step = step_of(recording, call, source->is_header ? STEP_HEADER : STEP_ASSEMBLED, output);
   step.source = path;
@@ -99,6 +103,8 @@ static bool record_compile(Recording *recording, const Call *call, const Word *s
     step = *unit;
     step.output = output;
     step.digest = digest;
+  } else if (!source->is_header && origin_is_altered_source(recording, path)) {
+    return true; /* a link finds the compiler's signature on an object of unknown origin */
   }
   return history_add(recording->history, &step, error);
 }
@@ -147,6 +153,13 @@ static bool add_argument(Recording *recording, const Call *call, const Word *wor
   const Step *unit = word->role == WORD_OTHER_SOURCE ? unit_behind(recording, call, word) : NULL;
   if (is_replayable(call, word)) {
     unit = record_unit(recording, call, word, NULL, error);
+    if (!unit)
+      return false;
+  }
+  g_autofree char *path =
+      word->role == WORD_OTHER_SOURCE && !unit ? path_resolve(word->text, call->directory) : NULL;
+  if (path && origin_is_altered_source(recording, path)) {
+    unit = history_add(recording->history, &(Step){.kind = STEP_ALTERED, .output = path}, error);
     if (!unit)
       return false;
   }

@@ -101,8 +101,9 @@ static void greet_program(Watch *watch, int socket, const StartedProgram *progra
   GError *error = NULL;
   if (!watch->watcher->program_started(program, &input_copy, watch->watcher->data, &error))
     stop(watch, error);
-  if (input_copy)
-    send(socket, input_copy, strlen(input_copy), MSG_NOSIGNAL);
+  g_autofree char *answer = input_copy ? g_strconcat("+", input_copy, NULL) : NULL;
+  if (answer)
+    send(socket, answer, strlen(answer), MSG_NOSIGNAL);
 }
 
 static gboolean on_start(int listener, GIOCondition condition G_GNUC_UNUSED, void *data) {

@@ -18,7 +18,8 @@ typedef struct {
                   void *data, GError **error);
   /* Owns `job`. `status` is one of those below. */
   bool (*ended)(void *job, int status, void *data, GError **error);
-  /* For any other program but the system's. It may ask for a copy of a pipe on its stdin. */
+  /* For any other program but the system's. If the build has linked it, sets `input_copy`: to the
+   * file for a copy of a pipe on its stdin, or else to an empty text. */
   bool (*program_started)(const StartedProgram *program, char **input_copy, void *data,
                           GError **error);
   void *data;

@@ -212,6 +212,8 @@ Workload *workload_find(Store *store, Build *whole, const WorkloadRequest *reque
                                  request->timeout);
   add_generators(workload, generators, whole->root, products);
   workload->build = build_part(whole, products);
+  for (guint i = 0; !workload->unchecked && i < workload->build->products->len; i++)
+    workload->unchecked = g_strdup(((Product *)workload->build->products->pdata[i])->unchecked);
   return workload;
 }
 

@@ -1,4 +1,5 @@
-add_library(bmoa-capture MODULE shim.c report.c static_programs.c opened_libraries.c ../tools.c)
+add_library(bmoa-capture MODULE shim.c report.c static_programs.c mapped_code.c ../tools.c)
+target_link_options(bmoa-capture PRIVATE -Wl,-Bsymbolic-functions)
 add_library(bmoa-lookups MODULE lookups.c)
 target_compile_options(bmoa-lookups PRIVATE -fno-builtin)
 

@@ -4,7 +4,7 @@
  * It sends texts that end in NUL: its folder, and then lists, each after its length: its arguments,
  * its variables, and (empty for a compiler) what its three standard streams lead to, and the file
  * of its code. It starts work once the driver has answered with a text. For a program that is
- * empty, or the file for a copy of the pipe on its stdin.
+ * empty unless the build has linked it. Then it is a "+", and any file for a copy of its stdin.
  *
  * When a compiler exits it sends a byte that is 0 for success, and waits until the driver hangs up.
  * So the driver sees response files, sources and objects before the build can change them. */

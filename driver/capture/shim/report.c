@@ -6,12 +6,19 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <poll.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 enum { PIPE_BYTES = 1 << 20, PIPE_PATIENCE_MS = 2000 };
+
+/* The process may clear its environment later. */
+static char socket_name[sizeof(struct sockaddr_un)];
+
+bool report_prepare(void) {
+  const char *name = getenv(SHIM_SOCKET_VARIABLE);
+  return name && snprintf(socket_name, sizeof socket_name, "%s", name) > 0;
+}
 
 static void put_list(FILE *stream, const char *first, char *const *list) {
   size_t count = 0;
@@ -24,10 +31,9 @@ static void put_list(FILE *stream, const char *first, char *const *list) {
 
 int report_introduce(const char *program, char *const *argv, char *const *environment,
                      char *const *streams) {
-  const char *socket_name = getenv(SHIM_SOCKET_VARIABLE);
-  struct sockaddr_un address = shim_address(socket_name ? socket_name : "");
+  struct sockaddr_un address = shim_address(socket_name);
   char directory[PATH_MAX];
-  int driver = socket_name ? socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0) : -1;
+  int driver = *socket_name ? socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0) : -1;
   FILE *stream = driver >= 0 && getcwd(directory, sizeof directory) &&
                          connect(driver, (struct sockaddr *)&address, sizeof address) == 0
                      ? fdopen(dup(driver), "w")
@@ -69,10 +75,10 @@ static bool is_the_systems(const char *program) {
 }
 
 /* A program that outlives the build finds no driver, and just runs. */
-void report_program(const char *code, const char *program, char *const *argv,
+bool report_program(const char *code, const char *program, char *const *argv,
                     char *const *environment) {
   if (is_the_systems(code))
-    return;
+    return false;
   char streams[3][PATH_MAX] = {""};
   for (int stream = 0; stream < 3; stream++) {
     char link[] = "/proc/self/fd/0";
@@ -83,10 +89,11 @@ void report_program(const char *code, const char *program, char *const *argv,
   int driver = report_introduce(program, argv, environment,
                                 (char *[]){streams[0], streams[1], streams[2], (char *)code, NULL});
   if (driver < 0)
-    return;
+    return false;
   char answer[PATH_MAX] = "";
   ssize_t length = TEMP_FAILURE_RETRY(recv(driver, answer, sizeof answer - 1, MSG_WAITALL));
   close(driver);
-  if (length > 0)
-    copy_waiting_input(answer);
+  if (length > 1)
+    copy_waiting_input(answer + 1);
+  return length > 0;
 }

@@ -1,7 +1,7 @@
 /* Preloaded into every process of a watched build. It acts in compilers,
  * so it sees their final arguments behind any wrapper and under any path, and in programs that are
  * not the system's, which may be generators. */
-#include "capture/shim/protocol.h"
+#include "capture/shim/mapped_code.h"
 #include "capture/shim/report.h"
 #include "capture/tools.h"
 
@@ -10,7 +10,9 @@
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/auxv.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 static int driver = -1;
@@ -58,17 +60,16 @@ static bool is_inner_call(char **argv) {
 }
 
 __attribute__((constructor)) static void watch_process(int argc, char **argv) {
-  const char *socket_name = getenv(SHIM_SOCKET_VARIABLE);
   const char *called = (const char *)getauxval(AT_EXECFN); // NOLINT(performance-no-int-to-ptr)
   char program[PATH_MAX] = "";
   int saved = errno;
-  if (!socket_name || argc < 1 || readlink("/proc/self/exe", program, sizeof program - 1) < 0)
+  if (!report_prepare() || argc < 1 || readlink("/proc/self/exe", program, sizeof program - 1) < 0)
     return;
   /* A launcher might hand the work to a server, out of our sight. */
   if (argc > 1 && tool_is_launcher(called) && tool_is_compiler(argv[1]))
     execvp(argv[1], argv + 1);
   if (!tool_is_compiler(program))
-    report_program(program, program, argv, environ);
+    mapped_code_watch(program, argv);
   else if (argc > 1 && !is_inner_call(argv))
     report_start(called, argv);
   errno = saved;

@@ -1,5 +1,6 @@
 /* A program that is linked statically or for another processor loads no shim, so the process that
- * starts it reports for it. */
+ * starts it reports for it. Nor would one whose environment was cleared, so that gets ours back. */
+#include "capture/shim/protocol.h"
 #include "capture/shim/report.h"
 
 #include <dlfcn.h>
@@ -71,33 +72,94 @@ static void report_if_unseen(const char *name, char *const *argv, char *const *e
       argv && *argv && environment && locate(name, program) ? kind_of(program) : NO_PROGRAM;
   if (kind == STATIC || kind == FOREIGN)
     report_program(program, program, argv, environment);
-  /* A static program that is given one for another processor is taken for an emulator. */
+  /* A static program that is given one without a shim is taken for an emulator, or the loader. */
   for (size_t i = 1; kind == STATIC && argv[i]; i++) {
     char guest[PATH_MAX];
-    if (kind_of(argv[i]) == FOREIGN && realpath(argv[i], guest))
+    if (kind_of(argv[i]) >= STATIC && realpath(argv[i], guest))
       report_program(guest, program, argv, environment);
   }
   errno = saved;
 }
 
+enum { PRELOAD, SOCKET, SANITIZER, KEPT_COUNT };
+static const char *const kept_names[] = {"LD_PRELOAD=", SHIM_SOCKET_VARIABLE "=", "ASAN_OPTIONS="};
+static char *kept[KEPT_COUNT]; /* as this process started with them */
+static const char *own_path;
+
+static char *setting_of(char *const *environment, const char *name) {
+  for (; environment && *environment; environment++)
+    if (strncmp(*environment, name, strlen(name)) == 0)
+      return *environment;
+  return NULL;
+}
+
+__attribute__((constructor)) static void keep_variables(void) {
+  Dl_info self;
+  for (int i = 0; i < KEPT_COUNT; i++)
+    kept[i] = setting_of(environ, kept_names[i]);
+  if (kept[PRELOAD] && kept[SOCKET] && dladdr(kept, &self))
+    own_path = self.dli_fname;
+}
+
+static size_t count_of(char *const *list) {
+  size_t count = 0;
+  while (list && list[count])
+    count++;
+  return count;
+}
+
+/* `room` takes the environment and KEPT_COUNT more. This may run after vfork, so it allocates
+ * nothing. */
+static char *const *with_shim(char *const *environment, char **room, char preload[PATH_MAX]) {
+  const char *given = setting_of(environment, kept_names[PRELOAD]);
+  if (!own_path ||
+      (given && strstr(given, own_path) && setting_of(environment, kept_names[SOCKET])))
+    return environment;
+  (void)snprintf(preload, PATH_MAX, "%s%s:%s", kept_names[PRELOAD], own_path,
+                 given ? given + strlen(kept_names[PRELOAD]) : "");
+  char **next = room;
+  *next++ = preload;
+  for (int i = SOCKET; i < KEPT_COUNT; i++)
+    if (kept[i] && !setting_of(environment, kept_names[i]))
+      *next++ = kept[i];
+  for (; environment && *environment; environment++)
+    if (*environment != given)
+      *next++ = *environment;
+  *next = NULL;
+  return room;
+}
+
 // NOLINTBEGIN(bugprone-macro-parentheses,readability-inconsistent-declaration-parameter-name)
-#define REPORTED(name, parameters, arguments, environment)                                         \
-  __attribute__((visibility("default"))) int name parameters {                                     \
+#define EXPORT __attribute__((visibility("default")))
+#define REPORTED(name, parameters, arguments)                                                      \
+  EXPORT int name parameters {                                                                     \
     __typeof__(name) *next = NULL;                                                                 \
     *(void **)&next = dlsym(RTLD_NEXT, #name);                                                     \
-    report_if_unseen(path, argv, environment);                                                     \
+    char *room[count_of(variables) + KEPT_COUNT + 1];                                              \
+    char preload[PATH_MAX];                                                                        \
+    variables = with_shim(variables, room, preload);                                               \
+    report_if_unseen(path, argv, variables);                                                       \
     return next arguments;                                                                         \
   }
+#define EXEC(name)                                                                                 \
+  REPORTED(name, (const char *path, char *const *argv, char *const *variables),                    \
+           (path, argv, variables))
 #define SPAWN(name)                                                                                \
   REPORTED(name,                                                                                   \
            (pid_t * child, const char *path, const posix_spawn_file_actions_t *actions,            \
             const posix_spawnattr_t *attributes, char *const *argv, char *const *variables),       \
-           (child, path, actions, attributes, argv, variables), variables)
+           (child, path, actions, attributes, argv, variables))
 
-REPORTED(execve, (const char *path, char *const *argv, char *const *variables),
-         (path, argv, variables), variables)
-REPORTED(execv, (const char *path, char *const *argv), (path, argv), environ)
-REPORTED(execvp, (const char *path, char *const *argv), (path, argv), environ)
+EXEC(execve)
+EXEC(execvpe)
 SPAWN(posix_spawn)
 SPAWN(posix_spawnp)
+
+EXPORT int execv(const char *path, char *const *argv) {
+  return execve(path, argv, environ);
+}
+
+EXPORT int execvp(const char *path, char *const *argv) {
+  return execvpe(path, argv, environ);
+}
 // NOLINTEND(bugprone-macro-parentheses,readability-inconsistent-declaration-parameter-name)
