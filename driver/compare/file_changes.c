@@ -118,7 +118,7 @@ static bool walk_paths(Walk *walk, const PathPair *paths, Printouts *printouts) 
 
 bool walk_files(Walk *walk) {
   const Alignment *runs = walk->alignment;
-  g_autoptr(Printouts) printouts = printouts_new(runs);
+  g_autoptr(Printouts) printouts = printouts_new(runs, !*walk->comparator->only);
   g_autoptr(GArray) pairs = pair_files(runs->base, runs->other, walk->comparator->variation.names,
                                        walk->comparator->run_words);
   for (guint i = 0; i < pairs->len; i++)

@@ -6,6 +6,7 @@
 
 /* Values that print alike lie together. No more of them than this are tried for one position. */
 enum { MAX_TRIED = 4096 };
+enum { FAR_BELOW_A_DIGIT = 16 };
 /* It sorts, which a NaN does not. */
 static const double nan_magnitude = -1;
 
@@ -13,19 +14,24 @@ static const double nan_magnitude = -1;
 typedef struct {
   double magnitudes[2];  /* twice the same if one run lacks it */
   guint32 file, wording; /* where it was printed, or 0 */
-  guint32 passed[2]; /* of those that print like this first one, how many are used at each end */
+  guint32 passed[2];   /* of those that print like this first one, how many are used at each end */
+  bool flips;          /* its sign differs */
+  bool fits_by_chance; /* what it was last found for might be something else's printout */
+  bool is_spent;       /* it was used for such a one */
 } Changed;
 
 enum { ONLY_IN_BASE, ONLY_IN_OTHER, IN_BOTH, KINDS };
 
 struct Printouts {
   const Alignment *alignment;
+  bool explains_lines;
   GArray *values[KINDS]; /* of Changed, sorted */
 };
 
-Printouts *printouts_new(const Alignment *alignment) {
+Printouts *printouts_new(const Alignment *alignment, bool explains_lines) {
   Printouts *printouts = g_new0(Printouts, 1);
   printouts->alignment = alignment;
+  printouts->explains_lines = explains_lines;
   return printouts;
 }
 
@@ -49,8 +55,10 @@ static void gather(Printouts *printouts, const Match *match) {
     Value b = match_partner(match, i).value;
     if (a.type == b.type && a.low == b.low && a.high == b.high)
       continue;
-    Changed changed = {.magnitudes = {sortable((double)value_approximate(a.type ? a : b)),
-                                      sortable((double)value_approximate(b.type ? b : a))}};
+    double sides[] = {(double)value_approximate(a.type ? a : b),
+                      (double)value_approximate(b.type ? b : a)};
+    Changed changed = {.magnitudes = {sortable(sides[0]), sortable(sides[1])},
+                       .flips = !signbit(sides[0]) != !signbit(sides[1])};
     g_array_append_val(printouts->values[!b.type   ? ONLY_IN_BASE
                                          : !a.type ? ONLY_IN_OTHER
                                                    : IN_BOTH],
@@ -101,10 +109,24 @@ static double highest(const Printed *printed) {
   return isnan(printed->magnitude) ? nan_magnitude : printed->magnitude + printed->slack;
 }
 
-/* A short integer may stand anywhere by chance. Other numbers are copies wherever they recur. */
+/* A short number may stand anywhere by chance, unless it took a last bit to change its digits.
+ * Other numbers are copies wherever they recur. */
+static bool may_be_chance(const Changed *value, const Printed printed[2]) {
+  return printed[0].is_short && printed[1].is_short &&
+         !(fabs(value->magnitudes[0] - value->magnitudes[1]) <
+               printed[0].slack / FAR_BELOW_A_DIGIT &&
+           value->magnitudes[0] != value->magnitudes[1]);
+}
+
 static bool is_free(const Changed *value, const Printed printed[2], PrintedIn where) {
-  return !value->file || !printed[0].is_short_integer || !printed[1].is_short_integer ||
+  return !value->file || !(value->is_spent || may_be_chance(value, printed)) ||
          (value->file != (guint32)(where.file | 1) && value->wording == (guint32)where.wording);
+}
+
+/* A program may print a sign of its own before a magnitude. Zeros and NaNs lose theirs at times. */
+static bool explains_signs(const Changed *value, const Printed printed[2]) {
+  return value->flips || (*printed[0].text.data == '-') == (*printed[1].text.data == '-') ||
+         !(printed[0].magnitude > 0 && printed[1].magnitude > 0);
 }
 
 static Changed *find(GArray *values, const Printed printed[2], PrintedIn where) {
@@ -122,8 +144,11 @@ static Changed *find(GArray *values, const Printed printed[2], PrintedIn where) 
     size_t step = (*passed + tried) % count;
     Changed *value = &alike[from_top ? count - 1 - step : step];
     if (value->magnitudes[1] >= lowest(&printed[1]) &&
-        value->magnitudes[1] <= highest(&printed[1]) && is_free(value, printed, where))
+        value->magnitudes[1] <= highest(&printed[1]) && is_free(value, printed, where) &&
+        explains_signs(value, printed)) {
+      value->fits_by_chance = may_be_chance(value, printed);
       return value;
+    }
   }
   return NULL;
 }
@@ -131,6 +156,7 @@ static Changed *find(GArray *values, const Printed printed[2], PrintedIn where) 
 static void use(Changed *value, PrintedIn where) {
   value->file = (guint32)(where.file | 1);
   value->wording = (guint32)where.wording;
+  value->is_spent |= value->fits_by_chance;
 }
 
 static Changed *skip_if_found(GArray *values, const Printed printed[2], Span rests[2],
@@ -243,6 +269,8 @@ bool printouts_skip_wrapped_lines(Printouts *printouts, Span rests[2], PrintedIn
 }
 
 bool printouts_explain_line(Printouts *printouts, int side, Span line, PrintedIn where) {
+  if (!printouts->explains_lines)
+    return false;
   GArray *values = values_of(printouts, side);
   bool found = false;
   for (Span number; values->len && next_number(&line, &number);) {

@@ -2,7 +2,10 @@
  * must not count a second time.
  *
  * Bytes that differ are a printout only if, at one position of both texts, they read as the two
- * sides of one value that differs. Each value accounts for one position. */
+ * sides of one value that differs. Each value accounts for one position.
+ *
+ * Offsets that the run records could not do this. Text reaches a file through strings, libraries,
+ * pipes, tools such as tee, and streams that processes share, and none of them keeps an offset. */
 #pragma once
 
 #include "compare/alignment.h"
@@ -10,8 +13,9 @@
 
 typedef struct Printouts Printouts;
 
-/* Cheap: values are gathered when they are first asked for. */
-Printouts *printouts_new(const Alignment *alignment);
+/* Cheap: values are gathered when they are first asked for. A line can stand for a value that one
+ * run lacks only if that is compared too, and so `explains_lines`. */
+Printouts *printouts_new(const Alignment *alignment, bool explains_lines);
 void printouts_free(Printouts *printouts);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Printouts, printouts_free)
 

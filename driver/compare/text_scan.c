@@ -188,10 +188,9 @@ static Printed read_decimal(const char *start, const char *end, Notation notatio
   if (!digits)
     return (Printed){.text = {start, 0}};
   p -= p[-1] == ',';
-  const char *last = p;
   long double unit = power_of_ten(read_exponent(&p, end, notation == NOTATION_GROUPED) - decimals);
   return (Printed){span_between(start, p), (double)(significand * unit), (double)(unit / 2),
-                   !decimals && p == last && digits <= SHORT_DIGITS};
+                   significand < power_of_ten(SHORT_DIGITS)};
 }
 
 /* Integers in hex or octal, hex floats, NaNs and infinities. */
@@ -212,7 +211,7 @@ static Printed read_by_library(const char *start, const char *end, Notation nota
   const char *exponent = strpbrk(text, "pP");
   double decimals = point && exponent ? (double)(exponent - point - 1) : 0;
   double slack = exponent ? exp2(g_ascii_strtod(exponent + 1, NULL) - 4 * decimals - 1) : 0;
-  return (Printed){.text = {start, (size_t)(after - text)}, value, slack};
+  return (Printed){.text = {start, (size_t)(after - text)}, value, slack, !isfinite(value)};
 }
 
 Printed read_number(Span text, Notation notation) {
@@ -222,7 +221,7 @@ Printed read_number(Span text, Notation notation) {
   bool is_hex = end - p > 2 && p[0] == '0' && (p[1] | 0x20) == 'x';
   Printed printed = {.text = {p, 0}};
   if (special > p && *p == '*')
-    printed = (Printed){.text = span_between(p, special), .slack = INFINITY};
+    printed = (Printed){.text = span_between(p, special), .slack = INFINITY, .is_short = true};
   else if (notation >= NOTATION_HEX && p < end && g_ascii_isxdigit(*p))
     printed = read_by_library(p, end, notation);
   else if (notation < NOTATION_HEX)

@@ -31,7 +31,7 @@ typedef enum {
 typedef struct {
   Span text; /* empty if there is no number */
   double magnitude, slack;
-  bool is_short_integer;
+  bool is_short; /* it has few significant digits */
 } Printed;
 
 /* Reads the number at the start of `text`. */
