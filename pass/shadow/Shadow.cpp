@@ -93,6 +93,9 @@ bool instrumentShadows(Module &M) {
   Carriers Analysis(Functions);
   Runtime Imports(M, Checks);
   for (Function *F : Functions)
+    if (any_of(instructions(*F), [](const Instruction &I) { return I.getType()->isX86_FP80Ty(); }))
+      Imports.note(BMOA_HAS_X87);
+  for (Function *F : Functions)
     Instrumenter(*F, Imports, Analysis, Requested == Kind::Mpfr ? lowerToMpfr : lowerToWide).run();
   Imports.finish();
   return true;

@@ -12,6 +12,8 @@
 #define BMOA_ENV_CLOCK "BMOA_CLOCK"
 #define BMOA_CLOCK_SLOW "slow"
 #define BMOA_CLOCK_JUMPING "jumping"
+/* If set, the count of cycles is slow too. */
+#define BMOA_ENV_SLOW_CYCLES "BMOA_SLOW_CYCLES"
 /* If set, an observed program sees the real date. */
 #define BMOA_ENV_REAL_DATE "BMOA_REAL_DATE"
 /* For each copy in a screening build, whether it runs, as in "00101". */
@@ -40,7 +42,7 @@
  *   notes     NUMBER                       a set of the flags below
  * A line is written at once, since the run may never end. */
 #define BMOA_SHADOW_REPORT_PREFIX "shadow-"
-enum { BMOA_HAS_CASTS = 1, BMOA_MEASURES_CASTS = 2, BMOA_TOO_LONG = 4 };
+enum { BMOA_HAS_CASTS = 1, BMOA_MEASURES_CASTS = 2, BMOA_TOO_LONG = 4, BMOA_HAS_X87 = 1 << 7 };
 
 typedef enum {
   BMOA_TYPE_NONE,

@@ -7,17 +7,22 @@
 
 BmoaSettings bmoa_settings = {.leak_factor = NAN};
 static int direction = FE_TONEAREST;
+static bool directs_x87;
 
 #ifdef __x86_64__
 #include <xmmintrin.h>
 
-/* Only for SSE. The C library reads the x87 unit's mode, so it goes on parsing to nearest. */
+/* The C library parses numbers in the x87 unit's mode, also where no plugin can pause it. So that
+ * unit is left alone unless the program computes with it. */
 enum { SSE_MODE_SHIFT = 3 };
 static int get_rounding(void) {
   return (int)(_MM_GET_ROUNDING_MODE() >> SSE_MODE_SHIFT);
 }
 static void set_rounding(int mode) {
-  _MM_SET_ROUNDING_MODE((unsigned)mode << SSE_MODE_SHIFT);
+  if (directs_x87)
+    fesetround(mode);
+  else
+    _MM_SET_ROUNDING_MODE((unsigned)mode << SSE_MODE_SHIFT);
 }
 #else
 #define get_rounding fegetround
@@ -32,6 +37,12 @@ void bmoa_resume_rounding(void) {
 void bmoa_pause_rounding(void) {
   if (direction != FE_TONEAREST && get_rounding() == direction)
     set_rounding(FE_TONEAREST);
+}
+
+void checks_direct_x87(void) {
+  bmoa_pause_rounding();
+  directs_x87 = true;
+  bmoa_resume_rounding();
 }
 
 int checks_program_rounding(void) {

@@ -11,5 +11,8 @@ static inline bool checks_leak_values(void) {
 /* Moves a native value with the shadow `x` as BmoaSettings says. */
 void checks_leak(mpfr_srcptr x, BmoaType type, void *native);
 
+/* For a program that computes in long double: the direction of rounding applies to that too. */
+void checks_direct_x87(void);
+
 /* FE_TONEAREST and so on, as the program has set it: a check's own direction does not count. */
 int checks_program_rounding(void);

@@ -1,5 +1,7 @@
 #include "shadow/report.h"
 
+#include "shadow/checks.h"
+
 #include "observe/log.h"
 
 #include <errno.h>
@@ -114,6 +116,8 @@ static Record *record_of(const BmoaSite *site) {
 }
 
 void bmoa_note(unsigned flags) {
+  if (flags & BMOA_HAS_X87)
+    checks_direct_x87();
   if (flags & ~notes) {
     notes |= flags;
     write_report();
