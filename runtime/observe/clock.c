@@ -5,6 +5,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <unwind.h>
 
 enum {
@@ -88,7 +89,16 @@ static int find_place(bool *is_new) {
   return 0;
 }
 
+/* While cycles are slow, each reading of any clock is a trap. A thread that reads so often goes
+ * back to the true count, which changes its differences just as well. */
+static void limit_traps(void) {
+  static _Thread_local unsigned own_readings;
+  if (++own_readings == EARLY_READINGS)
+    prctl(PR_SET_TSC, PR_TSC_ENABLE);
+}
+
 static int64_t slowed(BmoaClock clock, int64_t real) {
+  limit_traps();
   if (clock == BMOA_OTHER_TIME)
     return real / slowdowns[0];
   int slowdown = slowdowns[find_place(&(bool){false}) % (sizeof slowdowns / sizeof *slowdowns)];

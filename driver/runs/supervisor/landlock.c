@@ -43,7 +43,7 @@ static void allow_devices(int rules, uint64_t access) {
   closedir(devices);
 }
 
-bool landlock_confine(const char *folder, char *const *pipes) {
+bool landlock_confine(const char *const *folders, char *const *pipes) {
   long version = syscall(SYS_landlock_create_ruleset, NULL, 0, LANDLOCK_CREATE_RULESET_VERSION);
   if (version < FIRST_USABLE_VERSION)
     return false;
@@ -58,9 +58,11 @@ bool landlock_confine(const char *folder, char *const *pipes) {
   allow(rules, AT_FDCWD, "/sys", writing);
   for (; *pipes; pipes++)
     allow(rules, AT_FDCWD, *pipes, writing);
-  bool confined = allow(rules, AT_FDCWD, folder, handled.handled_access_fs) &&
-                  prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
-                  syscall(SYS_landlock_restrict_self, rules, 0) == 0;
+  bool confined = true;
+  for (; *folders && confined; folders++)
+    confined = allow(rules, AT_FDCWD, *folders, handled.handled_access_fs);
+  confined = confined && prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
+             syscall(SYS_landlock_restrict_self, rules, 0) == 0;
   close(rules);
   return confined;
 }

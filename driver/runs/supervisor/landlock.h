@@ -3,6 +3,6 @@
 
 #include <stdbool.h>
 
-/* From now on this process and its descendants can change files only below `folder`, and write to
+/* From now on this process and its descendants can change files only below `folders`, and write to
  * nothing else but devices, /proc, /sys and `pipes`. False if the kernel cannot see to that. */
-bool landlock_confine(const char *folder, char *const *pipes);
+bool landlock_confine(const char *const *folders, char *const *pipes);

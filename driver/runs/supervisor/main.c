@@ -6,7 +6,6 @@
  *
  * However the command ended, the driver reads that from the report, not from the exit status. */
 #include "runs/supervisor/children.h"
-#include "runs/supervisor/landlock.h"
 #include "runs/supervisor/launcher.h"
 #include "runs/supervisor/leftovers.h"
 #include "runs/supervisor/node.h"
@@ -133,9 +132,11 @@ static bool is_failed_rank(TaskReport report) {
 static TaskReport supervise_task(void) {
   for (char **setting = orders.environment; *setting; setting++)
     putenv(*setting);
-  /* Landlock would keep ranks from reading each other's memory, as MPI libraries do. */
-  if (!orders_have_launcher())
-    landlock_confine(orders.folder, orders.pipes);
+  /* A rank confines itself, so that we can serve its peers. Nor may it open their descriptors. */
+  if (orders_have_launcher())
+    setenv("UCX_POSIX_USE_PROC_LINK", "n", 1);
+  else
+    places_confine();
   TaskReport report = watch_command(children_start(
       orders.field[ORDER_COMMAND], orders.field[ORDER_ROOT], orders.field[ORDER_STDIN], true));
   if (report.end == END_EXIT && !trace_began())

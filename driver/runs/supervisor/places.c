@@ -1,5 +1,6 @@
 #include "runs/supervisor/places.h"
 
+#include "runs/supervisor/landlock.h"
 #include "runs/supervisor/node.h"
 #include "runs/supervisor/orders.h"
 
@@ -37,6 +38,17 @@ void places_open(void) {
   path_join(private_files, orders.folder, RUN_PRIVATE);
   path_join(claims, orders.folder, RUN_CLAIMS);
   path_join(stand_ins, orders.folder, "listing-");
+}
+
+/* The launcher may make its shared memory later, when no rule can be added. */
+void places_confine(void) {
+  const char *folders[LAUNCHER_FOLDERS + 3] = {orders.folder};
+  size_t count = 1;
+  for (size_t index = 0; index < LAUNCHER_FOLDERS; index++)
+    if (launcher_folders[index])
+      folders[count++] = launcher_folders[index];
+  folders[count] = node_folder() ? SHARED_MEMORY : NULL;
+  landlock_confine(folders, orders.pipes);
 }
 
 static bool is_on_node(const char *name) {

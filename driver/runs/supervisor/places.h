@@ -26,6 +26,8 @@ typedef struct {
 typedef enum { UNTOUCHED, HOLDS_CLAIMS, CLAIMED } Claim;
 
 void places_open(void);
+/* Has the kernel refuse this process and its descendants any write to a place of the user's. */
+void places_confine(void);
 
 Claim place_claim_of(const char *name);
 void place_mark_claimed(const char *name);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runs/supervisor/files.h"
+#include "runs/supervisor/peers.h"
 #include "runs/supervisor/programs.h"
 #include "runs/supervisor/sockets.h"
 

@@ -1,6 +1,7 @@
 #include "runs/supervisor/trace.h"
 
 #include "runs/supervisor/calls.h"
+#include "runs/supervisor/cycles.h"
 #include "runs/supervisor/orders.h"
 #include "runs/supervisor/resolve.h"
 #include "runs/supervisor/tracee.h"
@@ -38,6 +39,9 @@ void trace_attach(pid_t child) {
 bool trace_self(void) {
   /* LeakSanitizer would want to trace the program too. */
   setenv("LSAN_OPTIONS", "detect_leaks=0", 1);
+  cycles_slow_down();
+  if (orders_have_launcher())
+    places_confine();
   return calls_install_filter();
 }
 
@@ -118,7 +122,7 @@ bool trace_serve(pid_t thread, int *status) {
     notice_program(thread);
   } else if (event == 0 && signal == END_OF_CALL) {
     call_end(thread);
-  } else if (event == 0) {
+  } else if (event == 0 && !(signal == SIGSEGV && cycles_answer(thread))) {
     notice_cancellation(thread, signal);
     passed_on = signal;
   }
