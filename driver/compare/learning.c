@@ -15,6 +15,7 @@ static const struct {
   Sighting sighting;
   const char *reason;
 } kinds[RUNS_KIND_COUNT] = {[RUNS_OF_BASELINE] = {SEEN_IN_BASELINE, "varies"},
+                            [RUNS_AT_OTHER_ADDRESS] = {SEEN_IN_BASELINE, "varies"},
                             [RUNS_OF_CANDIDATE] = {SEEN_IN_CANDIDATE, "varies"},
                             [RUNS_OF_VARIANT] = {SEEN_IN_VARIANT, "varies"},
                             [RUNS_WITH_JUMPING_CLOCK] = {SEEN_WITH_JUMPING_CLOCK, "clock"},
@@ -292,7 +293,7 @@ Lesson comparator_learn(Comparator *comparator, GArray *groups) {
   for (guint i = 0; i < groups->len; i++) {
     const RunGroup *group = &g_array_index(groups, RunGroup, i);
     json_array_clear(group->set_aside);
-    if (group->kind <= RUNS_OF_CANDIDATE)
+    if (group->kind == RUNS_OF_BASELINE || group->kind == RUNS_OF_CANDIDATE)
       *(group->kind == RUNS_OF_BASELINE ? &learning.baseline : &learning.candidate) = group;
   }
   variation_clear(&comparator->variation);

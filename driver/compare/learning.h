@@ -14,6 +14,15 @@
 #define BUILD_MARK "\177"
 #define BUILD_MARK_ANY BUILD_MARK "*" BUILD_MARK
 enum { BUILD_MARK_NUMBER = 30011 };
+/* A marked string starts with its tag, which tells it from others, as the character with this code
+ * plus FIRST_TAG_CODE in UTF-8. An odd tag is also that of its counterpart on the other side. */
+enum { FIRST_TAG_CODE = 0x80, TAG_COUNT = 0x800 - FIRST_TAG_CODE, TAG_SIZE = 2 };
+
+/* The tags (guint16) that a marked run has put out, in order. */
+GArray *marks_put_out(const Observation *marked);
+/* Whether `twin`, another build of the marked source, has each integer that marks have changed. */
+bool marked_integers_agree(const Observation *plain, const Observation *marked,
+                           const Observation *twin);
 
 typedef struct {
   bool deviates;

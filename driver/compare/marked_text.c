@@ -2,6 +2,7 @@
 #include "compare/file_pairs.h"
 #include "compare/learning.h"
 #include "compare/mask_learning.h"
+#include "compare/samples.h"
 #include "compare/text_scan.h"
 
 #include <math.h>
@@ -44,6 +45,56 @@ static void add_run(Mask *mask, guint64 run) {
     g_array_append_val(mask->fields, run);
 }
 
+/* The tag at the start of a marked piece, or TAG_COUNT. */
+static unsigned tag_of(Span piece) {
+  gunichar code = piece.size < TAG_SIZE ? 0 : g_utf8_get_char_validated(piece.data, TAG_SIZE);
+  return MIN(code - FIRST_TAG_CODE, (unsigned)TAG_COUNT);
+}
+
+GArray *marks_put_out(const Observation *marked) {
+  GArray *tags = g_array_new(FALSE, FALSE, sizeof(guint16));
+  for (guint i = 0; i < marked->files->len; i++) {
+    g_autoptr(GBytes) content = observation_file(marked, marked->files->pdata[i]);
+    Span rest = span_of(content);
+    if (is_binary(rest))
+      continue;
+    for (const char *mark; rest.size && (mark = memchr(rest.data, *BUILD_MARK, rest.size));) {
+      rest = span_between(mark + 1, span_end(rest));
+      guint16 tag = (guint16)tag_of(rest);
+      if (tag < TAG_COUNT)
+        g_array_append_val(tags, tag);
+    }
+  }
+  return tags;
+}
+
+static bool note_marked_integer(const Change *change, void *ids) {
+  bool is_in_text = change->text && change->text->kind == TEXT_NUMBER;
+  Value values[2];
+  for (int side = 0; side < 2; side++)
+    values[side] = is_in_text ? value_of_text(change->text->numbers[side]) : change->values[side];
+  if (values[0].type && values[1].type &&
+      differs_by_mark(value_approximate(values[0]), value_approximate(values[1])))
+    g_hash_table_add(ids, change_id(change));
+  return true;
+}
+
+static bool is_not_among(const Change *change, void *ids) {
+  g_autofree char *id = change_id(change);
+  return !g_hash_table_contains(ids, id);
+}
+
+bool marked_integers_agree(const Observation *plain, const Observation *marked,
+                           const Observation *twin) {
+  g_autoptr(Comparator) comparator = comparator_new((Tolerance){0}, NULL, NULL);
+  g_autoptr(GHashTable) ids = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  g_autoptr(Alignment) marking = alignment_new(plain, marked);
+  g_autoptr(Alignment) twins = alignment_new(marked, twin);
+  walk_changes(&(Walk){comparator, marking, .visit = note_marked_integer, .context = ids});
+  return !g_hash_table_size(ids) ||
+         walk_changes(&(Walk){comparator, twins, .visit = is_not_among, .context = ids});
+}
+
 /* Fills `unmarked`. Returns, for each of its bytes, the run that hides it, or 0. */
 static GByteArray *take_marks(Span line, GString *unmarked) {
   GByteArray *runs = g_byte_array_new();
@@ -51,8 +102,10 @@ static GByteArray *take_marks(Span line, GString *unmarked) {
     const char *mark = memchr(line.data, *BUILD_MARK, line.size);
     Span piece = span_between(line.data, mark ? mark : span_end(line));
     line = span_between(span_end(piece) + (mark != NULL), span_end(line));
-    g_string_append_len(unmarked, piece.data, (gssize)piece.size);
     bool is_any = piece.size == 1 && *piece.data == BUILD_MARK_ANY[1];
+    if (inside && tag_of(piece) < TAG_COUNT)
+      piece = span_between(piece.data + TAG_SIZE, span_end(piece));
+    g_string_append_len(unmarked, piece.data, (gssize)piece.size);
     guint8 run = !inside ? 0 : is_any ? FIELD_ANY_RUN : FIELD_BUILD_TEXT;
     for (size_t i = 0; i < piece.size; i++)
       g_byte_array_append(runs, &run, 1);

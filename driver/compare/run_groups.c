@@ -20,6 +20,7 @@ GPtrArray *run_groups_add(GArray *groups, RunsKind kind) {
 }
 
 const struct RunsKindName runs_kind_names[] = {[RUNS_OF_BASELINE] = {"baseline", NULL},
+                                               [RUNS_AT_OTHER_ADDRESS] = {"baseline", "address"},
                                                [RUNS_OF_CANDIDATE] = {"candidate", NULL},
                                                [RUNS_OF_VARIANT] = {"variant", NULL},
                                                [RUNS_WITH_JUMPING_CLOCK] = {"baseline", "clock"},

@@ -4,7 +4,8 @@
 #include "support/base.h"
 
 typedef enum {
-  RUNS_OF_BASELINE, /* the first run stands for its side */
+  RUNS_OF_BASELINE,      /* the first run stands for its side */
+  RUNS_AT_OTHER_ADDRESS, /* that run, and a repeat of it that is linked elsewhere */
   RUNS_OF_CANDIDATE,
   RUNS_OF_VARIANT,
   /* These hold a side's first run, and then the experiment. */

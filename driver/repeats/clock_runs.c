@@ -20,6 +20,9 @@ static Trial *run_with(const Trial *first, TrialRequest request, const char *clo
                        const char *preload, GError **error) {
   g_auto(GStrv) environment =
       g_environ_setenv(g_strdupv(first->environment), BMOA_ENV_CLOCK, clock, TRUE);
+  /* Each reading then costs a trap, so this waits for the repeats that settle a doubt. */
+  if (request.repeat > 1)
+    environment = g_environ_setenv(environment, BMOA_ENV_SLOW_CYCLES, "1", TRUE);
   if (preload)
     environment = g_environ_setenv(environment, "LD_PRELOAD", preload, TRUE);
   request.environment = environment;

@@ -1,7 +1,5 @@
 #include "repeats/marked_build.h"
 
-#include "compare/learning.h"
-#include "repeats/marked_source.h"
 #include "support/parallel.h"
 #include "variants/flags.h"
 
@@ -34,8 +32,9 @@ bool side_may_hold_its_time(const SideBuild *side) {
 
 typedef struct {
   const SideBuild *side, *other;
-  bool marks_integers;
+  MarkRules rules;
   const Object **objects;
+  char **sources; /* the marked ones, or NULL */
 } MarkedBuild;
 
 static const Unit *unit_of(const SideBuild *side, unsigned index) {
@@ -94,43 +93,77 @@ static bool mark_unit(unsigned index, void *data, GError **error) {
     return true;
   g_autoptr(GBytes) own = preprocess(build, build->side, &unit, error);
   g_autoptr(GBytes) other = own ? preprocess(build, build->other, counterpart, error) : NULL;
-  g_autofree char *text =
-      other ? mark_source(span_of(own), span_of(other), build->marks_integers) : NULL;
+  MarkRules rules = build->rules;
+  rules.salt = hash_text(HASH_START,
+                         strrchr(unit.source, '/') ? strrchr(unit.source, '/') + 1 : unit.source);
+  g_autofree char *text = other ? mark_source(span_of(own), span_of(other), rules) : NULL;
   if (!text)
     return other != NULL;
-  g_autofree char *path =
+  unit.source = build->sources[index] =
       store_text(build->side->engine->store, unit.language == LANGUAGE_C ? "marked.i" : "marked.ii",
                  text, error);
-  unit.source = path;
   build->objects[index] =
-      path ? compile_as(build->side, &unit, (const char *[]){NULL}, error) : NULL;
+      unit.source ? compile_as(build->side, &unit, (const char *[]){NULL}, error) : NULL;
   return build->objects[index] != NULL;
 }
 
-static bool try_marks(MarkedBuild *build, Trial **marked, GError **error) {
-  guint count = build->side->engine->build->units->len;
-  g_autofree const Object **objects = build->objects = g_new0(const Object *, count);
-  g_autoptr(GError) failure = NULL;
-  if (parallel_for(count, mark_unit, build, &failure) &&
-      memcmp((const void *)objects, (const void *)build->side->objects, count * sizeof *objects) !=
-          0)
-    *marked = engine_try(build->side->engine,
-                         &(TrialRequest){objects, build->side->link, .patient = true}, &failure);
+/* A marked source that does not build shows nothing, and is no error. */
+static bool pass_on(GError *failure, GError **error) {
   if (!failure || error_is(failure, ERROR_TOOL))
     return true;
-  g_propagate_error(error, g_steal_pointer(&failure));
+  g_propagate_error(error, g_error_copy(failure));
   return false;
 }
 
-/* A marked integer may be a size or a count of steps, and break the program. */
-bool marked_build_try(const SideBuild *side, const SideBuild *other, const Trial *plain,
-                      Trial **marked, GError **error) {
-  MarkedBuild build = {side, other, true, NULL};
-  if (!try_marks(&build, marked, error))
-    return false;
-  if (*marked && run_status_equal(&(*marked)->status, &plain->status))
-    return true;
-  g_clear_pointer(marked, trial_unref);
-  build.marks_integers = false;
-  return try_marks(&build, marked, error);
+/* Puts the marked sources into `host`, whose flags they then get. */
+static Trial *run_within(const MarkedBuild *build, SideBuild host, GError **error) {
+  const Build *own = build->side->engine->build;
+  const GPtrArray *units = host.engine->build->units;
+  g_autofree const Object **objects =
+      g_memdup2((const void *)host.objects, units->len * sizeof *objects);
+  for (guint i = 0, place = 0; i < own->units->len; i++) {
+    if (!build->sources[i] ||
+        !g_ptr_array_find((GPtrArray *)units, build_counterpart(host.engine->build, own, i),
+                          &place))
+      continue;
+    Unit unit = *unit_of(&host, place);
+    unit.source = build->sources[i];
+    objects[place] = compile_as(&host, &unit, (const char *[]){NULL}, error);
+    if (!objects[place])
+      return NULL;
+  }
+  return engine_try(host.engine, &(TrialRequest){objects, host.link, .patient = true}, error);
+}
+
+/* Another compiler may refuse this one's headers. Then strict flags must do. */
+static bool run_crossed(const MarkedBuild *build, Trial **crossed, GError **error) {
+  g_autoptr(GError) refusal = NULL;
+  *crossed = run_within(build, *build->other, &refusal);
+  if (*crossed || !pass_on(refusal, error))
+    return *crossed != NULL;
+  SideBuild strict = *build->side;
+  strict.strict = true;
+  g_autoptr(GError) failure = NULL;
+  *crossed = run_within(build, strict, &failure);
+  return pass_on(failure, error);
+}
+
+bool marked_build_try(const SideBuild *side, const SideBuild *other, MarkRules rules,
+                      MarkedRuns *runs, GError **error) {
+  guint count = side->engine->build->units->len;
+  g_autofree const Object **objects = g_new0(const Object *, count);
+  g_autoptr(GPtrArray) sources = g_ptr_array_new_full(count, g_free);
+  g_ptr_array_set_size(sources, (int)count);
+  MarkedBuild build = {side, other, rules, objects, (char **)sources->pdata};
+  g_autoptr(GError) failure = NULL;
+  if (parallel_for(count, mark_unit, &build, &failure) &&
+      memcmp((const void *)objects, (const void *)side->objects, count * sizeof *objects) != 0)
+    runs->own =
+        engine_try(side->engine, &(TrialRequest){objects, side->link, .patient = true}, &failure);
+  return pass_on(failure, error) && (!runs->own || run_crossed(&build, &runs->crossed, error));
+}
+
+void marked_runs_clear(MarkedRuns *runs) {
+  g_clear_pointer(&runs->own, trial_unref);
+  g_clear_pointer(&runs->crossed, trial_unref);
 }

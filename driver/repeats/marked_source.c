@@ -1,6 +1,5 @@
 #include "repeats/marked_source.h"
 
-#include "compare/learning.h"
 #include "repeats/statements.h"
 
 /* One side's source. The sets hold hashes. */
@@ -8,14 +7,14 @@ typedef struct {
   Statements all;
   GHashTable *hashes;  /* of its statements */
   GHashTable *strings; /* in those that the other side lacks */
-  GHashTable *shapes;  /* of those, each to the first such Statement */
+  GHashTable *shapes;  /* of those, each to a GPtrArray of such Statements in their order */
 } Source;
 
 typedef struct {
   Source own, other;
   GHashTable *switches; /* names that are given a constant once, which differs between the sides */
   GHashTable *tested;   /* those of them that stand as a condition */
-  bool marks_integers;
+  MarkRules rules;
   GString *text;
   const char *copied;
 } Marking;
@@ -38,7 +37,7 @@ static const Token *tokens_in(const Source *source, const Statement *statement) 
 
 static Source source_of(Span text) {
   Source source = {statements_of(text), g_hash_table_new(NULL, NULL), g_hash_table_new(NULL, NULL),
-                   g_hash_table_new(NULL, NULL)};
+                   g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref)};
   for (guint i = 0; i < source.all.statements->len; i++)
     g_hash_table_add(source.hashes, key_of(statement_at(&source, i)->hash));
   return source;
@@ -56,11 +55,14 @@ static bool lacks(const Source *source, const Statement *statement) {
 }
 
 static void find_differences(Source *source, const Source *other) {
-  for (guint i = source->all.statements->len; i-- > 0;) {
+  for (guint i = 0; i < source->all.statements->len; i++) {
     const Statement *statement = statement_at(source, i);
     if (!lacks(other, statement))
       continue;
-    g_hash_table_insert(source->shapes, key_of(statement->shape), (gpointer)statement);
+    if (!g_hash_table_contains(source->shapes, key_of(statement->shape)))
+      g_hash_table_insert(source->shapes, key_of(statement->shape), g_ptr_array_new());
+    g_ptr_array_add(g_hash_table_lookup(source->shapes, key_of(statement->shape)),
+                    (gpointer)statement);
     for (const Token *token = tokens_in(source, statement), *end = token + statement->count;
          token < end; token++)
       if (token->kind == TOKEN_STRING)
@@ -68,9 +70,24 @@ static void find_differences(Source *source, const Source *other) {
   }
 }
 
+/* How many statements of this shape that only its side has come before it. */
+static guint rank_of(const Marking *marking, const Statement *statement) {
+  GPtrArray *alike = g_hash_table_lookup(marking->own.shapes, key_of(statement->shape));
+  guint rank = 0;
+  return alike && g_ptr_array_find(alike, statement, &rank) ? rank : 0;
+}
+
+/* The other side's statement of this shape, or NULL. It `is_sure` if both have equally many. */
+static const Statement *twin_of(const Marking *marking, const Statement *statement, bool *is_sure) {
+  const GPtrArray *own = g_hash_table_lookup(marking->own.shapes, key_of(statement->shape));
+  const GPtrArray *other = g_hash_table_lookup(marking->other.shapes, key_of(statement->shape));
+  *is_sure = own && other && own->len == other->len && lacks(&marking->other, statement);
+  return other ? other->pdata[*is_sure ? rank_of(marking, statement) : 0] : NULL;
+}
+
 /* Whether the other side has this statement with another constant at `index`. */
 static bool constant_differs(const Marking *marking, const Statement *statement, guint index) {
-  const Statement *twin = g_hash_table_lookup(marking->other.shapes, key_of(statement->shape));
+  const Statement *twin = twin_of(marking, statement, &(bool){false});
   const Token *token = &tokens_in(&marking->own, statement)[index];
   return twin && twin->count == statement->count && token_is_constant(token) &&
          lacks(&marking->other, statement) &&
@@ -134,7 +151,7 @@ typedef struct {
 static bool starts_alike(const Marking *marking, const Statement *statement, const Token *end) {
   if (!lacks(&marking->other, statement))
     return true;
-  const Statement *twin = g_hash_table_lookup(marking->other.shapes, key_of(statement->shape));
+  const Statement *twin = twin_of(marking, statement, &(bool){false});
   const Token *tokens = tokens_in(&marking->own, statement);
   bool alike = twin && twin->count == statement->count;
   for (guint i = 0; alike && tokens + i < end; i++)
@@ -175,11 +192,30 @@ static void copy_up_to(Marking *marking, const Token *token) {
   marking->copied = span_end(token->text);
 }
 
+/* What a fixed condition chooses has no counterpart, as the other side does not choose it. */
+static unsigned tag_of(const Marking *marking, const Statement *statement, guint index,
+                       bool is_chosen) {
+  bool is_sure = false;
+  const Statement *twin = twin_of(marking, statement, &is_sure);
+  const Token *other =
+      is_sure && twin->count == statement->count ? &tokens_in(&marking->other, twin)[index] : NULL;
+  bool has_counterpart = !is_chosen && other && other->kind == TOKEN_STRING &&
+                         !g_hash_table_contains(marking->own.strings, key_of_token(other));
+  guint64 number = hash_number(marking->rules.salt, is_sure ? statement->shape : statement->hash);
+  number = (number >> 16U) + ((guint64)rank_of(marking, statement) * statement->count) + index;
+  return (unsigned)(number % (TAG_COUNT / 2) * 2) + has_counterpart;
+}
+
 /* Marks end before each line feed and each conversion of printf, and start again after it. */
-static void mark_string(Marking *marking, const Token *token) {
+static void mark_string(Marking *marking, const Token *token, unsigned tag) {
   static const char mark[] = "\\177";
+  if (marking->rules.is_result[tag])
+    return;
+  guchar code[TAG_SIZE];
+  g_unichar_to_utf8(FIRST_TAG_CODE + tag, (char *)code);
+  g_autofree char *opening = g_strdup_printf("%s\\%o\\%o", mark, code[0], code[1]);
   copy_up_to(marking, token);
-  g_string_append_printf(marking->text, "\"%s", mark);
+  g_string_append_printf(marking->text, "\"%s", opening);
   const char *end = span_end(token->text) - 1;
   bool inside = true;
   for (const char *p = token->text.data + 1, *next; p < end; p = next) {
@@ -188,7 +224,7 @@ static void mark_string(Marking *marking, const Token *token) {
       next = MIN(end, next + strspn(next, "-+#0123456789.*$hlLzjt'") + 1);
     bool is_text = *p != '%' && !(*p == '\\' && p[1] == 'n');
     if (is_text != inside)
-      g_string_append(marking->text, mark);
+      g_string_append(marking->text, is_text ? opening : mark);
     inside = is_text;
     g_string_append_len(marking->text, p, next - p);
   }
@@ -215,9 +251,10 @@ static void mark_statement(Marking *marking, const Statement *statement, const T
     if (token->kind == TOKEN_STRING &&
         ((chosen && token >= chosen) ||
          (differs && !g_hash_table_contains(marking->other.strings, key_of_token(token))))) {
-      mark_string(marking, token);
+      mark_string(marking, token, tag_of(marking, statement, i, chosen && token >= chosen));
       has_marked_string = true;
-    } else if (token->kind == TOKEN_INTEGER && marking->marks_integers && differs && !is_tested &&
+    } else if (token->kind == TOKEN_INTEGER && marking->rules.marks_integers && differs &&
+               !is_tested &&
                (constant_differs(marking, statement, i) ||
                 (has_marked_string && (token_is(token - 1, ",") || token_is(token - 1, "<<"))))) {
       mark_integer(marking, token);
@@ -251,12 +288,11 @@ static void mark_statements(Marking *marking) {
   }
 }
 
-char *mark_source(Span own, Span other, bool marks_integers) {
+char *mark_source(Span own, Span other, MarkRules rules) {
   g_autoptr(GHashTable) switches = g_hash_table_new(NULL, NULL);
   g_autoptr(GHashTable) tested = g_hash_table_new(NULL, NULL);
   g_autoptr(GString) text = g_string_new(NULL);
-  Marking marking = {source_of(own), source_of(other), switches, tested, marks_integers,
-                     text,           own.data};
+  Marking marking = {source_of(own), source_of(other), switches, tested, rules, text, own.data};
   find_differences(&marking.own, &marking.other);
   find_differences(&marking.other, &marking.own);
   find_switches(&marking);

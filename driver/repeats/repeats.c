@@ -3,8 +3,10 @@
 #include "abi/abi.h"
 #include "compare/learning.h"
 #include "repeats/clock_runs.h"
+#include "repeats/description.h"
 #include "repeats/first_run.h"
 #include "repeats/marked_build.h"
+#include "repeats/moved_run.h"
 #include "support/files.h"
 #include "support/parallel.h"
 #include "support/progress.h"
@@ -92,16 +94,13 @@ static Repeats *run_sides(const RepeatsRequest *request, GError **error) {
 static bool mark_sides(const RepeatsRequest *request, Repeats *repeats, GError **error) {
   const SideBuild *builds[] = {&request->baseline, &request->candidate};
   Trial *plain[] = {repeats->baseline, repeats->candidate};
-  for (int side = 0; side < 2; side++) {
-    Trial *marked = NULL;
-    if (plain[side]->status.end != RUN_TIMED_OUT &&
-        !marked_build_try(builds[side], builds[!side], plain[side], &marked, error))
-      return false;
-    if (marked)
+  Trial *marked[2] = {NULL};
+  bool done = description_find(builds, plain, marked, error);
+  for (int side = 0; side < 2; side++)
+    if (marked[side])
       add_group(repeats, side ? RUNS_OF_MARKED_CANDIDATE : RUNS_OF_MARKED_BASELINE, plain[side],
-                marked);
-  }
-  return true;
+                marked[side]);
+  return done;
 }
 
 /* These could explain a deviation, and a search needs them if they do not. */
@@ -114,6 +113,12 @@ static bool experiment(Comparator *comparator, const RepeatsRequest *request, Re
   /* What a build prints about itself cannot mislead a search for the exit status. */
   bool reads_text = comparator_goal_for(comparator, repeats->baseline->observation,
                                         repeats->candidate->observation) != GOAL_PASS;
+  Trial *moved = NULL;
+  if (reads_text && lesson->may_describe_build &&
+      !moved_run_try(&request->baseline, repeats->baseline, &moved, error))
+    return false;
+  if (moved)
+    add_group(repeats, RUNS_AT_OTHER_ADDRESS, repeats->baseline, moved);
   if (reads_text && (lesson->may_describe_build || side_may_hold_its_time(&request->baseline)) &&
       !mark_sides(request, repeats, error))
     return false;
