@@ -52,8 +52,10 @@ static bool add_site(Process *process, const char *record, size_t size) {
                      .chunks = g_array_sized_new(FALSE, FALSE, sizeof(Chunk), 1)};
   g_autofree char *key = g_strdup_printf("%s|%s|%u|%u|%u|%u", series->label, series->format,
                                          site.line, site.argument, site.position, site.type);
-  g_autoptr(GString) unmarked = g_string_new(key);
-  g_string_replace(unmarked, BUILD_MARK, "", 0);
+  g_autoptr(GString) unmarked = g_string_new(NULL);
+  for (size_t i = 0, length = strlen(key); i < length; i += 1 + bmoa_tag_size(key + i, length - i))
+    if (key[i] != *BUILD_MARK)
+      g_string_append_c(unmarked, key[i]);
   series->key = g_strescape(unmarked->str, NULL);
   /* Texts that the runtime cut short can be equal. */
   if (g_hash_table_contains(process->by_key, series->key)) {

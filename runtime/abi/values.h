@@ -93,6 +93,12 @@ typedef struct {
   _Alignas(8) uint64_t count;
 } BmoaWrittenRecord;
 
+/* A marked build (see the driver's compare/learning.h) puts a tag of two bytes after this mark. It
+ * is no part of a label or a format. Returns its size if `text` starts with both, or else 0. */
+static inline size_t bmoa_tag_size(const char *text, size_t length) {
+  return length > 2 && text[0] == '\177' && (text[1] & 0xe0) == 0xc0 ? 2 : 0;
+}
+
 /* The bytes that carry a value. Integers are widened to 8. */
 static inline size_t bmoa_type_size(BmoaType type) {
   static const uint8_t sizes[] = {

@@ -95,8 +95,10 @@ static void add_character(BmoaLine *line, unsigned char c) {
 }
 
 void bmoa_line_add_text(BmoaLine *line, const char *text, size_t length) {
-  for (size_t i = length > RECENT_TEXT ? length - RECENT_TEXT : 0; i < length; i++)
+  for (size_t i = length > RECENT_TEXT ? length - RECENT_TEXT : 0; i < length; i++) {
     add_character(line, (unsigned char)text[i]);
+    i += bmoa_tag_size(text + i, length - i);
+  }
 }
 
 bool bmoa_line_has_words(const BmoaLine *line) {
