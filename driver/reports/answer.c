@@ -84,22 +84,44 @@ void answer_print(FILE *stream, const Answer *answer) {
                    false);
 }
 
-static char *printed_by(void (*print)(FILE *, const Answer *), const Answer *answer) {
+static char *printed_by(void (*print)(FILE *, const void *), const void *subject) {
   char *text = NULL;
   size_t size = 0;
   FILE *stream = open_memstream(&text, &size);
   if (!stream)
     g_error("out of memory");
-  print(stream, answer);
+  print(stream, subject);
   fclose(stream);
   return text;
 }
 
-char *answer_text(const Answer *answer) {
-  return printed_by(answer_print, answer);
+static void print_answer(FILE *stream, const void *answer) {
+  answer_print(stream, answer);
 }
 
-static void print_notes(FILE *stream, const Answer *answer) {
+char *answer_text(const Answer *answer) {
+  return printed_by(print_answer, answer);
+}
+
+static void print_divergence(FILE *stream, const void *record) {
+  terminal_divergence(stream, record);
+}
+
+json_t *answer_divergences(const Answer *answer) {
+  g_autoptr(json_t) culprits = records_about(answer->records, "culprit");
+  json_t *texts = json_object();
+  for (size_t i = 0; i < json_array_size(culprits); i++) {
+    const json_t *record = json_array_get(culprits, i);
+    if (!record_context(record, "divergence"))
+      continue;
+    g_autofree char *text = printed_by(print_divergence, record);
+    json_object_set_new(texts, json_get_text(record, "id"), json_text(text));
+  }
+  return texts;
+}
+
+static void print_notes(FILE *stream, const void *subject) {
+  const Answer *answer = subject;
   if (answer->kind == ANSWER_EXPLAIN)
     terminal_notes(stream, answer->json, answer->whole);
 }

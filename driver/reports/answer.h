@@ -29,3 +29,5 @@ void answer_print(FILE *stream, const Answer *answer);
 char *answer_text(const Answer *answer);
 /* The caveats in it, as a new array of texts. */
 json_t *answer_notes(const Answer *answer);
+/* By the id of each culprit that has a `divergence`, what the terminal says of that. */
+json_t *answer_divergences(const Answer *answer);

@@ -2,6 +2,7 @@
 
 #include "reports/headline.h"
 #include "reports/terminal.h"
+#include "support/causes.h"
 #include "support/files.h"
 #include "support/install.h"
 #include "support/mechanisms.h"
@@ -48,8 +49,12 @@ static json_t *words_of(const Answer *answer) {
     const json_t *size = json_object_get(json_array_get(culprits, i), "size");
     json_array_append_new(sizes, taken_text(size ? size_in_words(size) : NULL));
   }
+  json_t *causes = json_object();
+  for (Cause cause = 0; cause < CAUSE_COUNT; cause++)
+    json_object_set_new(causes, cause_table[cause].name, json_string(cause_table[cause].meaning));
   return json_pack(
-      "{so ss s{ss ss} ss so so}", "against", taken_text(terminal_baseline(answer->whole)), "base",
+      "{so so so ss s{ss ss} ss so so}", "causes", causes, "divergences",
+      answer_divergences(answer), "against", taken_text(terminal_baseline(answer->whole)), "base",
       baseline_word(summary), "sides", "baseline", terminal_side(answer->whole, "baseline"),
       "candidate", terminal_side(answer->whole, "candidate"), "fixed", what_returns(summary),
       "fixed_result", taken_text(terminal_result_of_fix(json_object_get(summary, "fix"))), "sizes",

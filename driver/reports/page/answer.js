@@ -10,7 +10,7 @@ function labelled(sentence) {
 
 /** A flag must not break at its hyphens. */
 const withFlags = (text) =>
-  text.split(/(?<= )(--?[a-z][^\s,;]*)/).map((part, i) => (i % 2 ? h("code.flag", part) : part));
+  text.split(/(?<= )(--[a-z-]+ [^\s,;]+|-[a-z][^\s,;]*)/).map((part, i) => (i % 2 ? h("code.flag", part) : part));
 
 function headline(program) {
   const { headline, severity, fix, side_fixes: sideFixes } = report.answer;
@@ -136,6 +136,8 @@ function causeOf(program) {
         ),
       ),
   );
+  for (const name of report.answer.causes ?? [])
+    lines.push(h("div", h("b", name), h("span.faint", `: ${report.words.causes[name]}`)));
   const doubt =
     program.mechanism === "ambiguous"
       ? "several mechanisms act, but no single one makes a difference"
@@ -184,7 +186,7 @@ function answerOfExplain(program) {
       toleranceFact(),
       amplifiersFact(),
       wasSearched && placeFact(program),
-      wasSearched && ["Mechanisms", causeOf(program)],
+      wasSearched && ["How", causeOf(program)],
     ]),
     notes,
   ];

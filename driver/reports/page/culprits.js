@@ -16,13 +16,15 @@ function culpritPlace({ file, lines = [], side }) {
   return file + (shown && `:${shown}`) + (where ? `, on ${where}` : "");
 }
 
-function culpritLabel({ mechanism, mechanisms = [] }) {
+function culpritLabel({ mechanism, mechanisms = [], divergence }) {
+  if (divergence?.confirmed === false) return `${mechanism} (unconfirmed)`;
   if (mechanism !== "mixed" && mechanism !== "ambiguous") return mechanism;
   return [mechanism === "ambiguous" && "some of ", inWords(mechanisms)];
 }
 
 /** As [tone, words]. Within the noise, better or worse is a toss of a coin. */
-function culpritVerdict({ severity, outcome, side }) {
+function culpritVerdict({ severity, outcome, side, divergence }) {
+  if (divergence?.sanitizer) return ["significant", "undefined behaviour"];
   if (report.answer.goal === "pass") return ["significant", "changes the exit status"];
   if (severity === "noise") return ["noise", "noise"];
   const isOtherSides = side === "baseline" && ["degradation", "improvement"].includes(outcome);
@@ -37,7 +39,8 @@ function culpritEffect(culprit) {
   const largest = numerics.largest_relative;
   const hasSize = largest > 0 && (largest !== 1 || numerics.relative === 1);
   return [
-    `On its own it changes ${count(numerics.deviating)} of ${counted(numerics.compared, "output")}`,
+    culprit.divergence ? "It" : "On its own it",
+    ` changes ${count(numerics.deviating)} of ${counted(numerics.compared, "output")}`,
     culprit.size
       ? culpritSize(culprit) && `, and ${culpritSize(culprit)}`
       : hasSize && `, by a relative ${measure(largest)} at most`,
@@ -104,6 +107,7 @@ function culpritBody(culprit) {
   const rewritesAt = groupBy(evidence.corroborating?.rewrites ?? [], ({ file, line }) =>
     file === context.path && shown.has(line) ? line : "elsewhere",
   );
+  const divergence = report.words.divergences[record.id];
   const passes = evidence.corroborating?.passes ?? [];
   const sites = (context.instantiated_from ?? []).map((site) => [
     code(site.function),
@@ -113,6 +117,12 @@ function culpritBody(culprit) {
     source.length > 0 && sourceListing(source, new Set(context.lines), rewritesAt),
     rewriteNotes(rewritesAt.get("elsewhere")),
     facts([
+      divergence && ["Operation", h("pre", divergence.replace(/^ {2}/gm, "").trimEnd())],
+      context.confirmed_by && [
+        "Confirmed",
+        "The sides agree when both are given the same results at the marked lines. ",
+        cite(recordsById.get(context.confirmed_by)),
+      ],
       ["Effect", culpritEffect(culprit), " ", cite(record)],
       culprit.callers?.length > 0 && ["It matters in", inWords(culprit.callers.map(code))],
       context.holds_inlined && [
@@ -150,9 +160,10 @@ function culpritsSection() {
       hint(
         "Largest effect first. ",
         culprits().some(({ lines }) => lines.length)
-          ? "Marked lines are those where the mechanism must go off. "
+          ? "Marked lines are those that cause the difference. "
           : "No line is marked, as the search did not get down to lines. ",
-        "Rewrites show what the compiler did; they corroborate, and prove nothing.",
+        culprits().some(({ rewrites }) => rewrites?.length) &&
+          "Rewrites show what the compiler did; they corroborate, and prove nothing.",
       ),
       culprits().map((culprit, i) =>
         foldable(heading(culprit), () => culpritBody(culprit), i < OPEN_CULPRITS),

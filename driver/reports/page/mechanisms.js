@@ -9,7 +9,10 @@ const ROLES = new Map([
 ]);
 
 function functionMap() {
-  const named = new Set(culprits().flatMap(({ mechanisms = [] }) => mechanisms));
+  const switched = culprits().filter(({ mechanisms = [] }) =>
+    mechanisms.some((name) => name in report.mechanisms),
+  );
+  const named = new Set(switched.flatMap(({ mechanisms = [] }) => mechanisms));
   const cell = (mechanism) => (culprit) => {
     if (!culprit.mechanisms?.includes(mechanism)) return h("span.spot.faint", "·");
     const [sign, words] =
@@ -33,7 +36,7 @@ function functionMap() {
     )
     .map((name) => ({ title: name, cell: cell(name) }));
   return (
-    culprits().length > 0 && [
+    switched.length > 0 && [
       h("h3", "Functions by mechanism"),
       hint(
         "● acts, ○ only enables another, ? one of several that were not told apart, " +
@@ -45,13 +48,13 @@ function functionMap() {
           [
             textColumn("Function", culpritName, (culprit) => code(culpritName(culprit))),
             textColumn("Outcome", (culprit) => culpritVerdict(culprit)[1], culpritBadge),
-            culprits().some(culpritSize) && {
+            switched.some(culpritSize) && {
               title: "Effect",
               cell: (culprit) => h("div.wrapping", culpritSize(culprit)),
             },
             ...columns,
           ],
-          culprits(),
+          switched,
         ),
       ),
     ]

@@ -83,7 +83,9 @@ function outputColumns(baseName) {
   const digits = (side) => (record) => correctDigits(record.numerics, side);
   const [base, changed] = [digits("strict"), digits("candidate")];
   const lost = (record) =>
-    base(record) === null || changed(record) === null ? null : base(record) - changed(record);
+    base(record) === null || changed(record) === null
+      ? null
+      : inDigits(base(record)) - inDigits(changed(record));
   const digitsColumn = (name, of) => ({
     ...numberColumn(`Correct digits, ${name}`, of, inDigits),
     descends: false,

@@ -84,6 +84,7 @@ function comparisonOf({ baseline, context }) {
     control: ["the candidate, rebuilt with nothing switched", "candidate", "rebuilt"],
     leftover: context.leg ? LEGS.middle : ["the build with every mechanism off", base, "all off"],
     leg: LEGS[context.leg] ?? ["a part of the comparison"],
+    replay: ["the strict builds, with results replayed", "baseline", "candidate"],
     amplifier: [`where digits are lost in ${context.function}`, base, "candidate"],
     "side-fix": [`a rebuild of the ${context.side} with its fix`, "strict", "fixed"],
     fix: ["a rebuild with the fix", base, "fixed"],

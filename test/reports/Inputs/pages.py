@@ -26,7 +26,7 @@ def open_page(browser, folder):
     assert browser.requests == [page.resolve().as_uri()], browser.requests
     assert browser.each("main > section", "id")[0] == "answer"
     for word in "undefined", "[object", "null":
-        assert word not in browser.text("main"), word
+        assert word not in browser.text("main").replace("undefined behaviour", ""), word
     colours = set()
     for width, scheme in (320, "dark"), (1280, "light"):
         browser.look(width, scheme)
@@ -221,6 +221,16 @@ def failure(browser, folder):
     assert "Now failing\nThirds.Exact" in browser.text("#answer")
     assert browser.text("#culprits .badge") == "changes the exit status"
     assert "the test passes with these flags" in browser.text("#fix")
+
+
+def divergence(browser, folder):
+    open_page(browser, folder)
+    check_headline(browser, folder)
+    assert browser.text("#culprits .badge") == "undefined behaviour"
+    assert "invalid-conversion: a number is converted" in browser.text("#answer")
+    lines = browser.text("#culprits dd pre").splitlines()
+    assert "to integer(-2.5)" in lines[0] and all(line in report(folder) for line in lines)
+    assert not browser.each(".map")
 
 
 def released(browser, folder):
