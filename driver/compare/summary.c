@@ -75,6 +75,11 @@ static void gauge_change(Summary *summary, const JudgedChange *judged) {
     summary->leading = *judged;
 }
 
+/* If one run fails, its counts mostly say how far it got. */
+static bool is_worth_a_reference(const Summary *summary, const Change *change) {
+  return summary->judge->comparator->goal != GOAL_PASS || !bmoa_is_integer(change->values[0].type);
+}
+
 void summary_add(Summary *summary, const JudgedChange *judged) {
   const Change *change = &judged->change;
   long double order = program_order(summary, change);
@@ -94,7 +99,7 @@ void summary_add(Summary *summary, const JudgedChange *judged) {
   summary->counts[judged->verdict.outcome]++;
   summary->element_counts[judged->verdict.outcome]++;
   summary->mismatches[change->difference.mismatch]++;
-  summary->needs |= judged->verdict.needs;
+  summary->needs |= is_worth_a_reference(summary, change) ? judged->verdict.needs : 0;
   summary->settled &= judged->verdict.settled;
   summary->largest_relative = MAX(summary->largest_relative, change_relative_size(change));
   offer(summary, &summary->deviating, order, judged);

@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-enum { SHOWN_NAMES = 3, SHOWN_MECHANISMS = 4, FEW_ULPS = 1000 };
+enum { SHOWN_NAMES = 3, SHOWN_FILES = 8, SHOWN_MECHANISMS = 4, FEW_ULPS = 1000 };
 
 static bool has(const json_t *object, const char *key, const char *text) {
   return g_str_equal(shown_text(object, key), text);
@@ -192,7 +192,7 @@ static const json_t *alternative_with_edits(const json_t *summary, bool with_edi
 static void append_flags(GString *text, const json_t *remedy) {
   const char *flags = json_get_text(first_of(remedy, "compile_flags"), "flags");
   const char *link = json_get_text(remedy, "link_flags");
-  g_autofree char *files = list_in_words(json_object_get(remedy, "only_files"), NULL, SHOWN_NAMES);
+  g_autofree char *files = list_in_words(json_object_get(remedy, "only_files"), NULL, SHOWN_FILES);
   if (json_get_text(remedy, "policy") ||
       json_array_size(json_object_get(remedy, "compile_flags")) > 1) {
     g_string_append(text, "add the flags of the fix below");

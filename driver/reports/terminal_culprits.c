@@ -102,7 +102,8 @@ static void print_details(FILE *stream, const json_t *record) {
     print_rewrites(stream, record, line, count == 1 ? SHOWN_REWRITES : 1);
   }
   if (count > SHOWN_LINES)
-    styled(stream, STYLE_PLAIN, "      | and %zu more lines\n", count - SHOWN_LINES);
+    styled(stream, STYLE_PLAIN, "      | and %zu more line%s\n", count - SHOWN_LINES,
+           count > SHOWN_LINES + 1 ? "s" : "");
   if (record_context(record, "divergence"))
     terminal_divergence(stream, record);
 }

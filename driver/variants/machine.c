@@ -56,9 +56,21 @@ static void read_location(Reader *reader, char *text) {
   reader->line = strtol(colon + 1, NULL, 10);
 }
 
+/* After a comparison, x86's parity flag and AArch64's overflow flag tell of a NaN. */
+static bool tests_for_nan(const char *text) {
+  static const char *const starts[] = {"jp\t",  "jnp\t",  "setp\t", "setnp\t",
+                                       "cmovp", "cmovnp", "b.vs",   "b.vc"};
+  for (size_t i = 0; i < G_N_ELEMENTS(starts); i++)
+    if (g_str_has_prefix(text, starts[i]))
+      return true;
+  return g_str_has_suffix(text, ", vs") || g_str_has_suffix(text, ", vc");
+}
+
 static void read_instruction(Reader *reader, char *text) {
   reader->has_code = true;
-  if (!strstr(text, "mm") && text[0] != 'f' && !g_str_has_prefix(text, "bf"))
+  if (tests_for_nan(text))
+    text[strcspn(text, "\t")] = '\0';
+  else if (!strstr(text, "mm") && text[0] != 'f' && !g_str_has_prefix(text, "bf"))
     return;
   MachineCounts counts =
       g_array_index(reader->functions, MachineFunction, reader->first_name).counts;

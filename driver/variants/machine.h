@@ -5,7 +5,7 @@
 #include "variants/store.h"
 
 /* For each Mark, how many such instructions there are. MARK_ARITHMETIC is a checksum of all that
- * use floating-point registers, in their order. */
+ * use floating-point registers or test for a NaN, in their order. */
 typedef struct {
   guint32 marks[MARK_KINDS];
 } MachineCounts;
