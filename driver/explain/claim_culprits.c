@@ -120,18 +120,16 @@ static json_t *corroboration_of(const Culprit *culprit, BmoaMechanisms mechanism
   return json_pack("{so so}", "passes", passes, "rewrites", rewrites);
 }
 
-/* Where both sides were switched at once, those whose runs change when the culprit is put back.
- * NULL if that is not known: a screening build may differ from a real one by itself. */
+/* NULL if it is not known. */
 static const char *side_of(const Leg *leg, const Pair *pair) {
+  static const char *const names[] = {NULL, "baseline", "candidate", "both"};
   if (leg->side != SIDE_COUNT)
     return side_names[leg->side];
-  bool changes[SIDE_COUNT] = {false};
-  for (SideIndex side = 0; side < SIDE_COUNT && leg->cured; side++)
-    changes[side] = contrast_effect(&leg->attribution->broad->contrast, leg->cured->runs[side],
-                                    pair->runs[side]) > 0;
-  if (changes[BASELINE] != changes[CANDIDATE])
-    return side_names[changes[CANDIDATE]];
-  return changes[BASELINE] && !pair->screened ? "both" : NULL;
+  const Culprits *culprits = leg->attribution->culprits;
+  for (guint i = 0; culprits && i < MIN(culprits->list->len, FEW_CULPRITS); i++)
+    if (g_array_index(culprits->list, Culprit, i).pair == pair)
+      return names[leg->changed_sides[i]];
+  return NULL;
 }
 
 /* `leg` is NULL for the middle one. */

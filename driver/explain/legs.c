@@ -43,6 +43,7 @@ static bool go_through_strict(Legs *legs, GError **error) {
       legs->ends[index] = (Contrast){.sides = {middle->sides[index], whole->sides[index]},
                                      .runs = {middle->runs[index], whole->runs[index]},
                                      .goal = whole->goal};
+  legs->ends[BASELINE].goal.is_mirrored = true;
   return true;
 }
 
@@ -58,17 +59,37 @@ static double budget_left(const Work *work) {
   return work->options->budget > 0 ? MAX(work->options->budget - spent, G_MINDOUBLE) : 0;
 }
 
+/* Puts each culprit back into the cure, and sees whose run changes. */
+static bool find_changed_sides(Leg *leg, GError **error) {
+  const Culprits *culprits = leg->attribution->culprits;
+  Prober *builds = leg->attribution->broad->builds;
+  if (!culprits || !culprits->complete)
+    return true;
+  guint count = MIN(culprits->list->len, FEW_CULPRITS);
+  g_autoptr(GArray) probes = probes_new();
+  for (guint i = 0; i < count && g_array_index(culprits->list, Culprit, i).function; i++)
+    probes_add(probes, culprits_plan(culprits, &g_array_index(culprits->list, Culprit, i)),
+               builds->parts);
+  g_autoptr(Plan) cure = culprits_plan(culprits, NULL);
+  g_autoptr(Pair) cured = probes->len ? prober_try(builds, cure, NULL, error) : NULL;
+  g_autoptr(GPtrArray) pairs = cured ? prober_try_all(builds, probes, false, error) : NULL;
+  for (guint i = 0; pairs && i < pairs->len; i++)
+    for (SideIndex side = 0; side < SIDE_COUNT; side++)
+      if (contrast_runs_differ(builds->contrast, cured->runs[side],
+                               ((const Pair *)pairs->pdata[i])->runs[side]))
+        leg->changed_sides[i] |= 1U << side;
+  return pairs || !probes->len;
+}
+
 static bool add_leg(const Work *work, SideIndex side, const Contrast *contrast, GError **error) {
   ExplainOptions options = *work->options;
   options.budget = budget_left(work);
-  Leg leg = {side, attribute(contrast, &options, error), NULL};
+  Leg leg = {side, .attribution = attribute(contrast, &options, error)};
   if (!leg.attribution)
     return false;
-  const Culprits *culprits = leg.attribution->culprits;
-  g_autoptr(Plan) cure = side == SIDE_COUNT && culprits ? culprits_plan(culprits, NULL) : NULL;
-  leg.cured = cure ? prober_try(leg.attribution->broad->builds, cure, NULL, error) : NULL;
+  bool found = side != SIDE_COUNT || find_changed_sides(&leg, error);
   g_array_append_val(work->legs->outer, leg);
-  return !cure || leg.cured;
+  return found;
 }
 
 static bool have_same_objects(const Contrast *contrast) {
@@ -146,7 +167,6 @@ static bool explain_middle(const Work *work, GError **error) {
 }
 
 static void leg_clear(gpointer leg) {
-  pair_unref(((Leg *)leg)->cured);
   attribution_free(((Leg *)leg)->attribution);
 }
 

@@ -14,7 +14,8 @@ typedef struct {
    * legs as one: its contrast is of the two sides, with each switch applied to both. */
   SideIndex side;
   Attribution *attribution;
-  Pair *cured; /* for both legs as one, the sides with every culprit switched off; or NULL */
+  /* For both legs as one: for each of the largest culprits, a bit for each side that it changes. */
+  unsigned changed_sides[FEW_CULPRITS];
 } Leg;
 
 typedef struct {

@@ -167,7 +167,7 @@ static void print_notes_on_sides(FILE *stream, const json_t *summary, const json
   if (*alike)
     note(stream, "no cause, as it acts alike on both sides: %s", alike);
   if (record_context(program, "fix_fails"))
-    note(stream, "no fix: the flags that make the sides agree make both fail");
+    note(stream, "no fix: the flags that make the sides agree spoil the good one");
 }
 
 static void print_set_aside(FILE *stream, const json_t *outputs) {

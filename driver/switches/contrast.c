@@ -22,7 +22,7 @@ Goal goal_of(const Comparator *comparator, const GArray *references) {
   return (Goal){kind == GOAL_PASS       ? other_end
                 : kind == GOAL_ACCURACY ? digits_lost
                                         : largest_difference,
-                comparator, references};
+                comparator, references, false};
 }
 
 bool contrast_runs_differ(const Contrast *contrast, const Trial *a, const Trial *b) {
@@ -31,9 +31,10 @@ bool contrast_runs_differ(const Contrast *contrast, const Trial *a, const Trial 
 }
 
 double contrast_effect(const Contrast *contrast, const Trial *base, const Trial *changed) {
-  return strcmp(base->folder, changed->folder) == 0
-             ? 0
-             : contrast->goal.effect(&contrast->goal, base, changed);
+  const Goal *goal = &contrast->goal;
+  if (strcmp(base->folder, changed->folder) == 0)
+    return 0;
+  return goal->is_mirrored ? goal->effect(goal, changed, base) : goal->effect(goal, base, changed);
 }
 
 bool contrast_has_same_units(const Contrast *contrast) {

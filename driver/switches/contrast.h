@@ -10,6 +10,7 @@ struct Goal {
   double (*effect)(const Goal *goal, const Trial *base, const Trial *changed);
   const Comparator *comparator;
   const GArray *references; /* of Reference */
+  bool is_mirrored;         /* for the baseline's own leg, whose changed run is the baseline */
 };
 
 /* The comparator's goal. Only GOAL_ACCURACY needs `references`. Both are borrowed. */
