@@ -10,7 +10,9 @@ function labelled(sentence) {
 
 /** A flag must not break at its hyphens. */
 const withFlags = (text) =>
-  text.split(/(?<= )(--[a-z-]+ [^\s,;]+|-[a-z][^\s,;]*)/).map((part, i) => (i % 2 ? h("code.flag", part) : part));
+  text
+    .split(/(?<= )(--[a-z-]+ [^\s,;]+|-[a-z][^\s,;]*)/)
+    .map((part, i) => (i % 2 ? h("code.flag", part) : part));
 
 function headline(program) {
   const { headline, severity, fix, side_fixes: sideFixes } = report.answer;
