@@ -41,7 +41,7 @@ function digitsAgainst(text, other, distance) {
   const doubtful = firstDoubtful(text, distance ?? NaN) ?? different;
   const from = layoutOf(text) === layoutOf(other) ? Math.max(doubtful, different) : doubtful;
   return h(
-    "code.digits",
+    text.length <= 24 ? "code.digits.short" : "code.digits",
     text.slice(0, from),
     from < text.length && h("mark", { title: "From here on the digits differ" }, text.slice(from)),
   );
