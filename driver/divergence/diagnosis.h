@@ -22,3 +22,7 @@ static inline unsigned diagnosis_site(const Diagnosis *diagnosis) {
 /* With the `earlier` replays, nothing that the sides can compare differs before the mismatch. */
 bool diagnose(const TracedPair *pair, const GPtrArray *earlier, const TraceMismatch *mismatch,
               Diagnosis *diagnosis, GError **error);
+/* For outputs that still differ with `replays`, though no traced operation does: a library may have
+ * written them. If not, it blames no site. */
+bool diagnose_outputs(const TracedPair *pair, const GPtrArray *replays, Diagnosis *diagnosis,
+                      GError **error);

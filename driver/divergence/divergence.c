@@ -21,12 +21,11 @@ static void note_unexplained(Divergence *divergence, const char *reason) {
 
 static void add_origin(Divergence *divergence, const TracedPair *pair, const Entry *entry,
                        const Diagnosis *diagnosis, Trial *const *proof) {
-  Origin origin = {.first = entry->replay->first, .diagnosis = *diagnosis};
-  bool is_of_both = pair->fills[BASELINE] == pair->fills[CANDIDATE];
+  Origin origin = {.first = entry->first, .diagnosis = *diagnosis};
   for (SideIndex side = 0; side < SIDE_COUNT; side++) {
     origin.fills[side] = pair->fills[side];
     origin.runs[side] =
-        trial_ref(entry->runs[side] && is_of_both ? entry->runs[side] : pair->contrast->runs[side]);
+        trial_ref(entry->runs[side] && !is_of_one_build(pair) ? entry->runs[side] : pair->contrast->runs[side]);
     origin.proof[side] = proof ? trial_ref(proof[side]) : NULL;
   }
   g_array_append_val(divergence->origins, origin);
@@ -34,6 +33,22 @@ static void add_origin(Divergence *divergence, const TracedPair *pair, const Ent
   divergence->causes |= 1U << cause;
   divergence->is_undefined |= cause_table[cause].sanitizer != NULL;
   divergence->reads_unset_memory |= cause == CAUSE_UNINITIALIZED_VALUE;
+}
+
+static bool find_written_output(Divergence *divergence, const TracedPair *pair,
+                                const GPtrArray *replays, GError **error) {
+  Diagnosis diagnosis;
+  if (!diagnose_outputs(pair, replays, &diagnosis, error))
+    return false;
+  if (diagnosis.sign != SIGN_WRITTEN)
+    return true;
+  Entry entry = {.first.site = diagnosis_site(&diagnosis)};
+  if (!is_known(divergence, &diagnosis))
+    add_origin(divergence, pair, &entry, &diagnosis, NULL);
+  g_free(divergence->unexplained);
+  divergence->unexplained =
+      g_strdup("what the library writes goes straight to an output, so no replay can confirm it");
+  return true;
 }
 
 /* The outputs of `surveys` differ. */
@@ -48,16 +63,17 @@ static bool find_origins(Divergence *divergence, const TracedPair *pair, const T
   Trial *surveyed = surveys->of[pair->donor]->trial;
   Trial *own = pair->contrast->runs[pair->donor];
   Trial *proof[SIDE_COUNT];
-  proof[pair->donor] = runs_differ(pair, own, surveyed) ? surveyed : own;
+  proof[pair->donor] = contrast_runs_differ(pair->contrast, own, surveyed) ? surveyed : own;
   proof[other_side(pair->donor)] = replays->agreeing;
   FOR_EACH (const Entry, entry, replays->entries) {
     Diagnosis diagnosis;
-    if (!diagnose(pair, entry->earlier, &entry->replay->first, &diagnosis, error))
+    if (!diagnose(pair, entry->earlier, &entry->first, &diagnosis, error))
       return false;
     if ((entry->is_needed || diagnosis.sign) && !is_known(divergence, &diagnosis))
       add_origin(divergence, pair, entry, &diagnosis, replays->agreeing ? proof : NULL);
   }
-  return true;
+  return !replays->is_exhausted || is_of_one_build(pair) ||
+         find_written_output(divergence, pair, replays->replays, error);
 }
 
 /* A traced build sets its memory. If that changes a side's outputs, they may depend on undefined
@@ -106,7 +122,7 @@ static bool compare_sides(Divergence *divergence, TracedPair *pair, GError **err
   if (!order_run_both(order, &surveys, error))
     return false;
   for (SideIndex side = 0; side < SIDE_COUNT && !divergence->is_undefined; side++) {
-    if (!runs_differ(pair, pair->contrast->runs[side], surveys.of[side]->trial))
+    if (!contrast_runs_differ(pair->contrast, pair->contrast->runs[side], surveys.of[side]->trial))
       continue;
     if (!find_undefined(divergence, pair, side, error))
       return false;

@@ -5,7 +5,7 @@
 
 /* A place at which a difference comes in and goes on to an output. */
 typedef struct {
-  TraceMismatch first; /* the first operation that shows it */
+  TraceMismatch first; /* the first operation that shows it; without details if none does */
   Diagnosis diagnosis;
   guint8 fills[SIDE_COUNT]; /* if they differ, these details are of one side, run twice */
   Trial *runs[SIDE_COUNT];  /* they differ through it */

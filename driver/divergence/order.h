@@ -18,8 +18,13 @@ typedef struct {
 static inline SideIndex other_side(SideIndex side) {
   return side == BASELINE ? CANDIDATE : BASELINE;
 }
+static inline bool is_of_one_build(const TracedPair *pair) {
+  return pair->builds[BASELINE] == pair->builds[CANDIDATE];
+}
+/* Two sides differ by the analysis's goal, and two fills by any bit. */
 static inline bool runs_differ(const TracedPair *pair, const Trial *base, const Trial *changed) {
-  return contrast_effect(pair->contrast, base, changed) > 0;
+  return is_of_one_build(pair) ? contrast_runs_differ(pair->contrast, base, changed)
+                               : contrast_effect(pair->contrast, base, changed) > 0;
 }
 
 /* One execution of a site whose results differ. */

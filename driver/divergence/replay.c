@@ -144,6 +144,7 @@ static bool replay_all(Search *search, Trial **last, GError **error) {
     g_autoptr(GArray) found = next_mismatches(search, error);
     if (found && !found->len) {
       result->obstacle = "the difference that is left passes through no traced operation";
+      result->is_exhausted = true;
       return true;
     }
     if (!found || !add_replays(search, found, error))
@@ -210,6 +211,21 @@ static bool try_alone(const Search *search, Entry *entry, bool *matters, GError 
   return changed != NULL;
 }
 
+/* The site was found behind replays that turned out to be out of step, and saw what they did. */
+static bool find_again(const Search *search, Entry *entry, GError **error) {
+  g_autoptr(Order) order = order_survey(search->pair, entry->earlier);
+  g_autoptr(Trace) survey = order_run(order, receiver_of(search), error);
+  Traces surveys = *search->plain;
+  surveys.of[receiver_of(search)] = survey;
+  g_autofree guint64 *limits = g_new0(guint64, search->pair->sites->len);
+  limits[entry->first.site] = ALL_EXECUTIONS;
+  g_autoptr(GArray) found =
+      survey ? first_mismatches(search->pair, entry->earlier, &surveys, limits, error) : NULL;
+  if (array_start(found))
+    entry->first = g_array_index(found, TraceMismatch, 0);
+  return found != NULL;
+}
+
 static void entry_clear(gpointer data) {
   Entry *entry = data;
   g_ptr_array_unref(entry->earlier);
@@ -223,7 +239,8 @@ static bool find_entries(const Search *search, Trial *last, GError **error) {
   g_ptr_array_extend(kept, (GPtrArray *)replays, NULL, NULL);
   g_autoptr(GPtrArray) earlier = g_ptr_array_new();
   for (guint i = 0; i < replays->len; i++) {
-    Entry entry = {.replay = replays->pdata[i]};
+    const Replay *replay = replays->pdata[i];
+    Entry entry = {.replay = replay, .first = replay->first};
     if (!try_without(search, &entry, kept, last, error))
       return false;
     bool is_evident = mismatch_is_self_evident(search->pair->sites, &entry.replay->first);
@@ -237,6 +254,9 @@ static bool find_entries(const Search *search, Trial *last, GError **error) {
       g_array_append_val(search->result->entries, entry);
     else
       entry_clear(&entry);
+    if (matters && !is_evident && earlier->len < i &&
+        !find_again(search, (Entry *)array_end(search->result->entries) - 1, error))
+      return false;
     if (matters || is_sound)
       g_ptr_array_add(earlier, replays->pdata[i]);
   }

@@ -7,6 +7,7 @@
 /* A site at which a difference comes in and goes on to an output. */
 typedef struct {
   const Replay *replay;
+  TraceMismatch first;
   GPtrArray *earlier;      /* of Replay: with these, all that went before it agrees */
   Trial *runs[SIDE_COUNT]; /* they differ through it; NULL if only the whole sides are known to */
   bool is_needed;          /* the other replays do not do without it */
@@ -17,6 +18,7 @@ typedef struct {
   GArray *entries;      /* of Entry, in the order in which they were found */
   Trial *agreeing;      /* the run with replays that has the donor's outputs; or NULL */
   const char *obstacle; /* or else why there is none */
+  bool is_exhausted; /* it is that no traced operation differs any more */
 } Replays;
 
 /* `surveys` are those without replays, whose outputs differ. */

@@ -145,10 +145,10 @@ static unsigned busy_streams(const Upstream *upstream, SideIndex side) {
 }
 
 /* Mostly it is sums and calls that other code computes otherwise, not single products. */
-static unsigned rank_of(const TraceSite *site) {
-  return site->kind == BMOA_SITE_OPERATION
-             ? (site_accumulates(site) && !g_str_equal(site->operation, "fmul")) * 2
-             : site->kind != BMOA_SITE_CONVERSION;
+static unsigned rank_of(const TraceSite *site, bool is_one_sided) {
+  if (site->kind == BMOA_SITE_CALL || site->kind == BMOA_SITE_MATH)
+    return is_one_sided && site->kind == BMOA_SITE_CALL ? 3 : 1;
+  return site_accumulates(site) && !g_str_equal(site->operation, "fmul") ? 2 : 0;
 }
 
 static bool find_other_code(const Upstream *upstream, const Traces *census, Diagnosis *diagnosis,
@@ -158,9 +158,9 @@ static bool find_other_code(const Upstream *upstream, const Traces *census, Diag
     g_autoptr(GArray) leads = g_array_new(FALSE, FALSE, sizeof(Lead));
     for (unsigned site = 1; site < sites->len; site++) {
       Total own = total_of(upstream, census, side, site);
-      Lead lead = {site, rank_of(site_at(sites, site)), own.latest};
-      if (own.latest && site != upstream->mismatch->site &&
-          own.count != total_of(upstream, census, other_side(side), site).count)
+      Total other = total_of(upstream, census, other_side(side), site);
+      Lead lead = {site, rank_of(site_at(sites, site), !other.count), own.latest};
+      if (own.latest && site != upstream->mismatch->site && own.count != other.count)
         g_array_append_val(leads, lead);
     }
     unsigned site = 0;
@@ -185,18 +185,21 @@ static bool has_other_code(const Upstream *upstream) {
                       marked->of[CANDIDATE]->trial->linked->digest);
 }
 
+bool is_uneven(const TraceSite *site, Total base, Total changed) {
+  return site_computes(site) &&
+         (base.count != changed.count ||
+          (base.digest != changed.digest && MAX(base.streams, changed.streams) > 1));
+}
+
 bool uneven_diagnose(const Upstream *upstream, Diagnosis *diagnosis, GError **error) {
   const Sites *sites = upstream->pair->sites;
   g_autoptr(Order) order = order_marking(upstream->pair, upstream->earlier, upstream->mismatch);
   bool has_uneven = false;
   for (unsigned site = 1; site < sites->len; site++) {
-    Total base = total_of(upstream, upstream->marked, BASELINE, site);
-    Total changed = total_of(upstream, upstream->marked, CANDIDATE, site);
-    bool is_uneven = site_computes(site_at(sites, site)) &&
-                     (base.count != changed.count ||
-                      (base.digest != changed.digest && MAX(base.streams, changed.streams) > 1));
-    order->sites[site].flags |= is_uneven ? BMOA_ORDER_CENSUS : 0;
-    has_uneven |= is_uneven;
+    bool counts = is_uneven(site_at(sites, site), total_of(upstream, upstream->marked, BASELINE, site),
+                            total_of(upstream, upstream->marked, CANDIDATE, site));
+    order->sites[site].flags |= counts ? BMOA_ORDER_CENSUS : 0;
+    has_uneven |= counts;
   }
   g_auto(Traces) census = {0};
   if (has_uneven &&

@@ -11,5 +11,7 @@ typedef struct {
   const Traces *marked; /* runs of order_marking */
 } Upstream;
 
+bool is_uneven(const TraceSite *site, Total base, Total changed);
+
 /* Leaves `diagnosis` alone unless one of them flows into the mismatch. */
 bool uneven_diagnose(const Upstream *upstream, Diagnosis *diagnosis, GError **error);

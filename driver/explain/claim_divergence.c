@@ -36,12 +36,16 @@ static const TraceSite *caller_of(const Scene *scene, const BmoaDetail *detail, 
              : NULL;
 }
 
+static bool is_of_library(const Scene *scene, const TraceSite *site) {
+  return source_path_is_of_library(scene->contrast, site->file, site->source);
+}
+
 /* The innermost of a detail's site and its callers that is in the user's own code. */
 static const TraceSite *users_site(const Scene *scene, const BmoaDetail *detail) {
   const TraceSite *own = site_at(scene->sites, detail->at.site);
   const TraceSite *site = own;
   for (unsigned depth = 0; site; site = caller_of(scene, detail, depth++))
-    if (site->line && !source_path_is_of_library(scene->contrast, site->file, site->source))
+    if (site->line && !is_of_library(scene, site))
       return site;
   return own;
 }
@@ -57,8 +61,15 @@ static json_t *execution_to_json(const Scene *scene, const BmoaDetail *detail, S
     offset += shape_bytes(site->operands[i]);
   }
   json_t *callers = json_array();
-  for (unsigned depth = 0; caller_of(scene, detail, depth); depth++)
-    json_array_append_new(callers, place_to_json(scene, caller_of(scene, detail, depth)));
+  const TraceSite *caller = NULL;
+  /* The `main` of a Fortran program is the compiler's. */
+  for (unsigned depth = 0; (caller = caller_of(scene, detail, depth)) &&
+                           !(caller->is_fortran && g_str_equal(caller->symbol, "main"));
+       depth++) {
+    json_t *place = place_to_json(scene, caller);
+    json_object_set_new(place, "in_library", json_boolean(is_of_library(scene, caller)));
+    json_array_append_new(callers, place);
+  }
   json_t *json = place_to_json(scene, site);
   json_object_update_new(
       json, json_pack("{so sI so si so so}", "operation", json_text(site->operation), "execution",

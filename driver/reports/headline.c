@@ -2,6 +2,7 @@
 
 #include "records/record.h"
 #include "reports/terminal.h"
+#include "support/causes.h"
 
 #include <math.h>
 
@@ -128,6 +129,12 @@ static const json_t *first_with_severity(const json_t *summary) {
   return first_of(summary, "worst");
 }
 
+/* Of the causes that are no mechanisms, undefined behaviour comes last and counts most. */
+static const CauseInfo *gravest_cause(const json_t *summary) {
+  const json_t *names = json_object_get(summary, "causes");
+  return &cause_table[cause_named(json_string_value(json_array_get(names, json_array_size(names) - 1)))];
+}
+
 static char *matters_of(const json_t *summary, const char *against) {
   const json_t *worst = first_with_severity(summary);
   if (json_is_object(json_object_get(summary, "failure"))) {
@@ -139,6 +146,8 @@ static char *matters_of(const json_t *summary, const char *against) {
         "noise: the results differ from %s only as much as the program's own rounding moves them",
         against);
   g_autofree char *words = worst_in_words(worst, against);
+  if (gravest_cause(summary)->sanitizer)
+    return g_strconcat("undefined behaviour, not rounding: ", words, NULL);
   if (has(summary, "severity", "significant"))
     return g_strconcat("significant: ", words, NULL);
   const char *reason = json_get_text(worst, "reason");
@@ -264,6 +273,8 @@ static char *cure_of(const json_t *summary) {
     else
       g_string_append(text, has(summary, "goal", "pass") ? "; the exit status then agrees"
                                                          : "; the results then agree");
+  } else if (gravest_cause(summary)->advice && !first_of(summary, "side_fixes")) {
+    g_string_append_printf(text, "no flag helps; %s", gravest_cause(summary)->advice);
   } else {
     g_string_append(text, first_of(summary, "side_fixes")
                               ? "none for the whole difference; the flags below remove a part"

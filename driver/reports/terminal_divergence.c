@@ -80,6 +80,9 @@ static void print_both(FILE *stream, const json_t *record, const char *lead, con
   if (same_operands || only_passes_on(own))
     styled(stream, STYLE_PLAIN, ": %.200s", same_operands ? shared : shown_text(own, "operation"));
   print_where(stream, record, own);
+  /* What an invalid conversion gives with a fill is the trace's own doing. */
+  if (same_operands && json_object_get(record_context(record, "divergence"), "fills"))
+    return;
   for (size_t i = 0; i < G_N_ELEMENTS(sides); i++) {
     const json_t *execution = json_object_get(both, sides[i]);
     g_autofree char *label = side_label(record_context(record, "divergence"), sides[i]);
@@ -102,13 +105,16 @@ static void print_callers(FILE *stream, const json_t *record, const json_t *exec
          !is_at(json_array_get(callers, inside++), context))
     continue;
   if (inside > 0)
-    styled(stream, STYLE_FAINT, "  reached from this line through %zu call%s\n", inside,
-           inside > 1 ? "s" : "");
-  for (size_t i = inside; i < MIN(json_array_size(callers), inside + SHOWN_CALLERS); i++) {
+    styled(stream, STYLE_FAINT, "  inside '%.100s', %zu call%s below this line\n",
+           shown_text(execution, "function"), inside, inside > 1 ? "s" : "");
+  for (size_t i = inside, shown = 0; i < json_array_size(callers) && shown < SHOWN_CALLERS; i++) {
     const json_t *caller = json_array_get(callers, i);
-    if (!json_equal(json_object_get(caller, "function"), json_object_get(context, "function")))
-      styled(stream, STYLE_FAINT, "  called from '%.100s', %s:%d\n", shown_text(caller, "function"),
-             shown_text(caller, "file"), json_get_int(caller, "line"));
+    if (json_is_true(json_object_get(caller, "in_library")) ||
+        json_equal(json_object_get(caller, "function"), json_object_get(context, "function")))
+      continue;
+    styled(stream, STYLE_FAINT, "  called from '%.100s', %s:%d\n", shown_text(caller, "function"),
+           shown_text(caller, "file"), json_get_int(caller, "line"));
+    shown++;
   }
 }
 

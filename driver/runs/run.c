@@ -109,6 +109,10 @@ void runner_free(Runner *runner) {
   g_free(runner);
 }
 
+const char *runner_command(const Runner *runner) {
+  return runner->setup.command;
+}
+
 char *runner_input_digest(Runner *runner) {
   return digest_of_texts((char *[]){(char *)reads_token(runner->reads), NULL});
 }

@@ -17,6 +17,8 @@ Runner *runner_new(const RunSetup *setup, GError **error);
 void runner_free(Runner *runner);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Runner, runner_free)
 
+const char *runner_command(const Runner *runner);
+
 /* A digest that stays the same while the command, its stdin, its environment and every file that
  * its runs have read do: with it, a stored run stands for a new one. */
 char *runner_input_digest(Runner *runner);

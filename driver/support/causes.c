@@ -1,16 +1,19 @@
 #include "support/causes.h"
 
 const CauseInfo cause_table[CAUSE_COUNT] = {
-    [CAUSE_UNKNOWN] = {"unknown", "no experiment showed why", NULL},
-    [CAUSE_LIBRARY_CALL] = {"library-call", "a library gives other bits for the same call", NULL},
+    [CAUSE_UNKNOWN] = {"unknown", "no experiment showed why", NULL, NULL},
+    [CAUSE_LIBRARY_CALL] = {"library-call", "a library gives other bits for the same call",
+                            "for equal bits, give both sides one library, set up alike", NULL},
     [CAUSE_WORK_SPLIT] = {"work-split", "threads or ranks add the same terms in other groups",
-                          NULL},
-    [CAUSE_DIFFERENT_CODE] = {"different-code", "the sides run other operations", NULL},
+                          "for equal bits, add in blocks that do not depend on the threads", NULL},
+    [CAUSE_DIFFERENT_CODE] = {"different-code", "the sides run other operations",
+                              "for equal bits, make both sides choose the same code", NULL},
     [CAUSE_INVALID_CONVERSION] = {"invalid-conversion",
                                   "a number is converted to an integer type that cannot hold it",
+                                  "bring the number into the integer's range before converting it",
                                   "-fsanitize=float-cast-overflow"},
     [CAUSE_UNINITIALIZED_VALUE] = {"uninitialized-value", "a value is read before it is set",
-                                   "-fsanitize=memory"}};
+                                   "set the value before it is read", "-fsanitize=memory"}};
 
 Cause cause_named(const char *name) {
   for (Cause cause = 0; cause < CAUSE_COUNT; cause++)

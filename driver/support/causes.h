@@ -14,7 +14,7 @@ typedef enum {
 } Cause;
 
 typedef struct {
-  const char *name, *meaning;
+  const char *name, *meaning, *advice;
   const char *sanitizer; /* for undefined behaviour, the flag that shows it; otherwise NULL */
 } CauseInfo;
 

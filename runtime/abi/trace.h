@@ -55,6 +55,8 @@ typedef struct {
   uint64_t anchor; /* from 1; 0 for no address */
   int64_t offset;
 } BmoaAddress;
+/* With this anchor, `offset` holds bytes to look for wherever a call's arguments point. */
+enum { BMOA_ANYWHERE = 255 };
 
 typedef enum { BMOA_EVENT_CHECKPOINT = 1, BMOA_EVENT_DETAIL } BmoaEventKind;
 
@@ -93,6 +95,7 @@ typedef struct {
   uint64_t chained; /* executions that took the previous one's result */
   uint64_t latest;  /* orders the sites of a thread by their last execution */
   uint64_t previous_result;
+  uint64_t exact_calls; /* of those that were watched */
   uint64_t values; /* the runtime's: where it has mapped a BmoaTape */
 } BmoaTally;
 
@@ -104,9 +107,9 @@ typedef struct {
   uint64_t addresses[BMOA_TRACE_ADDRESSES];
 
   uint64_t log_start, log_end;
-  uint64_t input;     /* a digest of its process's arguments, and of how a file on stdin begins */
   uint64_t is_marked; /* its process has come to the mark */
-  /* The last call before the mark that changed the watched bytes. They are its `result`. */
+  /* The last call before the mark that changed the watched bytes, or the first that made them
+   * appear anywhere. They are its `result`. */
   BmoaDetail writer;
 } BmoaTraceThread;
 

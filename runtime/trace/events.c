@@ -140,7 +140,7 @@ static void describe(const Execution *now, uint32_t flags, uint32_t depth) {
   BmoaDetail detail = {.flags = flags, .position = bmoa_position(thread)};
   uint8_t written[BMOA_RESULT_BYTES] = {0};
   bool is_call = now->order->flags & BMOA_ORDER_IS_CALL;
-  bool is_writer = is_call && bmoa_end_call(thread, &detail, written);
+  bool is_writer = is_call && bmoa_end_call(thread, now->site, &detail, written);
   for (size_t i = 0; !is_call && i < now->order->address_count; i++)
     detail.origins[i] = bmoa_anchored(thread->addresses[i]);
   detail.at = checkpoint_of(now, BMOA_EVENT_DETAIL);

@@ -68,18 +68,3 @@ bool bmoa_claim_file(const char *path) {
     give_up(path, errno);
   return file >= 0 && close(file) == 0;
 }
-
-uint64_t bmoa_digest_input(void) {
-  char bytes[4096];
-  int file = open("/proc/self/cmdline", O_RDONLY | O_CLOEXEC);
-  ssize_t size = file < 0 ? 0 : read(file, bytes, sizeof bytes);
-  if (file >= 0)
-    close(file);
-  uint64_t digest = 0;
-  for (ssize_t i = size > 0 ? (ssize_t)strnlen(bytes, size) : 0; i < size; i++)
-    digest = bmoa_digest_step(digest, (uint8_t)bytes[i]);
-  size = pread(STDIN_FILENO, bytes, sizeof bytes, 0);
-  for (ssize_t i = 0; i < size; i++)
-    digest = bmoa_digest_step(digest, (uint8_t)bytes[i]);
-  return digest;
-}

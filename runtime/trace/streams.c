@@ -25,7 +25,6 @@ uint8_t __bmoa_trace_fill;
 
 static struct {
   char folder[PATH_MAX];
-  uint64_t input;
   uint32_t rank;
   uint16_t number, thread_count;
   bool is_traced, is_marked;
@@ -72,7 +71,6 @@ static void open_stream(void) {
   own.thread = bmoa_map_to_write(own_path(path), 0, head_bytes(), own.thread);
   own.thread->log_start = own.thread->log_end =
       (head_bytes() + BMOA_LOG_CHUNK - 1) / BMOA_LOG_CHUNK * BMOA_LOG_CHUNK;
-  own.thread->input = process.input;
   own.thread->is_marked = process.is_marked;
   __atomic_store_n(&process.threads[own.number], own.thread, __ATOMIC_RELEASE);
 }
@@ -113,7 +111,6 @@ static void start(void) {
       process.landmarks[process.landmark_count++] = site;
   int rank = bmoa_find_rank();
   process.rank = rank < 0 ? 0 : (uint32_t)rank;
-  process.input = bmoa_digest_input();
   bmoa_find_anchors();
   number_process();
   own.thread = process.untraced;

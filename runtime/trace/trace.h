@@ -39,8 +39,6 @@ void *bmoa_map_to_write(const char *path, uint64_t offset, size_t size, void *pl
 void *bmoa_map_blank(size_t size);
 /* False if the file is there already. */
 bool bmoa_claim_file(const char *path);
-/* For the `input` of BmoaTraceThread. This one cannot fail. */
-uint64_t bmoa_digest_input(void);
 
 /* watch.c */
 void bmoa_find_anchors(void);
@@ -49,5 +47,5 @@ BmoaAddress bmoa_anchored(uint64_t address);
 bool bmoa_is_watching(const BmoaTraceThread *thread);
 /* Adds what __bmoa_trace_call has seen to the call's detail. If the call has changed the watched
  * bytes, it returns true and stores them in `written`. */
-bool bmoa_end_call(const BmoaTraceThread *thread, BmoaDetail *detail, uint8_t *written);
+bool bmoa_end_call(BmoaTraceThread *thread, uint32_t site, BmoaDetail *detail, uint8_t *written);
 void bmoa_begin_call(BmoaTraceThread *thread, uint32_t site);
