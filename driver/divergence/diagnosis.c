@@ -93,7 +93,8 @@ static Clue clue_in_outputs(const TracedPair *pair, const Traces *traces) {
   unsigned size = read_bytes(output, "strict_bits", "strict", clue.bytes[BASELINE]);
   if (read_bytes(output, "candidate_bits", "candidate", clue.bytes[CANDIDATE]) == size &&
       g_strcmp0(json_get_text(output, "type"), "integer") != 0)
-    clue.shape = (Shape){size == sizeof(float) ? BMOA_TYPE_FLOAT : BMOA_TYPE_DOUBLE, 1, size, false};
+    clue.shape =
+        (Shape){size == sizeof(float) ? BMOA_TYPE_FLOAT : BMOA_TYPE_DOUBLE, 1, size, false};
   return clue;
 }
 

@@ -19,17 +19,19 @@ static void note_unexplained(Divergence *divergence, const char *reason) {
     divergence->unexplained = g_strdup(reason);
 }
 
-static void add_origin(Divergence *divergence, const TracedPair *pair, const Entry *entry,
-                       const Diagnosis *diagnosis, Trial *const *proof) {
-  Origin origin = {.first = entry->first, .diagnosis = *diagnosis};
+/* Takes references to the origin's runs. Where it has none, it gets the sides'. */
+static void add_origin(Divergence *divergence, const TracedPair *pair, Origin origin) {
+  if (is_known(divergence, &origin.diagnosis))
+    return;
   for (SideIndex side = 0; side < SIDE_COUNT; side++) {
     origin.fills[side] = pair->fills[side];
     origin.runs[side] =
-        trial_ref(entry->runs[side] && !is_of_one_build(pair) ? entry->runs[side] : pair->contrast->runs[side]);
-    origin.proof[side] = proof ? trial_ref(proof[side]) : NULL;
+        trial_ref(origin.runs[side] && !is_of_one_build(pair) ? origin.runs[side]
+                                                              : pair->contrast->runs[side]);
+    origin.proof[side] = origin.proof[side] ? trial_ref(origin.proof[side]) : NULL;
   }
   g_array_append_val(divergence->origins, origin);
-  Cause cause = sign_table[diagnosis->sign].cause;
+  Cause cause = sign_table[origin.diagnosis.sign].cause;
   divergence->causes |= 1U << cause;
   divergence->is_undefined |= cause_table[cause].sanitizer != NULL;
   divergence->reads_unset_memory |= cause == CAUSE_UNINITIALIZED_VALUE;
@@ -37,17 +39,55 @@ static void add_origin(Divergence *divergence, const TracedPair *pair, const Ent
 
 static bool find_written_output(Divergence *divergence, const TracedPair *pair,
                                 const GPtrArray *replays, GError **error) {
-  Diagnosis diagnosis;
-  if (!diagnose_outputs(pair, replays, &diagnosis, error))
+  Origin origin = {0};
+  if (!diagnose_outputs(pair, replays, &origin.diagnosis, error))
     return false;
-  if (diagnosis.sign != SIGN_WRITTEN)
+  if (origin.diagnosis.sign != SIGN_WRITTEN)
     return true;
-  Entry entry = {.first.site = diagnosis_site(&diagnosis)};
-  if (!is_known(divergence, &diagnosis))
-    add_origin(divergence, pair, &entry, &diagnosis, NULL);
+  add_origin(divergence, pair, origin);
   g_free(divergence->unexplained);
   divergence->unexplained =
       g_strdup("what the library writes goes straight to an output, so no replay can confirm it");
+  return true;
+}
+
+static Origin origin_of(const TracedPair *pair, const Traces *surveys, const Replays *replays,
+                        const Entry *entry) {
+  Origin origin = {.first = entry->replay->first, .runs = {entry->runs[0], entry->runs[1]}};
+  if (!replays->agreeing)
+    return origin;
+  /* Unlike a survey, the side's own run is small enough to keep as evidence. */
+  Trial *surveyed = surveys->of[pair->donor]->trial;
+  Trial *own = pair->contrast->runs[pair->donor];
+  origin.proof[pair->donor] = contrast_runs_differ(pair->contrast, own, surveyed) ? surveyed : own;
+  origin.proof[other_side(pair->donor)] = replays->agreeing;
+  return origin;
+}
+
+/* A site without a cause, which a later replay covers, is mostly a part of what that one shows.
+ * It stands in for the later site only if that has no cause either. */
+static bool diagnose_entries(Divergence *divergence, const TracedPair *pair, const Traces *surveys,
+                             const Replays *replays, GError **error) {
+  g_autoptr(GPtrArray) earlier = g_ptr_array_new();
+  Origin covered = {0};
+  FOR_EACH (const Entry, entry, replays->entries) {
+    Origin origin = origin_of(pair, surveys, replays, entry);
+    bool is_as_found = replays->replays->pdata[earlier->len] == entry->replay ||
+                       mismatch_is_self_evident(pair->sites, &origin.first);
+    if (entry->matters &&
+        !((is_as_found || replay_find_again(pair, surveys, earlier, &origin.first, error)) &&
+          diagnose(pair, earlier, &origin.first, &origin.diagnosis, error)))
+      return false;
+    if (entry->matters && !entry->is_needed && !origin.diagnosis.sign) {
+      covered = covered.first.site ? covered : origin;
+      continue;
+    }
+    if (entry->matters)
+      add_origin(divergence, pair, origin.diagnosis.sign || !covered.first.site ? origin : covered);
+    g_ptr_array_add(earlier, (gpointer)entry->replay);
+  }
+  if (covered.first.site && !replays->agreeing)
+    add_origin(divergence, pair, covered);
   return true;
 }
 
@@ -55,23 +95,10 @@ static bool find_written_output(Divergence *divergence, const TracedPair *pair,
 static bool find_origins(Divergence *divergence, const TracedPair *pair, const Traces *surveys,
                          GError **error) {
   g_autoptr(Replays) replays = replays_find(pair, surveys, error);
-  if (!replays)
+  if (!replays || !diagnose_entries(divergence, pair, surveys, replays, error))
     return false;
   if (!replays->agreeing)
     note_unexplained(divergence, replays->obstacle);
-  /* Unlike a survey, the side's own run is small enough to keep as evidence. */
-  Trial *surveyed = surveys->of[pair->donor]->trial;
-  Trial *own = pair->contrast->runs[pair->donor];
-  Trial *proof[SIDE_COUNT];
-  proof[pair->donor] = contrast_runs_differ(pair->contrast, own, surveyed) ? surveyed : own;
-  proof[other_side(pair->donor)] = replays->agreeing;
-  FOR_EACH (const Entry, entry, replays->entries) {
-    Diagnosis diagnosis;
-    if (!diagnose(pair, entry->earlier, &entry->first, &diagnosis, error))
-      return false;
-    if ((entry->is_needed || diagnosis.sign) && !is_known(divergence, &diagnosis))
-      add_origin(divergence, pair, entry, &diagnosis, replays->agreeing ? proof : NULL);
-  }
   return !replays->is_exhausted || is_of_one_build(pair) ||
          find_written_output(divergence, pair, replays->replays, error);
 }

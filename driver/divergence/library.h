@@ -12,7 +12,8 @@ typedef struct {
 
 /* Makes the runs of `order` note the call that wrote to the clue's origins. */
 void library_watch(Order *order, const Clue *clue);
-/* Each sets the sign and the blame if it finds such a call. This one takes the runs of that order. */
+/* Each sets the sign and the blame if it finds such a call. This one takes the runs of that order.
+ */
 void library_blame_writer(const TracedPair *pair, const Traces *traces, BmoaStream stream,
                           const Clue *clue, Diagnosis *diagnosis);
 /* This one is for a number that was copied since. It runs `order`, and looks for the first call

@@ -196,7 +196,7 @@ static bool try_without(const Search *search, Entry *entry, GPtrArray *kept, Tri
 
 /* A later replay may hide that this one matters. Where its tape ends early, only a disturbance can
  * tell. */
-static bool try_alone(const Search *search, Entry *entry, bool *matters, GError **error) {
+static bool try_alone(const Search *search, Entry *entry, GError **error) {
   g_autoptr(GPtrArray) alone = g_ptr_array_new();
   g_autoptr(Order) order = order_new(search->pair, alone);
   if (entry->replay->is_whole)
@@ -205,30 +205,14 @@ static bool try_alone(const Search *search, Entry *entry, bool *matters, GError 
     order->sites[entry->replay->first.site].flags |= BMOA_ORDER_DISTURB;
   Trial *plain = search->plain->of[receiver_of(search)]->trial;
   g_autoptr(Trial) changed = order_try(order, receiver_of(search), error);
-  *matters = changed && differ(search, changed, plain);
-  if (*matters && entry->replay->is_whole)
+  entry->matters = changed && differ(search, changed, plain);
+  if (entry->matters && entry->replay->is_whole)
     set_runs(search, entry, changed, plain);
   return changed != NULL;
 }
 
-/* The site was found behind replays that turned out to be out of step, and saw what they did. */
-static bool find_again(const Search *search, Entry *entry, GError **error) {
-  g_autoptr(Order) order = order_survey(search->pair, entry->earlier);
-  g_autoptr(Trace) survey = order_run(order, receiver_of(search), error);
-  Traces surveys = *search->plain;
-  surveys.of[receiver_of(search)] = survey;
-  g_autofree guint64 *limits = g_new0(guint64, search->pair->sites->len);
-  limits[entry->first.site] = ALL_EXECUTIONS;
-  g_autoptr(GArray) found =
-      survey ? first_mismatches(search->pair, entry->earlier, &surveys, limits, error) : NULL;
-  if (array_start(found))
-    entry->first = g_array_index(found, TraceMismatch, 0);
-  return found != NULL;
-}
-
 static void entry_clear(gpointer data) {
   Entry *entry = data;
-  g_ptr_array_unref(entry->earlier);
   for (SideIndex side = 0; side < SIDE_COUNT; side++)
     g_clear_pointer(&entry->runs[side], trial_unref);
 }
@@ -237,28 +221,21 @@ static bool find_entries(const Search *search, Trial *last, GError **error) {
   const GPtrArray *replays = search->result->replays;
   g_autoptr(GPtrArray) kept = g_ptr_array_new();
   g_ptr_array_extend(kept, (GPtrArray *)replays, NULL, NULL);
-  g_autoptr(GPtrArray) earlier = g_ptr_array_new();
   for (guint i = 0; i < replays->len; i++) {
     const Replay *replay = replays->pdata[i];
-    Entry entry = {.replay = replay, .first = replay->first};
+    Entry entry = {.replay = replay};
     if (!try_without(search, &entry, kept, last, error))
       return false;
-    bool is_evident = mismatch_is_self_evident(search->pair->sites, &entry.replay->first);
-    bool is_sound = is_evident || is_in_step(search, entry.replay->first.site);
+    bool is_sound = mismatch_is_self_evident(search->pair->sites, &replay->first) ||
+                    is_in_step(search, replay->first.site);
     /* A replay out of step moves the outputs too, but for no reason of the program's. */
-    bool matters = entry.is_needed && (is_sound || search->result->agreeing);
-    if (!entry.is_needed && is_sound && !try_alone(search, &entry, &matters, error))
+    entry.matters = entry.is_needed && (is_sound || search->result->agreeing);
+    if (!entry.is_needed && is_sound && !try_alone(search, &entry, error))
       return false;
-    entry.earlier = g_ptr_array_copy(earlier, NULL, NULL);
-    if (matters)
+    if (entry.matters || is_sound)
       g_array_append_val(search->result->entries, entry);
     else
       entry_clear(&entry);
-    if (matters && !is_evident && earlier->len < i &&
-        !find_again(search, (Entry *)array_end(search->result->entries) - 1, error))
-      return false;
-    if (matters || is_sound)
-      g_ptr_array_add(earlier, replays->pdata[i]);
   }
   return true;
 }
@@ -281,6 +258,20 @@ Replays *replays_find(const TracedPair *pair, const Traces *surveys, GError **er
   bool done = replay_all(&search, &last, error) && find_entries(&search, last, error);
   trace_free(search.survey);
   return done ? g_steal_pointer(&result) : NULL;
+}
+
+bool replay_find_again(const TracedPair *pair, const Traces *surveys, const GPtrArray *earlier,
+                       TraceMismatch *first, GError **error) {
+  g_autoptr(Order) order = order_survey(pair, earlier);
+  g_autoptr(Trace) survey = order_run(order, other_side(pair->donor), error);
+  Traces both = *surveys;
+  both.of[other_side(pair->donor)] = survey;
+  g_autofree guint64 *limits = g_new0(guint64, pair->sites->len);
+  limits[first->site] = ALL_EXECUTIONS;
+  g_autoptr(GArray) found = survey ? first_mismatches(pair, earlier, &both, limits, error) : NULL;
+  if (array_start(found))
+    *first = g_array_index(found, TraceMismatch, 0);
+  return found != NULL;
 }
 
 void replays_free(Replays *replays) {

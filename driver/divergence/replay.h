@@ -4,13 +4,12 @@
 
 #include "divergence/order.h"
 
-/* A site at which a difference comes in and goes on to an output. */
+/* A replay that was in step, or that the outputs need. */
 typedef struct {
   const Replay *replay;
-  TraceMismatch first;
-  GPtrArray *earlier;      /* of Replay: with these, all that went before it agrees */
+  bool matters;            /* the site's difference goes on to an output */
+  bool is_needed;          /* and the other replays do not do without this one */
   Trial *runs[SIDE_COUNT]; /* they differ through it; NULL if only the whole sides are known to */
-  bool is_needed;          /* the other replays do not do without it */
 } Entry;
 
 typedef struct {
@@ -18,10 +17,14 @@ typedef struct {
   GArray *entries;      /* of Entry, in the order in which they were found */
   Trial *agreeing;      /* the run with replays that has the donor's outputs; or NULL */
   const char *obstacle; /* or else why there is none */
-  bool is_exhausted; /* it is that no traced operation differs any more */
+  bool is_exhausted;    /* it is that no traced operation differs any more */
 } Replays;
 
 /* `surveys` are those without replays, whose outputs differ. */
 Replays *replays_find(const TracedPair *pair, const Traces *surveys, GError **error);
+/* The first mismatch at a replay's site if only `earlier` go before it. Others that went before it
+ * in the search have left their own traces in what it saw. */
+bool replay_find_again(const TracedPair *pair, const Traces *surveys, const GPtrArray *earlier,
+                       TraceMismatch *first, GError **error);
 void replays_free(Replays *replays);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Replays, replays_free)

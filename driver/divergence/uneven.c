@@ -196,8 +196,9 @@ bool uneven_diagnose(const Upstream *upstream, Diagnosis *diagnosis, GError **er
   g_autoptr(Order) order = order_marking(upstream->pair, upstream->earlier, upstream->mismatch);
   bool has_uneven = false;
   for (unsigned site = 1; site < sites->len; site++) {
-    bool counts = is_uneven(site_at(sites, site), total_of(upstream, upstream->marked, BASELINE, site),
-                            total_of(upstream, upstream->marked, CANDIDATE, site));
+    bool counts =
+        is_uneven(site_at(sites, site), total_of(upstream, upstream->marked, BASELINE, site),
+                  total_of(upstream, upstream->marked, CANDIDATE, site));
     order->sites[site].flags |= counts ? BMOA_ORDER_CENSUS : 0;
     has_uneven |= counts;
   }

@@ -95,7 +95,7 @@ static json_t *origin_to_json(const Scene *scene, const Origin *origin) {
                            "first", executions_to_json(scene, origin->first.details, (Shape){0}),
                            "rank", (int)(stream >> 32), "thread", (int)(guint16)stream, "sanitizer",
                            cause_table[sign_table[diagnosis->sign].cause].sanitizer);
-  if (site_at(scene->sites, origin->first.site)->is_fortran)
+  if (site_at(scene->sites, diagnosis_site(diagnosis))->is_fortran)
     json_object_set_new(json, "fortran", json_true());
   if (diagnosis->sign == SIGN_SAME_TERMS)
     json_object_set_new(json, "threads",

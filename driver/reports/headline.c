@@ -132,7 +132,8 @@ static const json_t *first_with_severity(const json_t *summary) {
 /* Of the causes that are no mechanisms, undefined behaviour comes last and counts most. */
 static const CauseInfo *gravest_cause(const json_t *summary) {
   const json_t *names = json_object_get(summary, "causes");
-  return &cause_table[cause_named(json_string_value(json_array_get(names, json_array_size(names) - 1)))];
+  return &cause_table[cause_named(
+      json_string_value(json_array_get(names, json_array_size(names) - 1)))];
 }
 
 static char *matters_of(const json_t *summary, const char *against) {

@@ -96,7 +96,7 @@ typedef struct {
   uint64_t latest;  /* orders the sites of a thread by their last execution */
   uint64_t previous_result;
   uint64_t exact_calls; /* of those that were watched */
-  uint64_t values; /* the runtime's: where it has mapped a BmoaTape */
+  uint64_t values;      /* the runtime's: where it has mapped a BmoaTape */
 } BmoaTally;
 
 typedef struct {

@@ -12,7 +12,8 @@
 enum { STACK = 1, HEAP, PROGRAM, LIBRARIES, ANCHOR_END };
 static uintptr_t anchors[ANCHOR_END];
 
-/* What a search may cost. A function that has not rounded in so many calls is not searched again. */
+/* What a search may cost. A function that has not rounded in so many calls is not searched again.
+ */
 enum { SEARCHED_BYTES = 64 << 20, SEARCHED_PAGES_IN_ALL = 1 << 20, MAX_EXACT_CALLS = 16 };
 
 static _Thread_local struct {
