@@ -1,5 +1,6 @@
 #include "divergence/divergence.h"
 
+#include "divergence/first.h"
 #include "divergence/replay.h"
 #include "support/progress.h"
 
