@@ -1,5 +1,5 @@
-#include "compare/file_pairs.h"
 #include "compare/known_types.h"
+#include "compare/run_words.h"
 
 enum { FORMAT_VERSION = 2 };
 
@@ -47,6 +47,14 @@ void comparator_set_goal(Comparator *comparator, GoalKind goal) {
 
 GoalKind comparator_goal(const Comparator *comparator) {
   return comparator->goal;
+}
+
+void comparator_ignore(Comparator *comparator, const char *glob) {
+  g_autoptr(GStrvBuilder) globs = g_strv_builder_new();
+  g_strv_builder_addv(globs, (const char **)comparator->ignore);
+  g_strv_builder_add(globs, glob);
+  g_strfreev(comparator->ignore);
+  comparator->ignore = g_strv_builder_end(globs);
 }
 
 void comparator_list_equal(Comparator *comparator) {

@@ -28,6 +28,8 @@ void comparator_set_commands(Comparator *comparator, const char *one, const char
 void comparator_set_goal(Comparator *comparator, GoalKind goal);
 GoalKind comparator_goal(const Comparator *comparator);
 
+void comparator_ignore(Comparator *comparator, const char *glob);
+
 /* Makes comparator_describe list the values that are equal too, with their references. */
 void comparator_list_equal(Comparator *comparator);
 

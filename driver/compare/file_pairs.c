@@ -1,5 +1,7 @@
 #include "compare/file_pairs.h"
 
+#include "compare/run_words.h"
+
 const char *file_name(const char *path) {
   // NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): a list of files holds no NULL
   const char *below = strchr(path, '/');
@@ -78,36 +80,13 @@ static void pair_by_mask(const Observation *const runs[2], GArray *pairs, const 
   pair_strays(strays, false);
 }
 
-#define BETWEEN_WORDS "[^[:alnum:]\\x80-\\xff]+"
-
-GStrv run_words_of(const char *command, const char *other) {
-  GStrv words[] = {g_regex_split_simple(BETWEEN_WORDS, command, G_REGEX_RAW, 0),
-                   g_regex_split_simple(BETWEEN_WORDS, other, G_REGEX_RAW, 0)};
-  g_autoptr(GStrvBuilder) own = g_strv_builder_new();
-  for (int side = 0; side < 2; side++)
-    for (char **word = words[side]; *word; word++)
-      if (**word && !g_strv_contains((const char *const *)words[!side], *word))
-        g_strv_builder_add(own, *word);
-  g_strfreev(words[0]);
-  g_strfreev(words[1]);
-  return g_strv_builder_end(own);
-}
-
-static char *without_words(const char *path, char *const *run_words) {
-  g_auto(GStrv) parts = g_regex_split_simple("(" BETWEEN_WORDS ")", path, G_REGEX_RAW, 0);
-  for (char **part = parts; *part; part++)
-    if (g_strv_contains((const char *const *)run_words, *part))
-      **part = '\0';
-  return g_strjoinv("", parts);
-}
-
 /* Each command says where its run writes, as in `-o one.csv` and `-o two.csv`. */
 static void pair_by_run_words(GArray *pairs, char *const *run_words) {
   g_autoptr(GHashTable) waiting = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   FOR_EACH (PathPair, pair, pairs) {
     if (!is_alone(pair))
       continue;
-    g_autofree char *name = without_words(pair->paths[!pair->paths[0]], run_words);
+    g_autofree char *name = run_words_take_out(pair->paths[!pair->paths[0]], run_words);
     PathPair *base = g_hash_table_lookup(waiting, name);
     if (pair->paths[0]) {
       g_hash_table_insert(waiting, g_steal_pointer(&name), pair);

@@ -15,8 +15,5 @@ typedef struct {
 GArray *pair_files(const Observation *base, const Observation *other, const GPtrArray *masks,
                    char *const *run_words);
 
-/* The words that only one of two commands has, as "debug" and "release". */
-GStrv run_words_of(const char *command, const char *other);
-
 /* The output that an entry of an observation's `files` is. */
 const char *file_name(const char *path);

@@ -1,5 +1,6 @@
 #include "explain/baseline.h"
 
+#include "explain/restated.h"
 #include "support/progress.h"
 
 static bool build_sides(Baseline *baseline, const Engine *engine, const Engine *other,
@@ -51,7 +52,9 @@ Baseline *baseline_establish(Engine *engine, Engine *other, const ExplainOptions
                                           baseline->repeats->baseline->observation,
                                           baseline->repeats->candidate->observation));
   baseline->contrast.goal = goal_of(baseline->comparator, NULL);
-  return g_steal_pointer(&baseline);
+  baseline->restated =
+      restated_leave_out(&baseline->contrast, baseline->comparator, options, error);
+  return baseline->restated ? g_steal_pointer(&baseline) : NULL;
 }
 
 void baseline_free(Baseline *baseline) {
@@ -59,6 +62,7 @@ void baseline_free(Baseline *baseline) {
   for (SideIndex side = 0; side < SIDE_COUNT; side++)
     g_clear_pointer(&baseline->sides[side], side_free);
   g_free((gpointer)baseline->contrast.facts);
+  g_strfreev(baseline->restated);
   comparator_free(baseline->comparator);
   g_free(baseline);
 }

@@ -11,6 +11,7 @@ typedef struct {
   Side *sides[SIDE_COUNT];
   Comparator *comparator;
   Repeats *repeats;
+  GStrv restated; /* the ids of outputs that only restate the run commands */
 } Baseline;
 
 /* What earlier rounds of an analysis have learned. */

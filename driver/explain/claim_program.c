@@ -160,6 +160,8 @@ json_t *claim_program(Ledger *ledger, const Baseline *baseline, const ExplainOpt
   if (!record || !cite_commands(ledger, record, contrast, error))
     return NULL;
   claim_sides(record, contrast, options);
+  if (*baseline->restated)
+    record_set_context(record, "restated", json_texts(baseline->restated));
   json_object_update_new(json_object_get(record, "context"), context_of(contrast, options, legs));
   if (!add_failure(ledger, record, &claim, legs, error))
     return NULL;

@@ -47,9 +47,7 @@ static Variant variant_of(const Remedy *remedy, unsigned repeat) {
 static bool spoils_good_side(const Contrast *contrast, const Trial *fixed) {
   for (SideIndex side = 0; side < SIDE_COUNT; side++) {
     const Trial *before = contrast->whole->runs[side];
-    bool loses_digits = comparator_goal(contrast->goal.comparator) == GOAL_ACCURACY &&
-                        contrast_effect(contrast->whole, before, fixed) > 0;
-    if (loses_digits || (trial_passes(before) && !trial_passes(fixed)))
+    if (trial_passes(before) && !trial_passes(fixed))
       return true;
     bool turns_to_passing = trial_passes(fixed) && !trial_passes(before);
     if (contrast->strict_run && !turns_to_passing &&

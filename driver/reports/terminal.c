@@ -159,6 +159,9 @@ static void print_notes_on_sides(FILE *stream, const json_t *summary, const json
       list_in_words(record_context(program, "kept_by_strict"), NULL, SHOWN_NAMES);
   g_autofree char *alike =
       list_in_words(record_context(program, "alike"), NULL, BMOA_MECHANISM_COUNT);
+  g_autofree char *restated = list_in_words(record_context(program, "restated"), NULL, SHOWN_NAMES);
+  if (*restated)
+    note(stream, "set aside, as they restate the run commands: %s", restated);
   if (untried)
     note(stream, "%s", untried);
   if (*kept && !deviates)

@@ -92,6 +92,14 @@ Runner *runner_new(const RunSetup *setup, GError **error) {
   return ready ? g_steal_pointer(&runner) : NULL;
 }
 
+Runner *runner_with(const Runner *model, const char *part, const char *other, GError **error) {
+  RunSetup setup = model->setup;
+  g_autoptr(GString) command = g_string_new(setup.command);
+  g_string_replace(command, part, other, 1);
+  setup.command = command->str;
+  return runner_new(&setup, error);
+}
+
 void runner_free(Runner *runner) {
   g_clear_pointer(&runner->reads, reads_free);
   if (runner->work)

@@ -14,6 +14,8 @@ typedef struct {
 typedef struct Runner Runner;
 
 Runner *runner_new(const RunSetup *setup, GError **error);
+/* Like `model`, with `other` in place of the first `part` of its command. */
+Runner *runner_with(const Runner *model, const char *part, const char *other, GError **error);
 void runner_free(Runner *runner);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Runner, runner_free)
 
