@@ -21,12 +21,22 @@ static bool sides_share(const json_t *executions, const char *key) {
                     json_object_get(json_object_get(executions, "candidate"), key));
 }
 
+static json_int_t differences_in(const json_t *record) {
+  return json_integer_value(record_numerics(record, "deviating"));
+}
+
+/* A replay must remove all differences, or some of those between the strict builds. */
 static bool is_replay(const Audit *audit, const json_t *id) {
-  g_autoptr(json_t) replays = records_about(audit->records, "replay");
-  for (size_t i = 0; i < json_array_size(replays); i++)
-    if (json_equal(json_object_get(json_array_get(replays, i), "id"), id))
-      return true;
-  return false;
+  json_int_t between_strict = 1;
+  const json_t *replay = NULL;
+  for (size_t i = 0; i < json_array_size(audit->records); i++) {
+    const json_t *record = json_array_get(audit->records, i);
+    if (record_is_about(record, "leftover") && record_context(record, "leg"))
+      between_strict = differences_in(record);
+    if (record_is_about(record, "replay") && json_equal(json_object_get(record, "id"), id))
+      replay = record;
+  }
+  return replay && differences_in(replay) < between_strict;
 }
 
 const char *audit_origin(Audit *audit, const json_t *record) {

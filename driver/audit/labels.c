@@ -104,7 +104,7 @@ void audit_labels(Audit *audit) {
     audit_expect_text(audit, record, "mechanism", json_object_get(record, "mechanism"),
                       record_deviates(record) ? label : "none");
     bool is_remedy = record_is_about(record, "fix") || record_is_about(record, "alternative") ||
-                     record_is_about(record, "side-fix") || record_is_about(record, "replay");
+                     record_is_about(record, "side-fix");
     if (is_remedy ? record_deviates(record)
                   : record_is_about(record, "culprit") && !record_deviates(record))
       audit_problem(audit, record, "conservative support: its pair does not bear it out");

@@ -85,9 +85,7 @@ static unsigned read_bytes(const json_t *output, const char *bits_key, const cha
 }
 
 static Clue clue_in_outputs(const TracedPair *pair, const Traces *traces) {
-  g_autoptr(json_t) description =
-      comparator_describe(pair->contrast->goal.comparator, traces->of[BASELINE]->trial->observation,
-                          traces->of[CANDIDATE]->trial->observation, NULL, 0);
+  g_autoptr(json_t) description = traces_describe(pair, traces);
   const json_t *output = json_array_get(json_object_get(description, "outputs"), 0);
   Clue clue = {0};
   unsigned size = read_bytes(output, "strict_bits", "strict", clue.bytes[BASELINE]);

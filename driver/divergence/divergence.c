@@ -55,13 +55,13 @@ static bool find_written_output(Divergence *divergence, const TracedPair *pair,
 static Origin origin_of(const TracedPair *pair, const Traces *surveys, const Replays *replays,
                         const Entry *entry) {
   Origin origin = {.first = entry->replay->first, .runs = {entry->runs[0], entry->runs[1]}};
-  if (!replays->agreeing)
+  if (!replays->confirms)
     return origin;
   /* Unlike a survey, the side's own run is small enough to keep as evidence. */
   Trial *surveyed = surveys->of[pair->donor]->trial;
   Trial *own = pair->contrast->runs[pair->donor];
   origin.proof[pair->donor] = contrast_runs_differ(pair->contrast, own, surveyed) ? surveyed : own;
-  origin.proof[other_side(pair->donor)] = replays->agreeing;
+  origin.proof[other_side(pair->donor)] = replays->last;
   return origin;
 }
 
@@ -87,7 +87,7 @@ static bool diagnose_entries(Divergence *divergence, const TracedPair *pair, con
       add_origin(divergence, pair, origin.diagnosis.sign || !covered.first.site ? origin : covered);
     g_ptr_array_add(earlier, (gpointer)entry->replay);
   }
-  if (covered.first.site && !replays->agreeing)
+  if (covered.first.site && !replays->confirms)
     add_origin(divergence, pair, covered);
   return true;
 }
@@ -98,9 +98,9 @@ static bool find_origins(Divergence *divergence, const TracedPair *pair, const T
   g_autoptr(Replays) replays = replays_find(pair, surveys, error);
   if (!replays || !diagnose_entries(divergence, pair, surveys, replays, error))
     return false;
-  if (!replays->agreeing)
+  if (replays->obstacle)
     note_unexplained(divergence, replays->obstacle);
-  return !replays->is_exhausted || is_of_one_build(pair) ||
+  return !replays->is_exhausted || replays->confirms || is_of_one_build(pair) ||
          find_written_output(divergence, pair, replays->replays, error);
 }
 

@@ -9,7 +9,7 @@ typedef struct {
   Diagnosis diagnosis;
   guint8 fills[SIDE_COUNT]; /* if they differ, these details are of one side, run twice */
   Trial *runs[SIDE_COUNT];  /* they differ through it */
-  /* If it is confirmed, two runs that agree once its results and the others' are replayed. */
+  /* If it is confirmed, the runs with its results and the others' replayed. */
   Trial *proof[SIDE_COUNT];
 } Origin;
 

@@ -116,3 +116,9 @@ bool order_run_both(const Order *order, Traces *traces, GError **error) {
   traces_clear(traces);
   return parallel_for(SIDE_COUNT, run_side, &(Both){order, traces}, error);
 }
+
+json_t *traces_describe(const TracedPair *pair, const Traces *traces) {
+  return comparator_describe(pair->contrast->goal.comparator,
+                             traces->of[BASELINE]->trial->observation,
+                             traces->of[CANDIDATE]->trial->observation, NULL, 0);
+}

@@ -76,3 +76,5 @@ typedef struct {
 void traces_clear(Traces *traces);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Traces, traces_clear)
 bool order_run_both(const Order *order, Traces *traces, GError **error);
+/* How their outputs differ, as comparator_describe has it. */
+json_t *traces_describe(const TracedPair *pair, const Traces *traces);

@@ -136,30 +136,46 @@ static const char *obstacle_to(const Search *search, unsigned round) {
                                                             : NULL;
 }
 
-/* Sets `last` to the receiver's run with all replays. */
-static bool replay_all(Search *search, Trial **last, GError **error) {
+static bool agree_in_numbers(const Search *search) {
+  Traces surveys = latest_surveys(search);
+  g_autoptr(json_t) description = traces_describe(search->pair, &surveys);
+  g_autoptr(json_t) before = traces_describe(search->pair, search->plain);
+  const json_t *outputs = json_object_get(description, "outputs");
+  for (size_t i = 0; i < json_array_size(outputs); i++) {
+    const char *kind = json_get_text(json_array_get(outputs, i), "kind");
+    BmoaType type = type_from_name(json_get_text(json_array_get(outputs, i), "type"));
+    if (!g_str_equal(kind, "text") && !(g_str_equal(kind, "value") && bmoa_is_integer(type)))
+      return false;
+  }
+  int left = json_get_int(description, "deviating");
+  return left == (int)json_array_size(outputs) && left < json_get_int(before, "deviating");
+}
+
+static bool replay_all(Search *search, GError **error) {
   Replays *result = search->result;
   const Trial *wanted = search->plain->of[search->pair->donor]->trial;
   for (unsigned round = 0; !(result->obstacle = obstacle_to(search, round)); round++) {
     g_autoptr(GArray) found = next_mismatches(search, error);
     if (found && !found->len) {
-      result->obstacle = "the difference that is left passes through no traced operation";
       result->is_exhausted = true;
+      result->confirms = agree_in_numbers(search);
+      result->obstacle = result->confirms
+                             ? "some text or integers differ through no floating-point operation"
+                             : "what is left passes through no traced operation";
       return true;
     }
     if (!found || !add_replays(search, found, error))
       return false;
-    g_clear_pointer(last, trial_unref);
+    g_clear_pointer(&result->last, trial_unref);
     g_clear_pointer(&search->survey, trace_free);
     g_autoptr(Order) order = order_new(search->pair, result->replays);
     search->survey = order_run(order, receiver_of(search), error);
     if (!search->survey)
       return false;
-    *last = trial_ref(search->survey->trial);
-    if (!differ(search, wanted, *last)) {
-      result->agreeing = trial_ref(*last);
+    result->last = trial_ref(search->survey->trial);
+    result->confirms = !differ(search, wanted, result->last);
+    if (result->confirms)
       return true;
-    }
     progress_step("tracing on after %u differing operations", result->replays->len);
     g_autoptr(Order) survey = order_survey(search->pair, result->replays);
     trace_free(search->survey);
@@ -182,8 +198,8 @@ static void set_runs(const Search *search, Entry *entry, Trial *nearer, Trial *f
 }
 
 /* Drops the replay from `kept` unless the outputs of `last` need it. */
-static bool try_without(const Search *search, Entry *entry, GPtrArray *kept, Trial *last,
-                        GError **error) {
+static bool try_without(const Search *search, Entry *entry, GPtrArray *kept, GError **error) {
+  Trial *last = search->result->last;
   g_ptr_array_remove(kept, (gpointer)entry->replay);
   g_autoptr(Trial) without = try_replays(search, kept, error);
   entry->is_needed = without && differ(search, last, without);
@@ -217,19 +233,19 @@ static void entry_clear(gpointer data) {
     g_clear_pointer(&entry->runs[side], trial_unref);
 }
 
-static bool find_entries(const Search *search, Trial *last, GError **error) {
+static bool find_entries(const Search *search, GError **error) {
   const GPtrArray *replays = search->result->replays;
   g_autoptr(GPtrArray) kept = g_ptr_array_new();
   g_ptr_array_extend(kept, (GPtrArray *)replays, NULL, NULL);
   for (guint i = 0; i < replays->len; i++) {
     const Replay *replay = replays->pdata[i];
     Entry entry = {.replay = replay};
-    if (!try_without(search, &entry, kept, last, error))
+    if (!try_without(search, &entry, kept, error))
       return false;
     bool is_sound = mismatch_is_self_evident(search->pair->sites, &replay->first) ||
                     is_in_step(search, replay->first.site);
     /* A replay out of step moves the outputs too, but for no reason of the program's. */
-    entry.matters = entry.is_needed && (is_sound || search->result->agreeing);
+    entry.matters = entry.is_needed && (is_sound || search->result->confirms);
     if (!entry.is_needed && is_sound && !try_alone(search, &entry, error))
       return false;
     if (entry.matters || is_sound)
@@ -254,8 +270,7 @@ Replays *replays_find(const TracedPair *pair, const Traces *surveys, GError **er
   for (unsigned site = 0; site < pair->sites->len; site++)
     limits[site] = ALL_EXECUTIONS;
   Search search = {.pair = pair, .plain = surveys, .result = result, .limits = limits};
-  g_autoptr(Trial) last = NULL;
-  bool done = replay_all(&search, &last, error) && find_entries(&search, last, error);
+  bool done = replay_all(&search, error) && find_entries(&search, error);
   trace_free(search.survey);
   return done ? g_steal_pointer(&result) : NULL;
 }
@@ -277,6 +292,6 @@ bool replay_find_again(const TracedPair *pair, const Traces *surveys, const GPtr
 void replays_free(Replays *replays) {
   g_array_unref(replays->entries);
   g_ptr_array_unref(replays->replays);
-  g_clear_pointer(&replays->agreeing, trial_unref);
+  g_clear_pointer(&replays->last, trial_unref);
   g_free(replays);
 }

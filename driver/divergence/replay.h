@@ -13,11 +13,14 @@ typedef struct {
 } Entry;
 
 typedef struct {
-  GPtrArray *replays;   /* of Replay */
-  GArray *entries;      /* of Entry, in the order in which they were found */
-  Trial *agreeing;      /* the run with replays that has the donor's outputs; or NULL */
-  const char *obstacle; /* or else why there is none */
-  bool is_exhausted;    /* it is that no traced operation differs any more */
+  GPtrArray *replays; /* of Replay */
+  GArray *entries;    /* of Entry, in the order in which they were found */
+  Trial *last;        /* the run with all replays; NULL if there are none */
+  /* It has the donor's outputs; or at least all of its floating-point numbers, as when a program
+   * also prints how many threads it has. */
+  bool confirms;
+  const char *obstacle; /* why it does not have all of the outputs; or NULL */
+  bool is_exhausted;    /* that is because no traced operation differs any more */
 } Replays;
 
 /* `surveys` are those without replays, whose outputs differ. */

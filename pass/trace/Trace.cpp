@@ -83,6 +83,14 @@ void hideAllocators(Module &M) {
   }
 }
 
+/// Any thread may run an `omp single`. If it is always the first, runs can be compared.
+void pinSingleRegions(Module &M) {
+  for (auto [Single, Master] : {std::pair("__kmpc_single", "__kmpc_master"),
+                                std::pair("__kmpc_end_single", "__kmpc_end_master")})
+    if (Function *F = M.getFunction(Single))
+      F->replaceAllUsesWith(M.getOrInsertFunction(Master, F->getFunctionType()).getCallee());
+}
+
 void removeDeadCode(Function &F) {
   SmallVector<WeakTrackingVH> Dead;
   for (Instruction &I : instructions(F))
@@ -136,6 +144,7 @@ bool traceOperations(Module &M) {
     return false;
   M.getOrInsertNamedMetadata(Done);
   trackOrigins(M);
+  pinSingleRegions(M);
   if (!OnlyMath)
     hideAllocators(M);
   auto IsOwn = [](const Function &F) { return canInstrument(F) && !isIntrinsicWrapper(F); };
