@@ -42,8 +42,8 @@ static Suspect suspect_in(const Stream *base, const Stream *changed, unsigned si
   const BmoaTally *tallies[] = {&base->tallies[site], &changed->tallies[site]};
   Suspect suspect = {.site = site,
                      .stream = base->id,
-                     .span.end = MIN(limit, MIN(tallies[0]->count, tallies[1]->count)),
-                     .is_uneven = tallies[0]->count != tallies[1]->count};
+                     .span.end = MIN(limit, MIN(bmoa_count(tallies[0]), bmoa_count(tallies[1]))),
+                     .is_uneven = bmoa_count(tallies[0]) != bmoa_count(tallies[1])};
   guint64 times[] = {0, NO_TIME};
   if (!narrow(&suspect, base, changed, times) && !suspect.is_uneven &&
       tallies[0]->digest == tallies[1]->digest)
@@ -232,6 +232,29 @@ static bool may_be_earlier(const GArray *waiting, const GArray *batch) {
   return waiting->len && g_array_index(waiting, Suspect, 0).after <= bound;
 }
 
+static void keep_self_evident(const Sites *sites, GArray *found, guint from) {
+  for (guint i = found->len; i-- > from;)
+    if (!mismatch_is_self_evident(sites, &g_array_index(found, TraceMismatch, i)))
+      g_array_remove_index(found, i);
+}
+
+/* An operation that differs in itself does so whatever went before it. If the calls and conversions
+ * have one, nothing has to be narrowed down to show that it came first. */
+static bool try_shortcut(const TracedPair *pair, const GPtrArray *replays, const Traces *surveys,
+                         const GArray *batch, GArray *found, GError **error) {
+  g_autoptr(GArray) few = g_array_new(FALSE, FALSE, sizeof(Suspect));
+  FOR_EACH (const Suspect, suspect, batch) {
+    BmoaSiteKind kind = site_at(pair->sites, suspect->site)->kind;
+    if (kind != BMOA_SITE_OPERATION && kind != BMOA_SITE_MOVE)
+      g_array_append_vals(few, suspect, 1);
+  }
+  if (fits_details(batch) || !few->len || !fits_details(few))
+    return true;
+  bool opened = open_batch(pair, replays, surveys, few, found, error);
+  keep_self_evident(pair->sites, found, 0);
+  return opened;
+}
+
 GArray *first_mismatches(const TracedPair *pair, const GPtrArray *replays, const Traces *surveys,
                          const guint64 *limits, GError **error) {
   g_autoptr(GArray) waiting = suspects_of(pair->sites, surveys, limits);
@@ -239,14 +262,16 @@ GArray *first_mismatches(const TracedPair *pair, const GPtrArray *replays, const
   g_autoptr(GArray) found = g_array_new(FALSE, FALSE, sizeof(TraceMismatch));
   for (unsigned turn = 0; turn < MAX_BATCHES && may_be_earlier(waiting, batch); turn++) {
     take_batch(waiting, batch);
+    if (turn == 0 && !try_shortcut(pair, replays, surveys, batch, found, error))
+      return NULL;
+    if (turn == 0 && found->len)
+      return g_steal_pointer(&found);
     if (!open_batch(pair, replays, surveys, batch, found, error))
       return NULL;
   }
   if (may_be_earlier(waiting, batch))
     g_array_set_size(found, 0);
-  for (guint i = found->len; i-- > 1;)
-    if (!mismatch_is_self_evident(pair->sites, &g_array_index(found, TraceMismatch, i)))
-      g_array_remove_index(found, i);
+  keep_self_evident(pair->sites, found, 1);
   return g_steal_pointer(&found);
 }
 

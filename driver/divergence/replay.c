@@ -101,8 +101,8 @@ static bool is_redundant(const Trace *trace, unsigned site) {
   const BmoaTally *first = NULL;
   FOR_EACH (const Stream, stream, trace->streams) {
     const BmoaTally *tally = &stream->tallies[site];
-    first = first || !tally->count ? first : tally;
-    if (tally->count && tally->digest != first->digest)
+    first = first || !bmoa_count(tally) ? first : tally;
+    if (bmoa_count(tally) && tally->digest != first->digest)
       return false;
   }
   return true;

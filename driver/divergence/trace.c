@@ -112,7 +112,7 @@ static void add_tally(Total *total, const BmoaTally *tally, guint64 count, guint
 Total trace_total(const Trace *trace, unsigned site) {
   Total total = {0};
   FOR_EACH (const Stream, stream, trace->streams)
-    add_tally(&total, &stream->tallies[site], stream->tallies[site].count,
+    add_tally(&total, &stream->tallies[site], bmoa_count(&stream->tallies[site]),
               stream->tallies[site].digest);
   return total;
 }

@@ -43,5 +43,5 @@ Total trace_total(const Trace *trace, unsigned site);
 Total trace_total_at_mark(const Trace *trace, unsigned site, BmoaStream marked);
 static inline guint64 stream_count_at_mark(const Stream *stream, unsigned site) {
   const BmoaTally *tally = &stream->tallies[site];
-  return stream->head->is_marked ? tally->marked_count : tally->count;
+  return stream->head->is_marked ? tally->marked_count : bmoa_count(tally);
 }

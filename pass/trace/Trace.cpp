@@ -118,15 +118,15 @@ void forgetPurity(Function &F) {
       Call->removeFnAttr(Attribute::Memory);
 }
 
-/// Returns the array in which the module's constructor notes the index of each key.
+/// Returns the array in which the module's constructor notes the offset of each key's tally.
 GlobalVariable &registerKeys(Module &M, ArrayRef<uint64_t> Keys) {
   IRBuilder<> Builder(M.getContext());
   Constant *Table = ConstantDataArray::get(M.getContext(), Keys);
-  auto *Indices = ArrayType::get(Builder.getInt32Ty(), Keys.size());
+  auto *Offsets = ArrayType::get(Builder.getInt32Ty(), Keys.size());
   auto *Known = new GlobalVariable(M, Table->getType(), true, GlobalValue::PrivateLinkage, Table,
                                    "bmoa.trace.keys");
-  auto *Sites = new GlobalVariable(M, Indices, false, GlobalValue::PrivateLinkage,
-                                   Constant::getNullValue(Indices), "bmoa.trace.sites");
+  auto *Sites = new GlobalVariable(M, Offsets, false, GlobalValue::PrivateLinkage,
+                                   Constant::getNullValue(Offsets), "bmoa.trace.sites");
   Function *Constructor = createSanitizerCtorAndInitFunctions(
                               M, "bmoa.trace.start", "__bmoa_trace_register",
                               {Builder.getPtrTy(), Builder.getPtrTy(), Builder.getInt32Ty()},

@@ -57,13 +57,9 @@ void Tracer::store(Value *V, size_t Offset) {
 }
 
 Value *Tracer::tallyOf(Value *Site) {
-  return Builder.CreateInBoundsGEP(ArrayType::get(Builder.getInt8Ty(), sizeof(BmoaTally)),
+  return Builder.CreateInBoundsGEP(Builder.getInt8Ty(),
                                    field(Thread, sizeof(BmoaTraceThread)),
                                    Builder.CreateZExt(Site, Builder.getInt64Ty()));
-}
-
-Value *Tracer::nextExecution(Value *Tally) {
-  return Builder.CreateAdd(load(Tally, offsetof(BmoaTally, count)), Builder.getInt64(1));
 }
 
 /// As bmoa_digest_step.
@@ -73,7 +69,7 @@ Value *Tracer::digestOf(Value *Bits) {
     Value *Word = Builder.CreateZExtOrTrunc(Offset ? Builder.CreateLShr(Bits, Offset) : Bits,
                                             Builder.getInt64Ty());
     Value *Product =
-        Builder.CreateMul(Builder.CreateAdd(Word, Builder.CreateAdd(Digest, Builder.getInt64(1))),
+        Builder.CreateMul(Builder.CreateAdd(Word, Digest),
                           Builder.getInt64(BMOA_DIGEST_FACTOR));
     Digest = Builder.CreateXor(Product, Builder.CreateLShr(Product, 32));
   }
@@ -116,8 +112,7 @@ void Tracer::pushFrame(Value *Site) {
 }
 
 void Tracer::announceCall(const Point &P, Value *Site) {
-  Value *Tally = tallyOf(Site);
-  Value *IsDue = Builder.CreateICmpUGE(nextExecution(Tally), load(Tally, offsetof(BmoaTally, due)));
+  Value *IsDue = Builder.CreateIsNull(load(tallyOf(Site), offsetof(BmoaTally, left)));
   Builder.SetInsertPoint(
       SplitBlockAndInsertIfThen(IsDue, P.At->getIterator(), false, unlikely(P.At->getContext())));
   for (auto [Index, Pointer] : enumerate(P.Pointers))
@@ -163,9 +158,10 @@ void Tracer::count(const Point &P, Value *Site) {
   Value *Bits = Result ? pack(Builder, Result, P.isUnsigned()) : nullptr;
   Value *Invalid = P.Kind == BMOA_SITE_CONVERSION ? isInvalid(P) : nullptr;
   Value *Tally = tallyOf(Site);
-  Value *Execution = nextExecution(Tally);
-  Builder.CreateStore(Execution, field(Tally, offsetof(BmoaTally, count)));
-  Value *IsDue = Builder.CreateICmpUGE(Execution, load(Tally, offsetof(BmoaTally, due)));
+  Value *Left = load(Tally, offsetof(BmoaTally, left));
+  Builder.CreateStore(Builder.CreateSub(Left, Builder.getInt64(1)),
+                      field(Tally, offsetof(BmoaTally, left)));
+  Value *IsDue = Builder.CreateIsNull(Left);
   Instruction *Rest = &*Builder.GetInsertPoint(), *Due = nullptr, *Plain = nullptr;
   SplitBlockAndInsertIfThenElse(Invalid ? Builder.CreateOr(IsDue, Invalid) : IsDue,
                                 Rest->getIterator(), &Due, &Plain, unlikely(Rest->getContext()));

@@ -7,7 +7,7 @@ namespace bmoa {
 
 class Tracer {
 public:
-  /// `Sites` is the module's array of indices. Unless `Replaces`, the program uses its own results
+  /// `Sites` is the module's array of offsets. Unless `Replaces`, the program uses its own results
   /// whatever the runtime says, so the optimizer still sees through them.
   Tracer(llvm::Function &F, llvm::GlobalVariable &Sites, bool Replaces);
   /// `Number` is its place in that array.
@@ -18,7 +18,6 @@ private:
   llvm::Value *load(llvm::Value *Base, size_t Offset);
   void store(llvm::Value *V, size_t Offset);
   llvm::Value *tallyOf(llvm::Value *Site);
-  llvm::Value *nextExecution(llvm::Value *Tally);
   llvm::Value *digestOf(llvm::Value *Bits);
   llvm::Value *isInvalid(const Point &P);
   void storeAddress(llvm::Value *Pointer, size_t Index);

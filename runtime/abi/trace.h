@@ -36,7 +36,7 @@ typedef enum {
 #define BMOA_DIGEST_FACTOR 0x9e3779b97f4a7c15ULL
 /* A value's digest takes in one 64-bit word after the other, from 0. */
 static inline uint64_t bmoa_digest_step(uint64_t digest, uint64_t word) {
-  uint64_t product = (digest + word + 1) * BMOA_DIGEST_FACTOR;
+  uint64_t product = (digest + word) * BMOA_DIGEST_FACTOR;
   return product ^ (product >> 32);
 }
 
@@ -88,7 +88,9 @@ typedef struct {
 } BmoaDetail;
 
 typedef struct {
-  uint64_t count, due, digest; /* traced code keeps `count` and `digest` */
+  /* Traced code adds to `digest`, and counts `left` down. Below 0, an execution is due. */
+  uint64_t left, digest;
+  uint64_t count_at_zero;
   uint64_t marked_count, marked_digest;
   /* With BMOA_ORDER_CENSUS, up to the mark: */
   uint64_t operand_digests[2];
@@ -98,6 +100,10 @@ typedef struct {
   uint64_t exact_calls; /* of those that were watched */
   uint64_t values;      /* the runtime's: where it has mapped a BmoaTape */
 } BmoaTally;
+
+static inline uint64_t bmoa_count(const BmoaTally *tally) {
+  return tally->count_at_zero - tally->left;
+}
 
 typedef struct {
   /* Traced code writes these. */
@@ -169,13 +175,14 @@ extern "C" {
 #endif
 
 extern uint8_t __bmoa_trace_fill;
-/* Each module's constructor learns the index of each of its keys. */
-void __bmoa_trace_register(const uint64_t *keys, uint32_t *sites, uint32_t count);
+/* Traced code knows a site by the offset of its tally among all, which saves it a multiplication.
+ * Each module's constructor learns these for its keys. */
+void __bmoa_trace_register(const uint64_t *keys, uint32_t *offsets, uint32_t count);
 BmoaTraceThread *__bmoa_trace_thread(void);
 /* Before a call whose execution will be due. */
-void __bmoa_trace_call(BmoaTraceThread *thread, uint32_t site);
+void __bmoa_trace_call(BmoaTraceThread *thread, uint32_t offset);
 /* For an execution that is due, and has been counted. It may change the thread's `result`. */
-void __bmoa_trace_event(BmoaTraceThread *thread, uint32_t site, uint32_t flags, uint32_t depth);
+void __bmoa_trace_event(BmoaTraceThread *thread, uint32_t offset, uint32_t flags, uint32_t depth);
 
 #ifdef __cplusplus
 }

@@ -13,6 +13,7 @@ typedef struct {
   uint32_t site;
   const BmoaSiteOrder *order;
   BmoaTally *tally;
+  uint64_t number;
   BmoaStream stream;
 } Execution;
 
@@ -81,7 +82,7 @@ static uint64_t next_due(const Execution *now, uint64_t number) {
 static void use_tape(const Execution *now) {
   const BmoaSiteOrder *order = now->order;
   size_t entry_bytes = sizeof(uint64_t) + ((order->result_bytes + 7U) & ~7U);
-  uint64_t index = now->tally->count - order->tape.start - 1;
+  uint64_t index = now->number - order->tape.start - 1;
   if (index == 0)
     now->tally->values = (uintptr_t)bmoa_open_tape(now->site, entry_bytes);
   BmoaTape *tape = (BmoaTape *)(uintptr_t)now->tally->values;
@@ -104,7 +105,7 @@ static void change_result(const Execution *now, uint32_t flags) {
   uint8_t *result = now->thread->result;
   for (size_t i = 0; (flags & BMOA_IS_INVALID) && i < order->result_bytes; i++)
     result[i] ^= (uint8_t)bmoa_order->fill;
-  if (next_in_span(order->tape, 1, now->tally->count) == now->tally->count)
+  if (next_in_span(order->tape, 1, now->number) == now->number)
     use_tape(now);
   for (size_t i = 0; (order->flags & BMOA_ORDER_DISTURB) && i < order->result_bytes;
        i += order->lane_bytes)
@@ -132,7 +133,7 @@ static BmoaCheckpoint checkpoint_of(const Execution *now, BmoaEventKind kind) {
   clock_gettime(CLOCK_MONOTONIC, &clock);
   uint64_t time = ((uint64_t)clock.tv_sec * 1000000000) + (uint64_t)clock.tv_nsec;
   last = time > last ? time : last + 1;
-  return (BmoaCheckpoint){kind, now->site, now->tally->count, now->tally->digest, last};
+  return (BmoaCheckpoint){kind, now->site, now->number, now->tally->digest, last};
 }
 
 static void describe(const Execution *now, uint32_t flags, uint32_t depth) {
@@ -147,8 +148,8 @@ static void describe(const Execution *now, uint32_t flags, uint32_t depth) {
   memcpy(detail.result, thread->result, now->order->result_bytes);
   memcpy(detail.operands, thread->operands, now->order->operand_bytes);
   for (uint32_t i = 0; i < depth && i < BMOA_SHOWN_FRAMES; i++)
-    detail.callers[i] = thread->frames[depth - 1 - i];
-  if (has_detail(now, now->tally->count))
+    detail.callers[i] = thread->frames[depth - 1 - i] / sizeof(BmoaTally);
+  if (has_detail(now, now->number))
     bmoa_log_event(thread, &detail, sizeof detail);
   if (is_writer) {
     thread->writer = detail;
@@ -156,26 +157,28 @@ static void describe(const Execution *now, uint32_t flags, uint32_t depth) {
   }
 }
 
-static bool find_execution(BmoaTraceThread *thread, uint32_t site, Execution *now) {
-  *now = (Execution){thread, site, bmoa_site_order(site), bmoa_tally(thread, site), 0};
+static bool find_execution(BmoaTraceThread *thread, uint32_t offset, Execution *now) {
+  uint32_t site = offset / sizeof(BmoaTally);
+  BmoaTally *tally = bmoa_tally(thread, site);
+  *now = (Execution){thread, site, bmoa_site_order(site), tally, bmoa_count(tally), 0};
   return site && bmoa_own_stream(&now->stream) && thread == __bmoa_trace_thread();
 }
 
-void __bmoa_trace_call(BmoaTraceThread *thread, uint32_t site) {
+void __bmoa_trace_call(BmoaTraceThread *thread, uint32_t offset) {
   Execution now;
   int program_errno = errno;
-  if (find_execution(thread, site, &now) &&
-      (has_detail(&now, now.tally->count + 1) || is_watched_call(&now)))
-    bmoa_begin_call(thread, site);
+  if (find_execution(thread, offset, &now) &&
+      (has_detail(&now, now.number + 1) || is_watched_call(&now)))
+    bmoa_begin_call(thread, now.site);
   errno = program_errno;
 }
 
-void __bmoa_trace_event(BmoaTraceThread *thread, uint32_t site, uint32_t flags, uint32_t depth) {
+void __bmoa_trace_event(BmoaTraceThread *thread, uint32_t offset, uint32_t flags, uint32_t depth) {
   Execution now;
-  if (!find_execution(thread, site, &now))
+  if (!find_execution(thread, offset, &now))
     return;
   int program_errno = errno;
-  uint64_t number = now.tally->count;
+  uint64_t number = now.number;
   if (next_mark(&now, number) == number)
     bmoa_mark_threads();
   change_result(&now, flags);
@@ -189,6 +192,7 @@ void __bmoa_trace_event(BmoaTraceThread *thread, uint32_t site, uint32_t flags, 
     BmoaCheckpoint checkpoint = checkpoint_of(&now, BMOA_EVENT_CHECKPOINT);
     bmoa_log_event(thread, &checkpoint, sizeof checkpoint);
   }
-  now.tally->due = next_due(&now, number + 1);
+  now.tally->count_at_zero = next_due(&now, number + 1) - 1;
+  now.tally->left = now.tally->count_at_zero - number;
   errno = program_errno;
 }

@@ -134,12 +134,12 @@ static int by_key(const void *key, const void *site) {
   return (wanted > found) - (wanted < found);
 }
 
-void __bmoa_trace_register(const uint64_t *keys, uint32_t *sites, uint32_t count) {
+void __bmoa_trace_register(const uint64_t *keys, uint32_t *offsets, uint32_t count) {
   start_once();
   const BmoaSiteOrder *all = bmoa_site_order(0);
   for (uint32_t i = 0; i < count; i++) {
     const BmoaSiteOrder *site = bsearch(&keys[i], all, bmoa_order->site_count, sizeof *all, by_key);
-    sites[i] = site ? (uint32_t)(site - all) : 0;
+    offsets[i] = site ? (uint32_t)((site - all) * sizeof(BmoaTally)) : 0;
   }
 }
 
@@ -185,7 +185,7 @@ void bmoa_mark_threads(void) {
     thread->is_marked = true;
     for (uint32_t site = 0; site < bmoa_order->site_count; site++) {
       BmoaTally *tally = bmoa_tally(thread, site);
-      tally->marked_count = tally->count;
+      tally->marked_count = bmoa_count(tally);
       tally->marked_digest = tally->digest;
     }
   }
@@ -194,7 +194,7 @@ void bmoa_mark_threads(void) {
 uint64_t bmoa_position(BmoaTraceThread *thread) {
   uint64_t position = 0;
   for (uint32_t i = 0; i < process.landmark_count; i++)
-    position += bmoa_tally(thread, process.landmarks[i])->count;
+    position += bmoa_count(bmoa_tally(thread, process.landmarks[i]));
   return position;
 }
 
