@@ -57,8 +57,7 @@ void Tracer::store(Value *V, size_t Offset) {
 }
 
 Value *Tracer::tallyOf(Value *Site) {
-  return Builder.CreateInBoundsGEP(Builder.getInt8Ty(),
-                                   field(Thread, sizeof(BmoaTraceThread)),
+  return Builder.CreateInBoundsGEP(Builder.getInt8Ty(), field(Thread, sizeof(BmoaTraceThread)),
                                    Builder.CreateZExt(Site, Builder.getInt64Ty()));
 }
 
@@ -69,8 +68,7 @@ Value *Tracer::digestOf(Value *Bits) {
     Value *Word = Builder.CreateZExtOrTrunc(Offset ? Builder.CreateLShr(Bits, Offset) : Bits,
                                             Builder.getInt64Ty());
     Value *Product =
-        Builder.CreateMul(Builder.CreateAdd(Word, Digest),
-                          Builder.getInt64(BMOA_DIGEST_FACTOR));
+        Builder.CreateMul(Builder.CreateAdd(Word, Digest), Builder.getInt64(BMOA_DIGEST_FACTOR));
     Digest = Builder.CreateXor(Product, Builder.CreateLShr(Product, 32));
   }
   return Digest;
