@@ -27,6 +27,21 @@ const Function *calleeOf(const Instruction &I) {
   return Call ? Call->getCalledFunction() : nullptr;
 }
 
+/// Empty for any other instruction than a math call.
+StringRef mathNameOf(const Instruction &I) {
+  const Function *Callee = calleeOf(I);
+  if (!Callee || Callee->hasLocalLinkage() || !touchesFloatingPoint(I))
+    return {};
+  StringRef Name = Callee->getName();
+  if (Name.consume_front("llvm.")) {
+    Name.consume_front("experimental.constrained.");
+    Name = Name.split('.').first;
+  } else if (!isMathName(Name) && (Name.ends_with("f") || Name.ends_with("l"))) {
+    Name = Name.drop_back();
+  }
+  return isMathName(Name) ? Name : StringRef();
+}
+
 bool onlyMovesValues(StringRef Intrinsic) {
   return any_of(ArrayRef<StringRef>{"llvm.masked.", "llvm.arithmetic.fence", "llvm.vector.insert",
                                     "llvm.vector.extract", "llvm.vector.reverse",
@@ -46,16 +61,21 @@ bool touchesFloatingPoint(const Instruction &I) {
 }
 
 bool isMathCall(const Instruction &I) {
-  const Function *Callee = calleeOf(I);
-  if (!Callee || Callee->hasLocalLinkage() || !touchesFloatingPoint(I))
-    return false;
-  StringRef Name = Callee->getName();
-  if (Name.consume_front("llvm.")) {
-    Name.consume_front("experimental.constrained.");
-    return isMathName(Name.split('.').first);
-  }
-  return isMathName(Name) ||
-         ((Name.ends_with("f") || Name.ends_with("l")) && isMathName(Name.drop_back()));
+  return !mathNameOf(I).empty();
+}
+
+bool isInexactMathCall(const Instruction &I) {
+  static const StringSet<> Exact = {
+      "ceil",      "copysign", "fabs",    "fdim",   "floor",     "fma",     "fmax", "fmin",
+      "fmod",      "frexp",    "ilogb",   "ldexp",  "llrint",    "llround", "logb", "lrint",
+      "lround",    "maximum",  "minimum", "modf",   "remainder", "remquo",  "rint", "round",
+      "roundeven", "scalb",    "scalbln", "scalbn", "sqrt",      "trunc",
+#define BMOA_LIBM_ALIAS(name, same) #name,
+#define BMOA_LIBM_EXACT(name) #name,
+#include "abi/libm.def"
+  };
+  StringRef Name = mathNameOf(I);
+  return !Name.empty() && !Exact.contains(Name);
 }
 
 bool isFloatingPointOperation(const Instruction &I) {

@@ -83,5 +83,7 @@ bool holdsFloatingPoint(const llvm::Type *T);
 bool touchesFloatingPoint(const llvm::Instruction &I);
 /// Calls libm or a math intrinsic.
 bool isMathCall(const llvm::Instruction &I);
+/// The same, if IEEE 754 does not fix the bits of its result.
+bool isInexactMathCall(const llvm::Instruction &I);
 
 } // namespace bmoa

@@ -196,7 +196,7 @@ static bool widen_distance(const Change *change, void *context) {
   Distance *distance = context;
   if (!change->tolerated) {
     double size = (double)CLAMP(change_relative_size(change), DBL_MIN, DBL_MAX);
-    *distance = (Distance){true, MAX(distance->largest_relative, size)};
+    *distance = (Distance){true, MAX(distance->largest_relative, size), distance->count + 1};
   }
   return true;
 }

@@ -54,6 +54,7 @@ typedef struct {
   bool deviates; /* the opposite of comparator_same */
   /* Positive if they deviate, and else 0. What has no relative size counts as 1. */
   double largest_relative;
+  size_t count; /* of the outputs that deviate */
 } Distance;
 
 Distance comparator_distance(const Comparator *comparator, const Observation *base,

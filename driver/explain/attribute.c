@@ -69,7 +69,8 @@ static Remedy *widen_fix(const Contrast *contrast, const Broad *broad, bool has_
   if (!fix || remedy_holds(fix) || has_flags)
     return g_steal_pointer(&fix);
   Remedy strict = {FLAGS_STRICT, broad->present, .catalog = broad->catalog,
-                   .plan = plan_everywhere(mechanisms_of_stage(BMOA_STAGE_PLUGIN))};
+                   .plan = plan_everywhere(mechanisms_of_stage(BMOA_STAGE_PLUGIN) &
+                                           (~BMOA_KEPT_BY_STRICT | broad->present))};
   return remedy_try(contrast, strict, error);
 }
 

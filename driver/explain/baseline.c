@@ -10,7 +10,7 @@ static bool build_sides(Baseline *baseline, const Engine *engine, const Engine *
   if (!sides[CANDIDATE])
     return false;
   sides[BASELINE] = other ? side_as_built(other, options->returns, error)
-                          : side_strict(engine, options->returns, error);
+                          : side_strict(engine, options->returns, 0, error);
   unsigned units = side_unit_count(sides[CANDIDATE]);
   baseline->contrast = (Contrast){.sides = {sides[0], sides[1]}};
   if (!sides[BASELINE] || !contrast_describe(&baseline->contrast, error))

@@ -69,8 +69,9 @@ bool code_evidence_of(const Catalog *catalog, const Side *side, const Toggle *to
   bool programs_differ = strcmp(without->trial->linked->digest, with->trial->linked->digest) != 0;
   *code = (CodeEvidence){.differs = programs_differ || with->symbols,
                          .rewrites = count_rewrites(catalog, toggle)};
-  /* A macro may select any code, even another constant. */
-  if (code->rewrites || toggle->mechanisms == BMOA_ONLY(BMOA_SOURCE_MACRO))
+  /* A macro may select any code, and a folded call leaves only a constant. */
+  if (code->rewrites ||
+      (toggle->mechanisms & (BMOA_ONLY(BMOA_SOURCE_MACRO) | BMOA_ONLY(BMOA_CONSTANT_FOLDING))))
     return true;
   g_autofree bool *units = g_new(bool, catalog->unit_count);
   for (unsigned i = 0; i < catalog->unit_count; i++)

@@ -16,7 +16,7 @@ static const Side *strict_side_of(Legs *legs, SideIndex index, GError **error) {
   if (baseline->strict && baseline->engine == side->engine)
     return baseline;
   progress_step("building the %s strictly", side_names[index]);
-  return legs->built[index] = side_strict(side->engine, side->pieces->returns, error);
+  return legs->built[index] = side_strict(side->engine, side->pieces->returns, 0, error);
 }
 
 static bool run_strict_side(unsigned index, void *data, GError **error) {
@@ -24,6 +24,51 @@ static bool run_strict_side(unsigned index, void *data, GError **error) {
   legs->middle.runs[index] = legs->built[index] ? side_run(legs->built[index], error)
                                                 : trial_ref(legs->whole->runs[BASELINE]);
   return legs->middle.runs[index] != NULL;
+}
+
+static bool have_same_objects(const Contrast *contrast) {
+  if (!contrast_has_same_units(contrast))
+    return false;
+  g_autofree bool *differ = units_that_differ(contrast);
+  return !memchr(differ, true, side_unit_count(contrast->sides[CANDIDATE]));
+}
+
+static size_t count_differences(const Contrast *contrast, Trial *const *runs) {
+  return comparator_distance(contrast->goal.comparator, runs[BASELINE]->observation,
+                             runs[CANDIDATE]->observation)
+      .count;
+}
+
+/* What strict keeps may be why two strict builds disagree. Builds without it take their place if
+ * that changes a run, and parts no more outputs: a call that both sides fold hides their libraries.
+ */
+static bool tighten_strict(Legs *legs, GError **error) {
+  progress_step("building both sides without folded calls and excess precision");
+  Contrast *middle = &legs->middle;
+  Side *sides[SIDE_COUNT] = {NULL};
+  Trial *runs[SIDE_COUNT] = {NULL};
+  g_autoptr(GError) problem = NULL;
+  bool changes = false;
+  for (SideIndex index = 0; index < SIDE_COUNT && !problem; index++) {
+    const Side *side = middle->sides[index];
+    sides[index] = side_strict(side->engine, side->pieces->returns, BMOA_KEPT_BY_STRICT, &problem);
+    runs[index] = sides[index] ? side_run(sides[index], &problem) : NULL;
+    changes |= runs[index] && contrast_effect(middle, middle->runs[index], runs[index]) > 0;
+  }
+  bool adopts = !problem && changes &&
+                count_differences(middle, runs) <= count_differences(middle, middle->runs);
+  for (SideIndex index = 0; index < SIDE_COUNT; index++) {
+    g_clear_pointer(adopts ? &middle->runs[index] : &runs[index], trial_unref);
+    g_clear_pointer(adopts ? &legs->built[index] : &sides[index], side_free);
+    if (!adopts)
+      continue;
+    middle->sides[index] = legs->built[index] = sides[index];
+    middle->runs[index] = runs[index];
+  }
+  if (!problem || error_is(problem, ERROR_TOOL))
+    return true;
+  g_propagate_error(error, g_steal_pointer(&problem));
+  return false;
 }
 
 static bool go_through_strict(Legs *legs, GError **error) {
@@ -36,6 +81,8 @@ static bool go_through_strict(Legs *legs, GError **error) {
       return false;
   }
   if (!parallel_for(SIDE_COUNT, run_strict_side, legs, error))
+    return false;
+  if (differs(middle) && !have_same_objects(middle) && !tighten_strict(legs, error))
     return false;
   legs->middle_differs = differs(middle);
   for (SideIndex index = 0; index < SIDE_COUNT; index++)
@@ -90,13 +137,6 @@ static bool add_leg(const Work *work, SideIndex side, const Contrast *contrast, 
   bool found = side != SIDE_COUNT || find_changed_sides(&leg, error);
   g_array_append_val(work->legs->outer, leg);
   return found;
-}
-
-static bool have_same_objects(const Contrast *contrast) {
-  if (!contrast_has_same_units(contrast))
-    return false;
-  g_autofree bool *differ = units_that_differ(contrast);
-  return !memchr(differ, true, side_unit_count(contrast->sides[CANDIDATE]));
 }
 
 static bool explain_outer_legs(const Work *work, GError **error) {

@@ -34,8 +34,8 @@ Remedy *plain_flags_find(const Contrast *contrast, const Suspects *suspects, GEr
     return NULL;
   BmoaMechanisms permissions = enabled & mechanisms_of_stage(BMOA_STAGE_PLUGIN);
   /* Compilers fuse unless they are told not to. */
-  BmoaMechanisms always =
-      BMOA_ONLY(BMOA_CONTRACTION) | in_links | (enabled & mechanisms_of_stage(BMOA_STAGE_BACK_END));
+  BmoaMechanisms always = BMOA_ONLY(BMOA_CONTRACTION) | in_links | contrast_also_off(contrast) |
+                          (enabled & mechanisms_of_stage(BMOA_STAGE_BACK_END));
   const Remedy ladder[] = {{FLAGS_NAMED, .flags_off = always | permissions},
                            {FLAGS_NO_FAST_MATH, .flags_off = always},
                            {FLAGS_STRICT, .flags_off = always}};

@@ -11,9 +11,9 @@ static void add_plain_flags(const Remedy *remedy, const Side *side, unsigned uni
     g_strv_builder_add(flags, "-fno-fast-math");
   if (remedy->style == FLAGS_STRICT)
     flags_add_strict(piece->unit->compiler, flags);
-  else
-    flags_add_off(piece->unit->compiler, remedy->flags_off & ~mechanisms_of_stage(BMOA_STAGE_LINK),
-                  flags);
+  BmoaMechanisms named =
+      remedy->style == FLAGS_STRICT ? BMOA_KEPT_BY_STRICT : ~mechanisms_of_stage(BMOA_STAGE_LINK);
+  flags_add_off(piece->store, piece->unit, remedy->flags_off & named, flags);
   flags_add_silencers(piece->store, piece->unit, flags);
 }
 

@@ -29,9 +29,9 @@ BmoaMechanisms annotations_reach(const Workpiece *piece, BmoaMechanisms enabled,
   return reach & enabled;
 }
 
-static char *attribute_against(const Unit *unit, BmoaMechanisms enabled, BmoaMechanisms off) {
+static char *attribute_against(const Workpiece *piece, BmoaMechanisms enabled, BmoaMechanisms off) {
   g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-  flags_add_off_only(unit->compiler, off, enabled, builder);
+  flags_add_off_only(piece->store, piece->unit, off, enabled, builder);
   if (!off)
     g_strv_builder_add(builder, placebo_flag);
   g_auto(GStrv) flags = g_strv_builder_end(builder);
@@ -58,7 +58,7 @@ static GStrv pragmas_against(const Workpiece *piece, BmoaMechanisms enabled, Bmo
 
 SourceEdit annotation_against(const Workpiece *piece, BmoaMechanisms enabled, BmoaMechanisms off) {
   return piece->unit->compiler->family == COMPILER_GCC
-             ? (SourceEdit){.attribute = attribute_against(piece->unit, enabled, off)}
+             ? (SourceEdit){.attribute = attribute_against(piece, enabled, off)}
              : (SourceEdit){.pragmas = pragmas_against(piece, enabled, off)};
 }
 
@@ -67,7 +67,8 @@ const Unit *annotated_unit(const Workpiece *piece, BmoaMechanisms off, const GAr
   if (piece->unit->language == LANGUAGE_FORTRAN)
     return piece->unit;
   g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-  flags_add_off(piece->unit->compiler, off & BMOA_ONLY(BMOA_SOURCE_MACRO), builder);
+  flags_add_off(piece->store, piece->unit,
+                off & (BMOA_ONLY(BMOA_SOURCE_MACRO) | BMOA_ONLY(BMOA_EXCESS_PRECISION)), builder);
   g_auto(GStrv) flags = g_strv_builder_end(builder);
   const Expanded *expanded = expanded_of(piece->store, piece->unit, flags, error);
   if (!expanded)

@@ -7,8 +7,9 @@
 static const Object *strict(const Workpiece *piece, GError **error) {
   g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
   flags_add_strict(piece->unit->compiler, builder);
+  flags_add_off(piece->store, piece->unit, piece->also_off, builder);
   g_auto(GStrv) flags = g_strv_builder_end(builder);
-  Workpiece plain = {piece->store, unannotated_unit(piece, flags, error), piece->returns};
+  Workpiece plain = workpiece_with(piece, unannotated_unit(piece, flags, error));
   return plain.unit ? edit_from_source(&plain, flags, NULL, error) : NULL;
 }
 
@@ -17,8 +18,9 @@ static bool describe(const Workpiece *piece G_GNUC_UNUSED, const Facts **facts G
   return true;
 }
 
-static bool survey(const Workpiece *piece, BmoaMechanisms off, Survey *found, GError **error) {
-  const UnitListings *listings = listings_survey(piece, off, error);
+static bool survey(const Workpiece *piece, BmoaMechanisms off, BmoaMechanisms also, Survey *found,
+                   GError **error) {
+  const UnitListings *listings = listings_survey(piece, off, also, error);
   if (listings)
     *found = listings->survey;
   return listings != NULL;
@@ -38,7 +40,7 @@ static void add_flags(const Workplace *place, const Plan *plan,
                   scope_is_touched_by(unit->scope, toggle));
   }
   g_autoptr(GStrvBuilder) own = g_strv_builder_new();
-  flags_add_off(place->piece->unit->compiler, is_needed ? off : 0, own);
+  flags_add_off(place->piece->store, place->piece->unit, is_needed ? off : 0, own);
   flags_add_silencers(place->piece->store, place->piece->unit, own);
   g_auto(GStrv) words = g_strv_builder_end(own);
   g_strv_builder_addv(flags, (const char **)words);
@@ -75,7 +77,7 @@ static bool apply_edits(const Workpiece *piece, const GArray *edits, char *const
                         const Object **object, GError **error) {
   if (piece->unit->compiler->family != COMPILER_GCC)
     return pragmas_apply(piece, edits, flags, object, error);
-  Workpiece edited = {piece->store, annotated_unit(piece, 0, edits, error), piece->returns};
+  Workpiece edited = workpiece_with(piece, annotated_unit(piece, 0, edits, error));
   *object = edited.unit ? edit_as_user(&edited, flags, NULL, error) : NULL;
   return *object != NULL;
 }

@@ -89,10 +89,11 @@ static Function *add_function(Catalog *catalog, unsigned unit, const FunctionFac
     if (!by_place)
       g_hash_table_insert(catalog->by_place, place, function);
   }
-  function->present |= facts->mechanisms;
+  BmoaMechanisms present = facts->mechanisms & (~BMOA_KEPT_BY_STRICT | catalog->also);
+  function->present |= present;
   function->graftable |= facts->graftable;
   function->holds = MAX(function->holds, facts->holds);
-  catalog->units[unit].present |= facts->mechanisms;
+  catalog->units[unit].present |= present;
   return function;
 }
 

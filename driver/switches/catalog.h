@@ -30,6 +30,7 @@ typedef struct {
   GPtrArray *holders;              /* of Function, from catalog_with_inlined */
   BmoaMechanisms present, rewrote; /* over all suspects */
   BmoaMechanisms front_end_off;    /* in the bodies that the functions' facts describe */
+  BmoaMechanisms also;             /* of BMOA_KEPT_BY_STRICT: those that may be switched */
   Grafts grafts;         /* if and how switches without the plugin use them for functions */
   unsigned instructions; /* of all suspects, as a measure of what compiling them costs */
   GHashTable *meanings;  /* a name, symbol or "/basename" -> what it stands for */

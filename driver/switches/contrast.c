@@ -69,6 +69,11 @@ bool contrast_describe(Contrast *contrast, GError **error) {
   return parallel_for(units, describe_unit, &work, error);
 }
 
+BmoaMechanisms contrast_also_off(const Contrast *contrast) {
+  const Side *strict = contrast->strict[BASELINE];
+  return (strict ? strict : contrast->sides[BASELINE])->pieces->also_off;
+}
+
 bool contrast_stops_early(const Contrast *contrast) {
   const RunStatus *base = observation_status(contrast->runs[BASELINE]->observation);
   const RunStatus *changed = observation_status(contrast->runs[CANDIDATE]->observation);
@@ -136,13 +141,14 @@ static bool survey_unit(unsigned index, void *data, GError **error) {
   const Switches *switches = side->switches[index / SIDE_COUNT];
   const Workpiece *piece = &side->pieces[index / SIDE_COUNT];
   UnitSurvey *survey = &work->surveys[index];
+  BmoaMechanisms also = contrast_also_off(work->contrast);
   if (!is_surveyed(work, index))
     return true;
-  if (!switches->survey(piece, 0, &survey->relaxed, error))
+  if (!switches->survey(piece, 0, also, &survey->relaxed, error))
     return false;
   BmoaMechanisms off = work->off & survey->relaxed.by_flag;
   survey->is_reduced = off != 0;
-  if (off && !switches->survey(piece, off, &survey->reduced, error))
+  if (off && !switches->survey(piece, off, also, &survey->reduced, error))
     return false;
   survey->relaxed.of_baseline = survey->reduced.of_baseline = index % SIDE_COUNT == BASELINE;
   return true;
@@ -157,6 +163,7 @@ Catalog *contrast_survey(const Contrast *contrast, const bool *suspects, BmoaMec
     return NULL;
   Catalog *catalog = catalog_new(units);
   catalog->front_end_off = work.off;
+  catalog->also = contrast_also_off(contrast);
   for (unsigned i = 0; i < units; i++)
     catalog_add_names(catalog, i, contrast->facts[i]);
   /* The candidate's rewrites are listed first. */

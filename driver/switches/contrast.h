@@ -36,6 +36,9 @@ bool contrast_has_same_units(const Contrast *contrast);
 /* Sets `facts`, which the caller frees. */
 bool contrast_describe(Contrast *contrast, GError **error);
 
+/* Of the mechanisms that strict usually keeps, those that its strict builds lack. */
+BmoaMechanisms contrast_also_off(const Contrast *contrast);
+
 double contrast_effect(const Contrast *contrast, const Trial *base, const Trial *changed);
 /* Whether any output differs, whatever the goal. */
 bool contrast_runs_differ(const Contrast *contrast, const Trial *a, const Trial *b);

@@ -6,9 +6,9 @@
 #include "variants/unfuse.h"
 
 static const UnitListings *listings_of(const Workplace *place, GError **error) {
-  const UnitListings *plain = listings_survey(place->piece, 0, error);
+  const UnitListings *plain = listings_survey(place->piece, 0, place->catalog->also, error);
   BmoaMechanisms front_end = plain ? place->catalog->front_end_off & plain->survey.by_flag : 0;
-  return front_end ? listings_survey(place->piece, front_end, error) : plain;
+  return front_end ? listings_survey(place->piece, front_end, place->catalog->also, error) : plain;
 }
 
 static BmoaMechanisms by_annotation(const Workpiece *piece, const UnitListings *listings,
@@ -139,9 +139,9 @@ static const Unit *unit_without(const Probing *probing, BmoaMechanisms off, GStr
                                 GError **error) {
   const Workpiece *piece = probing->piece;
   g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-  flags_add_off_only(piece->unit->compiler, off, probing->listings->survey.by_flag, builder);
+  flags_add_off_only(piece->store, piece->unit, off, probing->listings->survey.by_flag, builder);
   if (probing->grafts)
-    graft_add_flags(piece->unit->compiler, probing->grafts, builder);
+    graft_add_flags(piece->unit, probing->grafts, builder);
   *flags = g_strv_builder_end(builder);
   /* The flags against other mechanisms would change macros too, and so does -fno-inline. */
   bool expands = probing->edits || probing->grafts ||
@@ -255,7 +255,7 @@ bool flag_probe(const Workplace *place, const Plan *plan, const Object **object,
     *object = by_assembly(&probing, off, grafted, error);
   } else if (off || probing.edits) {
     g_auto(GStrv) flags = NULL;
-    Workpiece edited = {piece->store, unit_without(&probing, off, &flags, error), piece->returns};
+    Workpiece edited = workpiece_with(piece, unit_without(&probing, off, &flags, error));
     *object = edited.unit ? object_for_flags((Order){&edited, flags, NULL}, error) : NULL;
   }
   return *object != NULL;

@@ -14,7 +14,7 @@ static const char pass_name[] = "machine code";
 
 typedef struct {
   const Workpiece *piece;
-  BmoaMechanisms front_end, enabled;
+  BmoaMechanisms front_end, also, enabled, rewrote;
   bool wanted[LISTING_COUNT];
   const Listing *listings[LISTING_COUNT];
   Facts *facts;
@@ -156,6 +156,9 @@ static void add_differences(Work *work, BmoaMechanism mechanism) {
     note_unsafe_math(work, differences);
   FOR_EACH (const LineDifference, line, differences) {
     const Frame *frame = site_frame(line->site);
+    if (mechanism == BMOA_CONSTANT_FOLDING && !line->in_functions)
+      continue;
+    work->rewrote |= BMOA_ONLY(mechanism);
     BmoaMechanisms other = is_unsafe_math ? function_of(work, frame)->unsafe_math_as : 0;
     add_rewrite(work, frame, other ? (BmoaMechanism)__builtin_ctz(other) : mechanism, line->before,
                 line->after, false);
@@ -220,7 +223,7 @@ static bool make_listing(unsigned index, void *data, GError **error G_GNUC_UNUSE
   if (index >= STRICT || index == BMOA_SOURCE_MACRO)
     flags_add_strict(piece->unit->compiler, builder);
   else if (index != AS_BUILT)
-    flags_add_off_only(piece->unit->compiler, BMOA_ONLY(index), work->enabled, builder);
+    flags_add_off_only(piece->store, piece->unit, BMOA_ONLY(index), work->enabled, builder);
   g_auto(GStrv) flags = g_strv_builder_end(builder);
   BmoaMechanisms off = index < AS_BUILT ? BMOA_ONLY(index) : 0;
   const Unit *unit =
@@ -276,14 +279,16 @@ static void make_listings(Work *work) {
   /* Without a permission of fast math, only contraction changes values. */
   BmoaMechanisms others =
       work->enabled & mechanisms_of_stage(BMOA_STAGE_PLUGIN) & ~BMOA_ONLY(BMOA_CONTRACTION);
+  BmoaMechanisms folding = work->also & BMOA_ONLY(BMOA_CONSTANT_FOLDING);
   bool is_relaxed = others & ~BMOA_ONLY(BMOA_VECTORIZATION);
-  FOR_EACH_MECHANISM (mechanism, (is_relaxed ? others : 0) | work->front_end)
+  FOR_EACH_MECHANISM (mechanism, (is_relaxed ? others : 0) | work->front_end | folding)
     work->wanted[mechanism] = true;
   work->wanted[AS_BUILT] = true;
   work->wanted[UNOPTIMIZED] = is_relaxed;
   work->wanted[STRICT] = is_relaxed || fuses_when_strict(work->piece);
   parallel_for(LISTING_COUNT, make_listing, work, NULL);
-  work->wanted[AS_WRITTEN] = is_relaxed || work->front_end || fuses(work->listings[AS_BUILT]);
+  work->wanted[AS_WRITTEN] =
+      is_relaxed || work->front_end || folding || fuses(work->listings[AS_BUILT]);
   make_listing(AS_WRITTEN, work, NULL);
 }
 
@@ -292,6 +297,7 @@ static void *load_listings(void *data, GError **error) {
   if (!flags_in_effect(work.piece->store, work.piece->unit, &work.enabled, error))
     return NULL;
   make_listings(&work);
+  work.enabled |= work.also;
   g_autoptr(GHashTable) indices = g_hash_table_new(NULL, NULL);
   work.indices = indices;
   work.facts = facts_new();
@@ -306,14 +312,18 @@ static void *load_listings(void *data, GError **error) {
     return work.result;
   bool only_complex = hides_complex_range(&work);
   if (only_complex)
-    work.result->survey.by_flag = work.enabled = BMOA_ONLY(BMOA_COMPLEX_RANGE);
+    work.enabled = BMOA_ONLY(BMOA_COMPLEX_RANGE);
   add_functions(&work, work.listings[AS_BUILT]);
   add_functions(&work, work.listings[STRICT]);
   add_functions(&work, work.listings[UNOPTIMIZED]);
+  add_functions(&work, work.listings[BMOA_CONSTANT_FOLDING]);
   if (!only_complex)
     add_contractions(&work);
   FOR_EACH_MECHANISM (mechanism, work.enabled)
     add_differences(&work, mechanism);
+  /* GCC's flag against it leaves plain arithmetic to the run too, which is no mechanism's work. */
+  work.enabled &= work.rewrote | ~BMOA_ONLY(BMOA_CONSTANT_FOLDING);
+  work.result->survey.by_flag = work.enabled;
   if (work.wanted[UNOPTIMIZED] || !unfuse_serves(work.piece->unit))
     add_annotatable(&work);
   for (unsigned i = AS_BUILT; i < LISTING_COUNT; i++)
@@ -322,8 +332,9 @@ static void *load_listings(void *data, GError **error) {
 }
 
 const UnitListings *listings_survey(const Workpiece *piece, BmoaMechanisms front_end,
-                                    GError **error) {
-  g_autofree char *key = g_strdup_printf("listings %s %u", workpiece_key(piece), front_end);
-  return store_remember(piece->store, key, load_listings, &(Work){piece, .front_end = front_end},
-                        listings_free, error);
+                                    BmoaMechanisms also, GError **error) {
+  g_autofree char *key =
+      g_strdup_printf("listings %s %u %u", workpiece_key(piece), front_end, also);
+  return store_remember(piece->store, key, load_listings,
+                        &(Work){piece, .front_end = front_end, .also = also}, listings_free, error);
 }

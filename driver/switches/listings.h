@@ -15,9 +15,10 @@ typedef struct {
   Authors *authors;
 } UnitListings;
 
-/* Its rewrites include those of the front end's mechanisms in `front_end`. */
+/* Its rewrites include those of the front end's mechanisms in `front_end`. `also` is as for
+ * a survey of Switches. */
 const UnitListings *listings_survey(const Workpiece *piece, BmoaMechanisms front_end,
-                                    GError **error);
+                                    BmoaMechanisms also, GError **error);
 
 /* The survey's own facts of a function, which another compiler may have described; or NULL. */
 const FunctionFacts *listings_function(const UnitListings *listings, const Function *function);

@@ -27,11 +27,15 @@ static bool add_flag_mechanisms(const Workpiece *piece, Survey *found, GError **
   return true;
 }
 
-static bool survey(const Workpiece *piece, BmoaMechanisms off, Survey *found, GError **error) {
+static bool survey(const Workpiece *piece, BmoaMechanisms off, BmoaMechanisms also, Survey *found,
+                   GError **error) {
   *found = (Survey){0};
   found->facts = edit_facts(piece, off, error);
   found->rewrites = found->facts ? edit_trail(piece, off, error) : NULL;
-  return found->rewrites && add_flag_mechanisms(piece, found, error);
+  if (!found->rewrites || !add_flag_mechanisms(piece, found, error))
+    return false;
+  found->by_flag |= also & ~mechanisms_of_stage(BMOA_STAGE_PLUGIN);
+  return true;
 }
 
 static const CatalogUnit *unit_of(const Workplace *place) {

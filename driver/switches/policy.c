@@ -55,7 +55,7 @@ static void append_section(GString *policy, BmoaMechanisms mechanisms) {
     g_strv_builder_add(builder, mechanism_table[mechanism].name);
   g_auto(GStrv) names = g_strv_builder_end(builder);
   g_autofree char *joined = g_strjoinv(",", names);
-  if (mechanisms == mechanisms_of_stage(BMOA_STAGE_PLUGIN))
+  if (mechanisms == (mechanisms_of_stage(BMOA_STAGE_PLUGIN) & ~BMOA_KEPT_BY_STRICT))
     g_string_append(policy, "[*]\n");
   else
     g_string_append_printf(policy, names[1] ? "[{%s}]\n" : "[%s]\n", joined);

@@ -13,7 +13,7 @@ static Side *side_new(const Engine *engine, char *const *returns) {
                .name = "across-compiler",
                .local_name = "across-compiler"};
   for (guint i = 0; i < units->len; i++)
-    side.pieces[i] = (Workpiece){engine->store, units->pdata[i], returns};
+    side.pieces[i] = (Workpiece){engine->store, units->pdata[i], .returns = returns};
   return g_memdup2(&side, sizeof side);
 }
 
@@ -43,9 +43,12 @@ Side *side_as_built(const Engine *engine, char *const *returns, GError **error) 
   return build(&side, error);
 }
 
-Side *side_strict(const Engine *engine, char *const *returns, GError **error) {
+Side *side_strict(const Engine *engine, char *const *returns, BmoaMechanisms also_off,
+                  GError **error) {
   g_autoptr(Side) side = side_new(engine, returns);
   side->strict = true;
+  for (unsigned i = 0; i < side_unit_count(side); i++)
+    side->pieces[i].also_off = also_off;
   side->name = "strict-fp";
   side->local_name = "mechanism-local";
   return flags_enabled_in_links(engine->store, engine->build, &(LinkEdit){0}, &side->link.off,

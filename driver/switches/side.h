@@ -21,7 +21,9 @@ typedef struct {
 
 /* Each builds its objects. `returns` are functions whose results are observed, or NULL. */
 Side *side_as_built(const Engine *engine, char *const *returns, GError **error);
-Side *side_strict(const Engine *engine, char *const *returns, GError **error);
+/* `also_off` is as in a Workpiece. */
+Side *side_strict(const Engine *engine, char *const *returns, BmoaMechanisms also_off,
+                  GError **error);
 void side_free(Side *side);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Side, side_free)
 

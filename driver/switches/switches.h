@@ -41,8 +41,10 @@ typedef struct {
   const Object *(*strict)(const Workpiece *piece, GError **error);
   /* Sets `facts`, or leaves it NULL, for any unit. */
   bool (*describe)(const Workpiece *piece, const Facts **facts, GError **error);
-  /* For a suspect, with the front end's mechanisms in `off` switched off. */
-  bool (*survey)(const Workpiece *piece, BmoaMechanisms off, Survey *survey, GError **error);
+  /* For a suspect, with the front end's mechanisms in `off` switched off. Of those that strict
+   * keeps, it need only tell of `also`. */
+  bool (*survey)(const Workpiece *piece, BmoaMechanisms off, BmoaMechanisms also, Survey *survey,
+                 GError **error);
   /* Carries out a plan, in the quickest way. */
   bool (*probe)(const Workplace *place, const Plan *plan, const Object **object, GError **error);
   /* The mechanisms that it cannot switch off in `function` without changing more, such as what is

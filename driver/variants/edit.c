@@ -96,7 +96,7 @@ const Object *edit_unit(const Workpiece *piece, const Edit *edit, GError **error
     return front_end;
 
   g_autoptr(GStrvBuilder) flags = g_strv_builder_new();
-  flags_add_off(piece->unit->compiler, edit->flags_off, flags);
+  flags_add_off(piece->store, piece->unit, edit->flags_off, flags);
   if (edit->screen) {
     g_autofree char *order = store_text(piece->store, "screen.json", edit->screen, error);
     if (!order)
@@ -134,10 +134,17 @@ const Object *edit_as_user(const Workpiece *piece, char *const *flags, const cha
   return edit_from_source(piece, words, policy, error);
 }
 
+const char *edit_strict_policy(const Workpiece *piece) {
+  return piece->also_off & BMOA_ONLY(BMOA_CONSTANT_FOLDING) ? "[*|constant-folding]\nsrc:*\n"
+                                                            : "[*]\nsrc:*\n";
+}
+
 const Object *edit_strict(const Workpiece *piece, GError **error) {
   g_autoptr(GStrvBuilder) flags = g_strv_builder_new();
   flags_add_strict(piece->unit->compiler, flags);
-  return compile_and_save(piece, flags, POLICY_ALL_OFF, error);
+  flags_add_off(piece->store, piece->unit,
+                piece->also_off & ~mechanisms_of_stage(BMOA_STAGE_PLUGIN), flags);
+  return compile_and_save(piece, flags, edit_strict_policy(piece), error);
 }
 
 const Object *edit_shadow(const Workpiece *piece, const char *kind, bool runs_here,

@@ -4,15 +4,17 @@
 #include "variants/facts.h"
 #include "variants/flags.h"
 
-/* A policy that switches every mechanism of the plugin off everywhere. */
-#define POLICY_ALL_OFF "[*]\nsrc:*\n"
-
 /* A unit, and what all of its variants have in common. */
 typedef struct {
   Store *store;
   const Unit *unit;
-  char *const *returns; /* functions whose results are observed, or NULL */
+  char *const *returns;    /* functions whose results are observed, or NULL */
+  BmoaMechanisms also_off; /* of BMOA_KEPT_BY_STRICT: those that its strict build lacks too */
 } Workpiece;
+
+static inline Workpiece workpiece_with(const Workpiece *piece, const Unit *unit) {
+  return (Workpiece){piece->store, unit, piece->returns, piece->also_off};
+}
 
 /* The same for equal compiles, in keys of store_remember. */
 const char *workpiece_key(const Workpiece *piece);
@@ -39,6 +41,8 @@ const Object *edit_from_source(const Workpiece *piece, char *const *flags, const
 const Object *edit_as_user(const Workpiece *piece, char *const *flags, const char *policy,
                            GError **error);
 
+/* The policy of its strict build. */
+const char *edit_strict_policy(const Workpiece *piece);
 /* Built with strict flags, and with a policy against what the source's pragmas switch on. */
 const Object *edit_strict(const Workpiece *piece, GError **error);
 

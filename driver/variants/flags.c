@@ -2,6 +2,7 @@
 
 #include "support/files.h"
 #include "support/process.h"
+#include "variants/excess.h"
 
 bool compiler_takes_plugin(const Compiler *compiler, GError **error) {
   g_autoptr(GStrvBuilder) flags = g_strv_builder_new();
@@ -35,16 +36,8 @@ static void add_words(const char *words, GStrvBuilder *flags) {
   g_strv_builder_addv(flags, (const char **)split);
 }
 
-void flags_add_strict(const Compiler *compiler, GStrvBuilder *flags) {
-  add_words("-fno-fast-math", flags);
-  FOR_EACH_MECHANISM (mechanism, BMOA_ALL_MECHANISMS)
-    if (mechanism_table[mechanism].outlasts_fast_math)
-      flags_add_off(compiler, BMOA_ONLY(mechanism), flags);
-  if (compiler->family == COMPILER_CLANG)
-    add_words("-fdenormal-fp-math=ieee", flags);
-}
-
-void flags_add_off(const Compiler *compiler, BmoaMechanisms mechanisms, GStrvBuilder *flags) {
+static void add_off_by_table(const Compiler *compiler, BmoaMechanisms mechanisms,
+                             GStrvBuilder *flags) {
   FOR_EACH_MECHANISM (mechanism, mechanisms) {
     const MechanismInfo *info = &mechanism_table[mechanism];
     const char *const own[] = {
@@ -55,14 +48,30 @@ void flags_add_off(const Compiler *compiler, BmoaMechanisms mechanisms, GStrvBui
   }
 }
 
+void flags_add_strict(const Compiler *compiler, GStrvBuilder *flags) {
+  add_words("-fno-fast-math", flags);
+  FOR_EACH_MECHANISM (mechanism, BMOA_ALL_MECHANISMS)
+    if (mechanism_table[mechanism].outlasts_fast_math)
+      add_off_by_table(compiler, BMOA_ONLY(mechanism), flags);
+  if (compiler->family == COMPILER_CLANG)
+    add_words("-fdenormal-fp-math=ieee", flags);
+}
+
+void flags_add_off(Store *store, const Unit *unit, BmoaMechanisms mechanisms, GStrvBuilder *flags) {
+  add_off_by_table(unit->compiler, mechanisms & ~BMOA_ONLY(BMOA_EXCESS_PRECISION), flags);
+  if (mechanisms & BMOA_ONLY(BMOA_EXCESS_PRECISION))
+    excess_add_off(store, unit, flags);
+}
+
 bool compiler_ties_complex_range(const Compiler *compiler) {
   return compiler->family == COMPILER_CLANG &&
          compiler->major < mechanism_table[BMOA_COMPLEX_RANGE].clang_since;
 }
 
-void flags_add_off_only(const Compiler *compiler, BmoaMechanisms mechanisms, BmoaMechanisms enabled,
-                        GStrvBuilder *flags) {
-  flags_add_off(compiler, mechanisms, flags);
+void flags_add_off_only(Store *store, const Unit *unit, BmoaMechanisms mechanisms,
+                        BmoaMechanisms enabled, GStrvBuilder *flags) {
+  const Compiler *compiler = unit->compiler;
+  flags_add_off(store, unit, mechanisms, flags);
   if (compiler_ties_complex_range(compiler) && mechanisms == BMOA_ONLY(BMOA_COMPLEX_RANGE))
     add_words("-Xclang -menable-no-infs", flags);
   if (compiler->family != COMPILER_GCC || !(mechanisms & BMOA_ONLY(BMOA_APPROX_FUNC)))
@@ -75,7 +84,7 @@ void flags_add_off_only(const Compiler *compiler, BmoaMechanisms mechanisms, Bmo
 void flags_add_link_off(const Compiler *linker, BmoaMechanisms mechanisms, GStrvBuilder *flags) {
   FOR_EACH_MECHANISM (mechanism, mechanisms)
     if (mechanism_table[mechanism].in_link_job)
-      flags_add_off(linker, BMOA_ONLY(mechanism), flags);
+      add_off_by_table(linker, BMOA_ONLY(mechanism), flags);
 }
 
 static void *ask_for_jobs(void *data, GError **error) {
@@ -170,7 +179,7 @@ bool flags_overrule_pragmas(Store *store, const Unit *unit) {
 
 bool flags_add_off_alone(Store *store, const Unit *unit, BmoaMechanisms mechanisms,
                          GStrvBuilder *flags, GError **error) {
-  flags_add_off(unit->compiler, mechanisms, flags);
+  flags_add_off(store, unit, mechanisms, flags);
   const char *job = mechanisms ? compile_job_of(store, unit, error) : "";
   if (!job)
     return false;

@@ -19,11 +19,11 @@ bool flags_add_policy(const Compiler *compiler, const char *path, const char *te
 void flags_add_strict(const Compiler *compiler, GStrvBuilder *flags);
 
 /* The compiler's own flags against `mechanisms`. They may switch others off too. */
-void flags_add_off(const Compiler *compiler, BmoaMechanisms mechanisms, GStrvBuilder *flags);
+void flags_add_off(Store *store, const Unit *unit, BmoaMechanisms mechanisms, GStrvBuilder *flags);
 
 /* The same, and gives back those of `enabled` that the flags take with them, where it can. */
-void flags_add_off_only(const Compiler *compiler, BmoaMechanisms mechanisms, BmoaMechanisms enabled,
-                        GStrvBuilder *flags);
+void flags_add_off_only(Store *store, const Unit *unit, BmoaMechanisms mechanisms,
+                        BmoaMechanisms enabled, GStrvBuilder *flags);
 
 /* Whether it has complex-range just when it has all of fast math. */
 bool compiler_ties_complex_range(const Compiler *compiler);

@@ -1,7 +1,9 @@
 #include "variants/graft.h"
 
-void graft_add_flags(const Compiler *compiler, Grafts grafts, GStrvBuilder *flags) {
-  bool is_gcc = compiler->family == COMPILER_GCC;
+#include "variants/excess.h"
+
+void graft_add_flags(const Unit *unit, Grafts grafts, GStrvBuilder *flags) {
+  bool is_gcc = unit->compiler->family == COMPILER_GCC;
   g_strv_builder_add_many(flags, "-ffunction-sections", "-fdata-sections", NULL);
   /* Or a function would rely on how another one was compiled. None of these changes a value. */
   if (is_gcc)
@@ -9,7 +11,12 @@ void graft_add_flags(const Compiler *compiler, Grafts grafts, GStrvBuilder *flag
                             "-fno-section-anchors", NULL);
   if (grafts == GRAFTS_APART)
     g_strv_builder_add(flags, "-fno-inline");
-  if (grafts == GRAFTS_APART && is_gcc)
+  /* On i386, a function that only its file can call takes numbers in the registers that it uses. */
+  bool has_own_conventions = is_gcc && unit_is_for_i386(unit);
+  if (has_own_conventions)
+    g_strv_builder_add_many(flags, "-fkeep-static-functions", "-fkeep-inline-functions",
+                            "-fno-partial-inlining", NULL);
+  if (has_own_conventions || (is_gcc && grafts == GRAFTS_APART))
     g_strv_builder_add_many(flags, "-fno-ipa-cp", "-fno-ipa-sra", NULL);
 }
 

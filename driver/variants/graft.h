@@ -1,7 +1,7 @@
 /* Gives functions of one compile the bodies that they have in other compiles of the same source. */
 #pragma once
 
-#include "variants/flags.h"
+#include "variants/compile.h"
 
 /* How the compiles of a graft inline. */
 typedef enum {
@@ -11,7 +11,7 @@ typedef enum {
 } Grafts;
 
 /* What each compile of a graft needs. */
-void graft_add_flags(const Compiler *compiler, Grafts grafts, GStrvBuilder *flags);
+void graft_add_flags(const Unit *unit, Grafts grafts, GStrvBuilder *flags);
 
 typedef struct {
   char *assembly;

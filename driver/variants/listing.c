@@ -11,9 +11,9 @@
  * number, but they show a function that only hands it to the math library. */
 static const char computing[] =
     "^\\t(v?(h?add|h?sub|mul|div|sqrt|min|max|dp|rcp|rsqrt|u?comi|cmp|round|rndscale|cvt|f)"
-    "\\w*[sp][sdh]\\w?|v?movs[sd]|f(?!ld|st|xch|nst)\\w+)\\s";
+    "\\w*[sp][sdh]\\w?|v?movs[sd]|f(?!ld|st|xch|nst)\\w+)(\\s|$)";
 static const char fusing[] = "^(vfc?n?m(add|sub)|f[cn]?m(add?|sub|sb|l[as]))";
-static const char calling[] = "^\\t(?:callq?|jmpq?|bl?)\\s+\\*?([^\\s@(]+)";
+static const char calling[] = "^\\t(?:call[lq]?|jmp[lq]?|bl?)\\s+\\*?([^\\s@(]+)";
 static const char declaring[] = "^\\t\\.type\\s+([^,]+), ?[@%]function";
 /* Those of libm, and the compiler's own for complex numbers. */
 static const char math_routine[] = "^(__(mul|div)[sdxt]c3|("

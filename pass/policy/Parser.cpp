@@ -64,7 +64,8 @@ Expected<BmoaMechanisms> mechanismsNamed(StringRef Name) {
   BmoaMechanisms Named = 0;
   const MechanismInfo *Fixed = nullptr;
   for (const MechanismInfo &Mechanism : AllMechanisms) {
-    if (!Glob->matches(Mechanism.Name))
+    if (!Glob->matches(Mechanism.Name) ||
+        (contains(BMOA_KEPT_BY_STRICT, Mechanism.Id) && !Glob->isLiteral()))
       continue;
     if (contains(Switchable, Mechanism.Id))
       Named |= BMOA_ONLY(Mechanism.Id);
@@ -209,7 +210,8 @@ Error readPolicy(StringRef Path, std::vector<Entry> &Entries) {
 }
 
 Error parsePolicy(StringRef Text, StringRef Path, std::vector<Entry> &Entries) {
-  BmoaMechanisms Section = Switchable; // as in LLVM's lists, a file begins in [*]
+  BmoaMechanisms Section =
+      Switchable & ~BMOA_KEPT_BY_STRICT; // as in LLVM's lists, a file begins in [*]
   for (unsigned Number = 1; !Text.empty(); ++Number) {
     StringRef Line = Text.take_until([](char C) { return C == '\n' || C == '\r'; });
     Text = Text.drop_front(Line.size());

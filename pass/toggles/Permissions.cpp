@@ -233,6 +233,8 @@ BmoaMechanisms mechanismsAt(const Instruction &I) {
   bool IsOperation = isFloatingPointOperation(I);
   if (IsOperation)
     Relevant |= grantedByAttributes(*I.getFunction()) | BMOA_ONLY(BMOA_VECTORIZATION);
+  if (isInexactMathCall(I))
+    Relevant |= BMOA_ONLY(BMOA_CONSTANT_FOLDING);
   if (isFusible(I))
     Relevant |= BMOA_ONLY(BMOA_CONTRACTION);
   if ((Call && promisesFinite(Call->getAttributes())) || promisedParameter(I))

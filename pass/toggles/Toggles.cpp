@@ -73,6 +73,8 @@ bool Toggles::startPipeline(Module &M) {
   trackOrigins(M);
   ContractionToggle::removeFences(M);
   setPermissions(M, *Rules);
+  if (Rules->mentions(BMOA_CONSTANT_FOLDING))
+    preventFolding(M, *Rules);
   if (Rules->mentions(BMOA_CONTRACTION))
     Contraction = std::make_unique<ContractionToggle>(M, *Rules);
   if (Rules->mentions(BMOA_VECTORIZATION))

@@ -38,6 +38,9 @@ void setPolicyOfCopy(llvm::Module &M, unsigned Copy, llvm::StringRef Text);
 /// Rewrites the fast-math flags and attributes of every function.
 void setPermissions(llvm::Module &M, Policy &Rules);
 
+/// Hides an argument of each math call for which constant-folding is off.
+void preventFolding(llvm::Module &M, Policy &Rules);
+
 bool isMultiplyAdd(const llvm::Instruction &I);
 /// Whether contraction is off on the line of a multiply-add's product, if that has its own line.
 bool productIsOff(const llvm::CallInst &MultiplyAdd, Policy &Rules);

@@ -12,6 +12,7 @@
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/SourceMgr.h"
 #include "llvm/Target/TargetMachine.h"
+#include "llvm/Transforms/Utils/ModuleUtils.h"
 
 using namespace llvm;
 
@@ -113,6 +114,16 @@ void dropAliasesAndLists(Module &Donor, const Module &M) {
   Donor.setModuleInlineAsm("");
 }
 
+/// On i386 the optimizer passes a local function's numbers in SSE registers, if the caller has any.
+/// A function that counts as used elsewhere keeps the convention that all callers know.
+void keepCallingConventions(Module &M) {
+  SmallVector<GlobalValue *> Locals;
+  for (Function &F : M)
+    if (F.hasLocalLinkage() && !isIntrinsicWrapper(F) && holdsFloatingPoint(F.getFunctionType()))
+      Locals.push_back(&F);
+  appendToCompilerUsed(M, Locals);
+}
+
 void splice(Module &M, std::unique_ptr<Module> Donor, const StringSet<> &Wanted) {
   std::vector<std::string> Order;
   for (const Function &F : M)
@@ -126,6 +137,8 @@ void splice(Module &M, std::unique_ptr<Module> Donor, const StringSet<> &Wanted)
     Global.setVisibility(Symbol.Visibility);
     setLinkage(Global, Symbol.Linkage, Symbol.Group);
   }
+  if (Triple(M.getTargetTriple()).getArch() == Triple::x86)
+    keepCallingConventions(M);
   // The order of functions steers the inliner.
   for (const std::string &Name : Order)
     if (Function *F = M.getFunction(Name))

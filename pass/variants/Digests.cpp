@@ -7,6 +7,7 @@
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/xxhash.h"
+#include "llvm/TargetParser/Triple.h"
 
 using namespace llvm;
 
@@ -47,6 +48,12 @@ uint64_t ofDetails(const Instruction &I) {
   else if (const auto *Insert = dyn_cast<InsertValueInst>(&I))
     append_range(Indices, Insert->indices());
   return ofWords(Indices);
+}
+
+/// Its results are then not rounded to their types, which the instruction does not show.
+bool runsOnX87(const Instruction &I) {
+  return Triple(I.getModule()->getTargetTriple()).getArch() == Triple::x86 &&
+         !I.getFunction()->getFnAttribute("target-features").getValueAsString().contains("+sse2");
 }
 
 } // namespace
@@ -102,6 +109,8 @@ uint64_t Digests::of(const Instruction &I) {
   SmallVector<uint64_t> Words{I.getOpcode(), ofType(*I.getType()), ofDetails(I)};
   for (const Value *Operand : I.operands())
     Words.push_back(ofOperand(*Operand));
+  if (isFloatingPointOperation(I) && runsOnX87(I))
+    Words.push_back(1);
   return ofWords(Words);
 }
 

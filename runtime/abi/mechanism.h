@@ -18,3 +18,7 @@ typedef enum {
 typedef unsigned BmoaMechanisms;
 #define BMOA_ONLY(mechanism) (1U << (mechanism))
 #define BMOA_ALL_MECHANISMS (BMOA_ONLY(BMOA_MECHANISM_COUNT) - 1)
+
+/* The language allows these in any build, so a strict build and a policy's `[*]` keep them. They go
+ * off only where two strict builds disagree. */
+#define BMOA_KEPT_BY_STRICT (BMOA_ONLY(BMOA_CONSTANT_FOLDING) | BMOA_ONLY(BMOA_EXCESS_PRECISION))
