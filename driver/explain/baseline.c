@@ -77,11 +77,24 @@ bool baseline_misses_goal(const Baseline *baseline) {
   return contrast_effect(contrast, contrast->runs[BASELINE], contrast->runs[CANDIDATE]) > 0;
 }
 
-static LadderSide ladder_side_of(const Contrast *contrast, SideIndex index) {
+/* One reference is to serve both sides, so neither may have digits that the source does not. NULL
+ * for a strict side. */
+static Workpiece *pieces_for_reference(const Contrast *contrast, SideIndex index) {
+  const Side *side = contrast->sides[index];
+  Workpiece *pieces =
+      side->strict ? NULL : g_memdup2(side->pieces, side_unit_count(side) * sizeof *pieces);
+  for (unsigned i = 0; pieces && !contrast->sides[BASELINE]->strict && i < side_unit_count(side);
+       i++)
+    pieces[i].also_off = BMOA_ONLY(BMOA_EXCESS_PRECISION);
+  return pieces;
+}
+
+static LadderSide ladder_side_of(const Contrast *contrast, SideIndex index,
+                                 const Workpiece *pieces) {
   const Side *side = contrast->sides[index];
   const Trial *run = contrast->runs[index];
   bool has_own_pace = !contrast->sides[BASELINE]->strict && run->status.end == RUN_EXITED;
-  return (LadderSide){.pieces = side->strict ? NULL : side->pieces,
+  return (LadderSide){.pieces = pieces,
                       .link = &side->link,
                       .engine = side->engine,
                       .run = has_own_pace ? run : NULL};
@@ -92,10 +105,12 @@ References *baseline_references(const Baseline *baseline, const ExplainOptions *
   if (!baseline_deviates(baseline))
     return references_new();
   const Contrast *contrast = &baseline->contrast;
+  g_autofree Workpiece *candidate = pieces_for_reference(contrast, CANDIDATE);
+  g_autofree Workpiece *other = pieces_for_reference(contrast, BASELINE);
   LadderRequest request = {.engine = contrast->sides[CANDIDATE]->engine,
                            .launched = options->launched,
-                           .candidate = ladder_side_of(contrast, CANDIDATE),
-                           .baseline = ladder_side_of(contrast, BASELINE),
+                           .candidate = ladder_side_of(contrast, CANDIDATE, candidate),
+                           .baseline = ladder_side_of(contrast, BASELINE, other),
                            .pairs =
                                &(TrialPair){contrast->runs[BASELINE], contrast->runs[CANDIDATE]},
                            .pair_count = 1,

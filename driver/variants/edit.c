@@ -168,7 +168,8 @@ const Object *edit_trace(const Workpiece *piece, const char *math_policy, GError
   add_option(piece, "trace", OBJECT_FOLDER "/" TRACE_SITES, flags);
   if (math_policy)
     add_option(piece, "trace-only-math", "true", flags);
-  return compile_with(piece, strict, flags, math_policy ? math_policy : POLICY_ALL_OFF, error);
+  return compile_with(piece, strict, flags, math_policy ? math_policy : edit_strict_policy(piece),
+                      error);
 }
 
 static void *load_facts(void *path, GError **error) {

@@ -15,8 +15,8 @@ static const char computing[] =
 static const char fusing[] = "^(vfc?n?m(add|sub)|f[cn]?m(add?|sub|sb|l[as]))";
 static const char calling[] = "^\\t(?:call[lq]?|jmp[lq]?|bl?)\\s+\\*?([^\\s@(]+)";
 static const char declaring[] = "^\\t\\.type\\s+([^,]+), ?[@%]function";
-/* Those of libm, and the compiler's own for complex numbers. */
-static const char math_routine[] = "^(__(mul|div)[sdxt]c3|("
+/* Those of libm, and the compiler's own for complex numbers and for conversions. */
+static const char math_routine[] = "^(__(mul|div)[sdxt]c3|__(extend|trunc)\\w+f2|("
 #define BMOA_LIBM(name, ...) #name "|"
 #define BMOA_LIBM_OTHER(name) #name "|"
 #include "abi/libm.def"
