@@ -41,6 +41,7 @@ static SarifResult result_of_label(const char *label, const json_t *record) {
   rule = cause_named(label) ? (Rule){cause->name, cause->meaning} : rule;
   const char *outcome = json_get_text(record, "outcome");
   bool harms = cause->sanitizer || strcmp(outcome, "degradation") == 0 ||
+               json_is_true(record_numerics(record, "misses_goal")) ||
                json_is_object(record_numerics(record, "first_mismatch"));
   const char *level = strcmp(outcome, "unknown") == 0 ? "warning" : "note";
   return (SarifResult){.family = "explain",
