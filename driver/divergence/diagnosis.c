@@ -32,8 +32,9 @@ static Sign sign_in_itself(const TracedPair *pair, const TraceMismatch *mismatch
   if (is_of_one_build(pair))
     return SIGN_FOLLOWS_FILL;
   if (mismatch_is_self_evident(pair->sites, mismatch))
-    return site->kind == BMOA_SITE_MATH || site->kind == BMOA_SITE_CALL ? SIGN_RETURNED
-                                                                        : SIGN_PROCESSOR;
+    return site->kind == BMOA_SITE_MATH   ? library_sign_of_math(pair, mismatch)
+           : site->kind == BMOA_SITE_CALL ? SIGN_RETURNED
+                                          : SIGN_PROCESSOR;
   return clue->shape.is_constant ? SIGN_OTHER_CONSTANT : SIGN_NONE;
 }
 

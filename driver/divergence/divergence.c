@@ -1,6 +1,7 @@
 #include "divergence/divergence.h"
 
 #include "divergence/first.h"
+#include "divergence/library.h"
 #include "divergence/replay.h"
 #include "support/progress.h"
 
@@ -166,23 +167,45 @@ static bool compare_sides(Divergence *divergence, TracedPair *pair, GError **err
          find_origins(divergence, pair, &surveys, error);
 }
 
-static bool trace_sides(Divergence *divergence, const Contrast *strict, gint64 deadline,
+/* Each side folds what it would without the switch. A stand-in may fold otherwise. */
+static bool compare_math_calls(Divergence *divergence, TracedPair *pair, GError **error) {
+  g_autoptr(Order) order = order_survey(pair, NULL);
+  g_auto(Traces) surveys = {0};
+  if (!order_run_both(order, &surveys, error))
+    return false;
+  for (SideIndex side = 0; side < SIDE_COUNT; side++)
+    if (pair->builds[side]->stand_in &&
+        contrast_runs_differ(pair->contrast, pair->contrast->runs[side], surveys.of[side]->trial))
+      return true;
+  g_autofree guint64 *limits = site_limits_new(pair->sites, ALL_EXECUTIONS);
+  g_autoptr(GArray) found = first_mismatches(pair, NULL, &surveys, limits, error);
+  FOR_EACH (const TraceMismatch, call, found)
+    if (call->same_operands && library_sign_of_math(pair, call) == SIGN_FOLDED)
+      add_origin(divergence, pair,
+                 (Origin){*call,
+                          {SIGN_FOLDED, {call->details[0], call->details[1]}, {0}, {0}},
+                          .fills = {0}});
+  return found != NULL;
+}
+
+static bool trace_sides(Divergence *divergence, TracedPair pair, const char *math_policy,
                         GError **error) {
   progress_step("building both sides with a trace");
-  g_autoptr(Traced) changed = traced_build(strict->sides[CANDIDATE], strict->runs[CANDIDATE], NULL,
-                                           divergence->sites, error);
-  g_autoptr(Traced) base = changed ? traced_build(strict->sides[BASELINE], strict->runs[BASELINE],
-                                                  NULL, divergence->sites, error)
-                                   : NULL;
+  const Contrast *contrast = pair.contrast;
+  g_autoptr(Traced) changed = traced_build(contrast->sides[CANDIDATE], contrast->runs[CANDIDATE],
+                                           math_policy, divergence->sites, error);
+  g_autoptr(Traced) base = changed
+                               ? traced_build(contrast->sides[BASELINE], contrast->runs[BASELINE],
+                                              math_policy, divergence->sites, error)
+                               : NULL;
   if (!base)
     return false;
   sites_settle(divergence->sites);
   divergence->by_stand_in = base->stand_in || changed->stand_in;
-  TracedPair pair = {.sites = divergence->sites,
-                     .builds = {[BASELINE] = base, [CANDIDATE] = changed},
-                     .contrast = strict,
-                     .deadline = deadline};
-  return compare_sides(divergence, &pair, error);
+  pair.sites = divergence->sites;
+  pair.builds[BASELINE] = base;
+  pair.builds[CANDIDATE] = changed;
+  return (math_policy ? compare_math_calls : compare_sides)(divergence, &pair, error);
 }
 
 static void origin_clear(gpointer data) {
@@ -193,13 +216,13 @@ static void origin_clear(gpointer data) {
   }
 }
 
-Divergence *divergence_find(const Contrast *strict, gint64 deadline, GError **error) {
+static Divergence *search(TracedPair pair, const char *math_policy, GError **error) {
   g_autoptr(Divergence) divergence = g_new0(Divergence, 1);
   divergence->sites = sites_new();
   divergence->origins = g_array_new(FALSE, FALSE, sizeof(Origin));
   g_array_set_clear_func(divergence->origins, origin_clear);
   g_autoptr(GError) failure = NULL;
-  if (!trace_sides(divergence, strict, deadline, &failure)) {
+  if (!trace_sides(divergence, pair, math_policy, &failure)) {
     if (error_is(failure, ERROR_DISK_FULL)) {
       g_propagate_error(error, g_steal_pointer(&failure));
       return NULL;
@@ -210,6 +233,16 @@ Divergence *divergence_find(const Contrast *strict, gint64 deadline, GError **er
   if (!divergence->origins->len)
     note_unexplained(divergence, "no single operation matters to the outputs");
   return g_steal_pointer(&divergence);
+}
+
+Divergence *divergence_find(const Contrast *strict, gint64 deadline, GError **error) {
+  return search((TracedPair){.contrast = strict, .deadline = deadline}, NULL, error);
+}
+
+Divergence *divergence_of_folding(const Contrast *strict, const Contrast *whole, GError **error) {
+  Contrast folding = *strict;
+  memcpy((void *)folding.runs, (const void *)whole->runs, sizeof folding.runs);
+  return search((TracedPair){.contrast = &folding}, edit_strict_policy(&(Workpiece){0}), error);
 }
 
 bool divergence_is_explained(const Divergence *divergence) {

@@ -26,6 +26,9 @@ typedef struct {
 /* The sides of `strict` are strict, and its runs differ. A side that cannot be traced is no error.
  */
 Divergence *divergence_find(const Contrast *strict, gint64 deadline, GError **error);
+/* The math calls that differ between the sides of `whole` because the compiler evaluates them. It
+ * does not ask whether they matter: the switch of that mechanism does. */
+Divergence *divergence_of_folding(const Contrast *strict, const Contrast *whole, GError **error);
 /* Whether a known cause accounts for all of the difference. */
 bool divergence_is_explained(const Divergence *divergence);
 /* `divergence` may be NULL. */

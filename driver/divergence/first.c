@@ -74,6 +74,13 @@ static Suspect suspect_at(const Traces *surveys, unsigned site, guint64 limit) {
   return first;
 }
 
+guint64 *site_limits_new(const Sites *sites, guint64 limit) {
+  guint64 *limits = g_new(guint64, sites->len);
+  for (unsigned site = 0; site < sites->len; site++)
+    limits[site] = limit;
+  return limits;
+}
+
 void limit_to_repeatable(const Sites *sites, const Traces *surveys, guint64 *limits) {
   for (unsigned site = 1; site < sites->len; site++) {
     Suspect suspect = suspect_at(surveys, site, limits[site]);

@@ -5,6 +5,8 @@
 
 #define ALL_EXECUTIONS G_MAXUINT64
 
+/* For each site, up to which execution it is compared. */
+guint64 *site_limits_new(const Sites *sites, guint64 limit);
 /* Lowers each site's limit to where two surveys of one side part, as they do at a timing. */
 void limit_to_repeatable(const Sites *sites, const Traces *surveys, guint64 *limits);
 

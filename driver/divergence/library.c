@@ -29,14 +29,18 @@ static GStrv input_words(const Traced *traced) {
   return g_strv_builder_end(kept);
 }
 
+static bool have_one_command(const TracedPair *pair) {
+  return g_str_equal(runner_command(pair->builds[BASELINE]->side->engine->runner),
+                     runner_command(pair->builds[CANDIDATE]->side->engine->runner));
+}
+
 /* A call that parses input rounds too. Where the commands differ only in the environment, that may
  * still name other input: then the results are far apart. */
 static bool may_have_other_input(const TracedPair *pair, const BmoaDetail *calls, Shape result) {
   g_auto(GStrv) base = input_words(pair->builds[BASELINE]);
   g_auto(GStrv) changed = input_words(pair->builds[CANDIDATE]);
   return !g_strv_equal((const char *const *)base, (const char *const *)changed) ||
-         (!g_str_equal(runner_command(pair->builds[BASELINE]->side->engine->runner),
-                       runner_command(pair->builds[CANDIDATE]->side->engine->runner)) &&
+         (!have_one_command(pair) &&
           are_other_numbers(shape_lane(result, calls[BASELINE].result, 0),
                             shape_lane(result, calls[CANDIDATE].result, 0)));
 }
@@ -96,4 +100,33 @@ void library_blame_callee(const TracedPair *pair, const TraceMismatch *call, Dia
   if (site->kind == BMOA_SITE_CALL && call->same_operands &&
       !((call->details[BASELINE].flags | call->details[CANDIDATE].flags) & BMOA_RAN_OWN_CODE))
     diagnosis->sign = sign_of_call(pair, call->details, site->result, SIGN_RETURNED);
+}
+
+/* The processor, and the words of the links that can choose a library. */
+static char *choice_of_libraries(const Side *side) {
+  g_autofree char *processor = side_processor(side);
+  GString *choice = g_string_new(processor);
+  const GPtrArray *products = side->engine->build->products;
+  for (guint i = 0; i < products->len; i++) {
+    g_auto(GStrv) flags = product_flags(products->pdata[i]);
+    for (char **flag = flags; *flag; flag++)
+      if (g_regex_match_simple("^([^-]|-l|-L|-Wl,|-static|--sysroot)", *flag, G_REGEX_RAW, 0))
+        g_string_append_printf(choice, " %s", *flag);
+  }
+  return g_string_free(choice, FALSE);
+}
+
+static bool have_one_libm(const TracedPair *pair) {
+  g_autofree char *base = choice_of_libraries(pair->builds[BASELINE]->side);
+  g_autofree char *changed = choice_of_libraries(pair->builds[CANDIDATE]->side);
+  return g_str_equal(base, changed) && have_one_command(pair);
+}
+
+Sign library_sign_of_math(const TracedPair *pair, const TraceMismatch *call) {
+  unsigned base = call->details[BASELINE].flags;
+  unsigned changed = call->details[CANDIDATE].flags;
+  if ((base | changed) & BMOA_IS_FOLDED)
+    return SIGN_FOLDED;
+  return ((base | changed) & BMOA_HAS_KNOWN_OPERAND) && have_one_libm(pair) ? SIGN_REPLACED
+                                                                            : SIGN_RETURNED;
 }

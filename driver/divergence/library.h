@@ -21,3 +21,6 @@ void library_blame_writer(const TracedPair *pair, const Traces *traces, BmoaStre
 bool library_find_maker(Order *order, const Clue *clue, Diagnosis *diagnosis, GError **error);
 /* And this one for a call that has returned other results for the same operands. */
 void library_blame_callee(const TracedPair *pair, const TraceMismatch *call, Diagnosis *diagnosis);
+
+/* For a math call that is self-evident: whether it is the library or the compiler that differs. */
+Sign library_sign_of_math(const TracedPair *pair, const TraceMismatch *call);

@@ -266,9 +266,7 @@ Replays *replays_find(const TracedPair *pair, const Traces *surveys, GError **er
   result->replays = g_ptr_array_new_with_free_func(replay_free);
   result->entries = g_array_new(FALSE, FALSE, sizeof(Entry));
   g_array_set_clear_func(result->entries, entry_clear);
-  g_autofree guint64 *limits = g_new(guint64, pair->sites->len);
-  for (unsigned site = 0; site < pair->sites->len; site++)
-    limits[site] = ALL_EXECUTIONS;
+  g_autofree guint64 *limits = site_limits_new(pair->sites, ALL_EXECUTIONS);
   Search search = {.pair = pair, .plain = surveys, .result = result, .limits = limits};
   bool done = replay_all(&search, error) && find_entries(&search, error);
   trace_free(search.survey);
@@ -281,7 +279,7 @@ bool replay_find_again(const TracedPair *pair, const Traces *surveys, const GPtr
   g_autoptr(Trace) survey = order_run(order, other_side(pair->donor), error);
   Traces both = *surveys;
   both.of[other_side(pair->donor)] = survey;
-  g_autofree guint64 *limits = g_new0(guint64, pair->sites->len);
+  g_autofree guint64 *limits = site_limits_new(pair->sites, 0);
   limits[first->site] = ALL_EXECUTIONS;
   g_autoptr(GArray) found = survey ? first_mismatches(pair, earlier, &both, limits, error) : NULL;
   if (array_start(found))

@@ -35,8 +35,7 @@ static bool compile_unit(unsigned index, void *data, GError **error) {
 }
 
 static bool find_link_flags(Traced *traced, GError **error) {
-  const Unit *unit = pieces_of(traced)->unit;
-  g_autofree char *processor = compiler_target_processor(unit->compiler, unit->flags);
+  g_autofree char *processor = side_processor(traced->side);
   g_autofree char *library = install_runtime(processor, "libbmoa-trace.so", error);
   if (!library)
     return false;

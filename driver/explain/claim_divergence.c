@@ -71,6 +71,8 @@ static json_t *execution_to_json(const Scene *scene, const BmoaDetail *detail, S
     json_array_append_new(callers, place);
   }
   json_t *json = place_to_json(scene, site);
+  if (site->kind == BMOA_SITE_MATH)
+    json_object_set_new(json, "folded", json_boolean(detail->flags & BMOA_IS_FOLDED));
   json_object_update_new(
       json, json_pack("{so sI so si so so}", "operation", json_text(site->operation), "execution",
                       (json_int_t)detail->at.execution, "operands", operands, "pointers",
@@ -132,6 +134,30 @@ static json_t *context_of(const Scene *scene, const Origin *origin) {
   return context;
 }
 
+static bool is_culprit_at(const json_t *record, const TraceSite *site) {
+  const json_t *lines = record_context(record, "lines");
+  bool has_line = !json_array_size(lines);
+  for (size_t i = 0; i < json_array_size(lines); i++)
+    has_line |= json_integer_value(json_array_get(lines, i)) == site->line;
+  return record_is_about(record, "culprit") && has_line &&
+         g_strcmp0(json_string_value(record_context(record, "symbol")), site->symbol) == 0 &&
+         (mechanisms_from_json(record_context(record, "mechanisms")) &
+          BMOA_ONLY(BMOA_CONSTANT_FOLDING));
+}
+
+static void add_folded_calls(json_t *records, const Legs *legs) {
+  FOR_EACH (const Origin, origin, legs->folded ? legs->folded->origins : NULL) {
+    Scene scene = {&legs->middle, legs->folded->sites};
+    for (size_t i = 0; i < json_array_size(records); i++) {
+      json_t *record = json_array_get(records, i);
+      if (is_culprit_at(record, site_at(scene.sites, origin->first.site)) &&
+          !record_context(record, "folded_call"))
+        record_set_context(record, "folded_call",
+                           executions_to_json(&scene, origin->first.details, (Shape){0}));
+    }
+  }
+}
+
 /* Several origins share one. */
 static json_t *claim_proof(Ledger *ledger, const Legs *legs, const Origin *origin,
                            GHashTable *proofs, GError **error) {
@@ -146,6 +172,7 @@ static json_t *claim_proof(Ledger *ledger, const Legs *legs, const Origin *origi
 }
 
 bool claim_divergence(Ledger *ledger, const Legs *legs, GError **error) {
+  add_folded_calls(ledger->records, legs);
   const Divergence *divergence = legs->divergence;
   g_autoptr(GHashTable) proofs = g_hash_table_new(NULL, NULL);
   FOR_EACH (const Origin, origin, divergence ? divergence->origins : NULL) {

@@ -231,12 +231,19 @@ Legs *legs_explain(const Contrast *whole, const ExplainOptions *options, GError 
     legs->pairs.added |= own.added;
     legs->pairs.removal_tried |= own.removal_tried;
   }
+  if (options->depth > DEPTH_MECHANISM &&
+      (attribution_supported(legs->pairs) & BMOA_ONLY(BMOA_CONSTANT_FOLDING))) {
+    legs->folded = divergence_of_folding(&legs->middle, whole, error);
+    if (!legs->folded)
+      return NULL;
+  }
   return g_steal_pointer(&legs);
 }
 
 void legs_free(Legs *legs) {
   g_array_unref(legs->outer);
   divergence_free(legs->divergence);
+  divergence_free(legs->folded);
   g_clear_pointer(&legs->middle_files, g_array_unref);
   g_clear_pointer(&legs->middle_suspects, suspects_free);
   for (SideIndex index = 0; index < SIDE_COUNT; index++) {

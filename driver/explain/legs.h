@@ -29,6 +29,7 @@ typedef struct {
   Contrast middle;
   bool middle_differs;
   Divergence *divergence;    /* if it does; otherwise NULL */
+  Divergence *folded;        /* if constant-folding is a cause in an outer leg; otherwise NULL */
   Suspects *middle_suspects; /* or NULL */
   GArray *middle_files;      /* of FileCulprit, or NULL */
 

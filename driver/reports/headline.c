@@ -275,7 +275,7 @@ static char *cure_of(const json_t *summary) {
       g_string_append(text, has(summary, "goal", "pass") ? "; the exit status then agrees"
                                                          : "; the results then agree");
   } else if (gravest_cause(summary)->advice && !first_of(summary, "side_fixes")) {
-    g_string_append_printf(text, "no flag helps; %s", gravest_cause(summary)->advice);
+    g_string_append_printf(text, "none was verified; %s", gravest_cause(summary)->advice);
   } else {
     g_string_append(text, first_of(summary, "side_fixes")
                               ? "none for the whole difference; the flags below remove a part"

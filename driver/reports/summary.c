@@ -70,7 +70,7 @@ static json_t *culprits_of(const json_t *records) {
     json_t *culprit =
         pick(json_object(), context_of(record), "function", "file", "lines", "lines_searched",
              "side", "holds_inlined", "lines_elsewhere", "mechanisms", "symbol",
-             "instantiated_from", "callers", "divergence", NULL);
+             "instantiated_from", "callers", "divergence", "folded_call", NULL);
     pick(culprit, record_evidence(record, "corroborating"), "passes", "rewrites", NULL);
     pick(culprit, record, "outcome", "mechanism", NULL);
     pick(culprit, json_object_get(record, "numerics"), "deviating", "largest_relative", "severity",

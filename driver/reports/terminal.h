@@ -10,7 +10,7 @@ void terminal_report(FILE *stream, const json_t *records, const char *directory)
 void terminal_outputs(FILE *stream, const json_t *summary, const char *against);
 void terminal_culprits(FILE *stream, const json_t *records, const json_t *summary);
 
-/* What a culprit with a `divergence` has below its source line. */
+/* What a culprit with a `divergence` or a `folded_call` has below its source line. */
 void terminal_divergence(FILE *stream, const json_t *record);
 /* A line for each cause that is no mechanism. Returns whether there was one. */
 bool terminal_causes(FILE *stream, const json_t *summary);

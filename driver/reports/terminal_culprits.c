@@ -104,8 +104,7 @@ static void print_details(FILE *stream, const json_t *record) {
   if (count > SHOWN_LINES)
     styled(stream, STYLE_PLAIN, "      | and %zu more line%s\n", count - SHOWN_LINES,
            count > SHOWN_LINES + 1 ? "s" : "");
-  if (record_context(record, "divergence"))
-    terminal_divergence(stream, record);
+  terminal_divergence(stream, record);
 }
 
 static void print_callers(FILE *stream, const json_t *culprit) {

@@ -6,9 +6,12 @@
 enum { SHOWN_CALLERS = 2 };
 static const char *const sides[] = {"baseline", "candidate"};
 
-static bool is_at(const json_t *place, const json_t *other) {
-  return json_equal(json_object_get(place, "file"), json_object_get(other, "file")) &&
-         json_get_int(place, "line") == json_get_int(other, "line");
+static bool is_at(const json_t *place, const json_t *culprit) {
+  const json_t *lines = json_object_get(culprit, "lines");
+  bool has_line = false;
+  for (size_t i = 0; i < json_array_size(lines); i++)
+    has_line |= json_equal(json_array_get(lines, i), json_object_get(place, "line"));
+  return has_line && json_equal(json_object_get(place, "file"), json_object_get(culprit, "file"));
 }
 
 static const char *symbol_of(const char *operation) {
@@ -70,6 +73,10 @@ static void print_where(FILE *stream, const json_t *record, const json_t *execut
   styled(stream, STYLE_FAINT, ")\n");
 }
 
+static bool is_folded(const json_t *execution) {
+  return json_is_true(json_object_get(execution, "folded"));
+}
+
 /* One execution, as both sides had it. */
 static void print_both(FILE *stream, const json_t *record, const char *lead, const json_t *both) {
   const json_t *own = json_object_get(both, "candidate");
@@ -91,8 +98,10 @@ static void print_both(FILE *stream, const json_t *record, const char *lead, con
     if (!same_operands && !only_passes_on(own))
       styled(stream, STYLE_PLAIN, "%.200s = ", words);
     styled(stream, STYLE_PLAIN, "%.200s", shown_text(execution, "result"));
-    styled(stream, STYLE_FAINT, json_get_text(execution, "from") ? "  (%s)\n" : "\n",
-           json_get_text(execution, "from"));
+    styled(stream, STYLE_FAINT, "%s\n",
+           !is_folded(json_object_get(both, "baseline")) && !is_folded(own) ? ""
+           : is_folded(execution) ? "  (evaluated by the compiler)"
+                                  : "  (from libm)");
   }
 }
 
@@ -150,10 +159,16 @@ void terminal_divergence(FILE *stream, const json_t *record) {
       [SIGN_NONE] = "no traced operation made that difference: look at integers and input",
       [SIGN_OTHER_INPUT] = "the call may have been given other input on each side",
       [SIGN_PROCESSOR] = "the processors, or their modes, give other bits for this instruction",
+      [SIGN_REPLACED] =
+          "for its constant argument, the compiler puts other code in the call's place",
       [SIGN_OTHER_CONSTANT] = "the source gives this operation another constant on each side",
       [SIGN_OUT_OF_RANGE] = "the number does not fit the integer type",
       [SIGN_FOLLOWS_FILL] = "the value depends on memory that was never set"};
+  if (record_context(record, "folded_call"))
+    print_both(stream, record, "first difference", record_context(record, "folded_call"));
   const json_t *divergence = record_context(record, "divergence");
+  if (!divergence)
+    return;
   const json_t *blamed = json_object_get(divergence, "blamed");
   const json_t *own = json_object_get(blamed, "candidate");
   Sign sign = sign_named(json_get_text(divergence, "sign"));

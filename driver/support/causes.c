@@ -2,6 +2,9 @@
 
 const CauseInfo cause_table[CAUSE_COUNT] = {
     [CAUSE_UNKNOWN] = {"unknown", "no experiment showed why", NULL, NULL},
+    [CAUSE_CONSTANT_FOLDING] = {"constant-folding",
+                                "the compiler evaluates a call, and the library gives other bits",
+                                "pass the argument through a volatile variable", NULL},
     [CAUSE_LIBRARY_CALL] = {"library-call", "a library gives other bits for the same call",
                             "for equal bits, give both sides one library, set up alike", NULL},
     [CAUSE_WORK_SPLIT] = {"work-split", "threads or ranks add the same terms in other groups",
@@ -34,15 +37,17 @@ const char *causes_label(Causes causes, const char *label) {
   causes &= ~(1U << CAUSE_UNKNOWN);
   if (!causes)
     return label;
-  return __builtin_popcount(causes) == 1 && g_str_equal(label, "unknown")
-             ? cause_table[__builtin_ctz(causes)].name
-             : "mixed";
+  const char *first = cause_table[__builtin_ctz(causes)].name;
+  bool is_alone = g_str_equal(label, "unknown") || g_str_equal(label, first);
+  return __builtin_popcount(causes) == 1 && is_alone ? first : "mixed";
 }
 
 const SignInfo sign_table[SIGN_COUNT] = {
     [SIGN_NONE] = {"none", CAUSE_UNKNOWN, false},
     [SIGN_OTHER_INPUT] = {"other-input", CAUSE_UNKNOWN, false},
     [SIGN_PROCESSOR] = {"processor", CAUSE_UNKNOWN, true},
+    [SIGN_FOLDED] = {"folded", CAUSE_CONSTANT_FOLDING, true},
+    [SIGN_REPLACED] = {"replaced", CAUSE_DIFFERENT_CODE, true},
     [SIGN_RETURNED] = {"returned", CAUSE_LIBRARY_CALL, true},
     [SIGN_WRITTEN] = {"written", CAUSE_LIBRARY_CALL, true},
     [SIGN_SAME_TERMS] = {"same-terms", CAUSE_WORK_SPLIT, false},

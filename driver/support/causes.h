@@ -5,6 +5,7 @@
 
 typedef enum {
   CAUSE_UNKNOWN,
+  CAUSE_CONSTANT_FOLDING, /* where the mechanism's switch did not reach it */
   CAUSE_LIBRARY_CALL,
   CAUSE_WORK_SPLIT,
   CAUSE_DIFFERENT_CODE,
@@ -36,6 +37,8 @@ typedef enum {
   SIGN_NONE,
   SIGN_OTHER_INPUT,      /* a library made the value, perhaps of other input */
   SIGN_PROCESSOR,        /* an instruction gives other bits for the same operands */
+  SIGN_FOLDED,           /* the compiler has evaluated a call on one side */
+  SIGN_REPLACED,         /* or put other code in its place, for the sake of a constant argument */
   SIGN_RETURNED,         /* a library returns other bits for the same arguments */
   SIGN_WRITTEN,          /* or it writes them to memory */
   SIGN_SAME_TERMS,       /* threads or ranks reach other partial results with the same terms */

@@ -134,12 +134,15 @@ Value *Tracer::report(const Point &P, Value *Site, Value *Bits, Value *Invalid) 
   auto FlagIf = [&](Value *Holds, unsigned Flag) {
     return Builder.CreateSelect(Holds, Builder.getInt32(Flag), Builder.getInt32(0));
   };
-  Value *Flags = Builder.getInt32(0);
-  if (Invalid)
-    Flags = FlagIf(Invalid, BMOA_IS_INVALID);
-  else if (P.Kind == BMOA_SITE_MATH)
-    Flags = FlagIf(Builder.CreateIntrinsic(Intrinsic::is_constant, {Bits->getType()}, {Bits}),
-                   BMOA_IS_FOLDED);
+  auto IsKnown = [&](Value *V) {
+    return Builder.CreateIntrinsic(Intrinsic::is_constant, {V->getType()}, {V});
+  };
+  Value *Flags = Invalid ? FlagIf(Invalid, BMOA_IS_INVALID) : Builder.getInt32(0);
+  if (P.Kind == BMOA_SITE_MATH) {
+    Flags = FlagIf(IsKnown(Bits), BMOA_IS_FOLDED);
+    for (const Use *Operand : P.Operands)
+      Flags = Builder.CreateOr(Flags, FlagIf(IsKnown(Operand->get()), BMOA_HAS_KNOWN_OPERAND));
+  }
   callRuntime("__bmoa_trace_event", {Thread, Site, Flags, Depth});
   return Bits ? Builder.CreateAlignedLoad(
                     Bits->getType(), field(Thread, offsetof(BmoaTraceThread, result)), Align(1))

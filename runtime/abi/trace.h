@@ -68,10 +68,11 @@ typedef struct {
 } BmoaCheckpoint;
 
 enum {
-  BMOA_IS_INVALID = 1,  /* a conversion of a number that does not fit */
-  BMOA_IS_FOLDED = 2,   /* the compiler knew the result */
-  BMOA_HAS_ROUNDED = 4, /* a call in which some operation was inexact */
-  BMOA_RAN_OWN_CODE = 8 /* a call that reached traced code */
+  BMOA_IS_INVALID = 1,        /* a conversion of a number that does not fit */
+  BMOA_IS_FOLDED = 2,         /* the compiler knew the result */
+  BMOA_HAS_ROUNDED = 4,       /* a call in which some operation was inexact */
+  BMOA_RAN_OWN_CODE = 8,      /* a call that reached traced code */
+  BMOA_HAS_KNOWN_OPERAND = 16 /* of a math call: the compiler knew one */
 };
 
 /* One execution in full. */
