@@ -49,6 +49,11 @@ Remedy *plain_flags_find(const Contrast *contrast, const Suspects *suspects, GEr
     model.only_units = suspects->needed;
     remedy_free(remedy);
     remedy = remedy_try(contrast, model, error);
+    /* A file that both sides compile alike may have to change with the suspects. */
+    if (remedy_cures_leg(remedy) && !remedy_holds(remedy)) {
+      remedy_free(remedy);
+      remedy = remedy_try(contrast, ladder[i], error);
+    }
     if (!remedy)
       return NULL;
   }
@@ -60,7 +65,7 @@ void plain_flags_announce(const Contrast *contrast, const Remedy *remedy, double
   g_autoptr(GString) text = g_string_new(NULL);
   unsigned files = 0;
   for (unsigned i = 0; i < side_unit_count(side); i++) {
-    if (!remedy->only_units[i] || ++files > NAMED_FILES)
+    if ((remedy->only_units && !remedy->only_units[i]) || ++files > NAMED_FILES)
       continue;
     g_autofree char *flags = files == 1 ? remedy_compile_flags(remedy, side, i, NULL) : NULL;
     if (flags)
