@@ -39,6 +39,19 @@ const Observation *audit_open_run(Audit *audit, const json_t *side, GPtrArray *r
                                   GError **error);
 Comparator *audit_open_comparator(Audit *audit, const json_t *record, GError **error);
 
+/* What a record compares, and by what. */
+typedef struct {
+  Comparator *comparator;
+  GPtrArray *runs; /* of Observation: the base, the changed run, then the references */
+  Reference *references;
+  size_t reference_count;
+} CitedPair;
+
+/* Clear `pair` even on failure. */
+bool audit_open_pair(Audit *audit, const json_t *record, CitedPair *pair, GError **error);
+void cited_pair_clear(CitedPair *pair);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CitedPair, cited_pair_clear)
+
 /* Parts of audit_metrics, for the record at `index` and those that belong to it. */
 bool audit_repeats(Audit *audit, size_t index, GError **error);
 bool audit_failure(Audit *audit, const json_t *program, GError **error);
@@ -55,6 +68,7 @@ void audit_metrics(Audit *audit);
 Causes audit_causes(Audit *audit, const json_t *program);
 const char *audit_origin(Audit *audit, const json_t *record);
 void audit_labels(Audit *audit);
+void audit_amplifiers(Audit *audit);
 void audit_study(Audit *audit);
 void audit_seals(Audit *audit);
 

@@ -14,6 +14,7 @@ static const struct {
     {"mechanism", " mechanism-local "},
     {"control", " mechanism-local "},
     {"culprit", " mechanism-local across-compiler "},
+    {"amplifier", " strict-fp across-compiler "},
     {"leftover", " strict-fp across-compiler "},
     {"leg", " across-compiler "},
     {"replay", " across-compiler "},

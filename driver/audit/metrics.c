@@ -39,26 +39,42 @@ static Check check_of(const json_t *reference) {
   return check;
 }
 
+bool audit_open_pair(Audit *audit, const json_t *record, CitedPair *pair, GError **error) {
+  pair->runs = g_ptr_array_new_with_free_func((GDestroyNotify)observation_free);
+  pair->comparator = audit_open_comparator(audit, record, error);
+  if (!pair->comparator ||
+      !audit_open_run(audit, record_evidence(record, "base"), pair->runs, error) ||
+      !audit_open_run(audit, record_evidence(record, "changed"), pair->runs, error))
+    return false;
+  const json_t *cited = record_evidence(record, "references");
+  pair->reference_count = json_array_size(cited);
+  pair->references = g_new(Reference, pair->reference_count);
+  for (size_t i = 0; i < pair->reference_count; i++) {
+    const json_t *entry = json_array_get(cited, i);
+    pair->references[i] =
+        (Reference){kind_of(entry), json_get_int(entry, "bits"),
+                    audit_open_run(audit, entry, pair->runs, error), check_of(entry)};
+    if (!pair->references[i].run)
+      return false;
+  }
+  return true;
+}
+
+void cited_pair_clear(CitedPair *pair) {
+  g_clear_pointer(&pair->comparator, comparator_free);
+  g_clear_pointer(&pair->runs, g_ptr_array_unref);
+  g_free(pair->references);
+}
+
 /* [the description, whether its comparator is of version 1] */
 static json_t *describe_again(Audit *audit, const json_t *record, GError **error) {
-  g_autoptr(GPtrArray) runs = g_ptr_array_new_with_free_func((GDestroyNotify)observation_free);
-  g_autoptr(Comparator) comparator = audit_open_comparator(audit, record, error);
-  if (!comparator || !audit_open_run(audit, record_evidence(record, "base"), runs, error) ||
-      !audit_open_run(audit, record_evidence(record, "changed"), runs, error))
+  g_auto(CitedPair) pair = {0};
+  if (!audit_open_pair(audit, record, &pair, error))
     return NULL;
-  const json_t *cited = record_evidence(record, "references");
-  g_autofree Reference *references = g_new(Reference, json_array_size(cited));
-  for (size_t i = 0; i < json_array_size(cited); i++) {
-    const json_t *entry = json_array_get(cited, i);
-    references[i] = (Reference){kind_of(entry), json_get_int(entry, "bits"),
-                                audit_open_run(audit, entry, runs, error), check_of(entry)};
-    if (!references[i].run)
-      return NULL;
-  }
   return json_pack("[ob]",
-                   comparator_describe(comparator, runs->pdata[0], runs->pdata[1], references,
-                                       json_array_size(cited)),
-                   comparator_is_of_version_1(comparator));
+                   comparator_describe(pair.comparator, pair.runs->pdata[0], pair.runs->pdata[1],
+                                       pair.references, pair.reference_count),
+                   comparator_is_of_version_1(pair.comparator));
 }
 
 /* The records on a comparison's outputs follow it, in the order of its lists. */

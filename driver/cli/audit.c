@@ -35,6 +35,7 @@ int command_audit(int argc, char **argv, GError **error) {
   audit_invariants(&audit);
   audit_metrics(&audit);
   audit_labels(&audit);
+  audit_amplifiers(&audit);
   audit_study(&audit);
   /* A seal says only that something changed, so it comes after all that can say what. */
   if (problems->len == 0)

@@ -66,6 +66,7 @@ static bool describe_change(const Change *change, void *context) {
 
 /* What callers want to know without reading the description. */
 typedef struct {
+  Visitor visitor; /* given by the caller */
   unsigned needs;
   double digits_lost;
 } Gist;
@@ -77,6 +78,7 @@ static json_t *describe(const Comparator *comparator, const Observation *base,
   g_auto(Judge) judge = {0};
   judge_init(&judge, comparator, base, references, reference_count);
   Summary summary = summary_new(&judge, alignment);
+  summary.visitor = gist->visitor;
   Description description = {.judge = &judge, .summary = &summary};
   Walk walk = {comparator,      alignment,    comparator->tolerance,
                describe_change, &description, .visits_equal = comparator->lists_equal};
@@ -87,7 +89,8 @@ static json_t *describe(const Comparator *comparator, const Observation *base,
     g_clear_pointer(&description.layouts[i], layout_free);
   observation_release_pages(base);
   observation_release_pages(changed);
-  *gist = (Gist){summary.needs, (double)summary.digits_lost};
+  gist->needs = summary.needs;
+  gist->digits_lost = (double)summary.digits_lost;
   return summary_finish(&summary, walk.compared);
 }
 
@@ -100,7 +103,7 @@ json_t *comparator_describe(const Comparator *comparator, const Observation *bas
 unsigned comparator_needs(const Comparator *comparator, const Observation *base,
                           const Observation *changed, const Reference *references,
                           size_t reference_count) {
-  Gist gist;
+  Gist gist = {0};
   json_decref(describe(comparator, base, changed, references, reference_count, &gist));
   return gist.needs;
 }
@@ -108,7 +111,14 @@ unsigned comparator_needs(const Comparator *comparator, const Observation *base,
 double comparator_digits_lost(const Comparator *comparator, const Observation *base,
                               const Observation *changed, const Reference *references,
                               size_t reference_count) {
-  Gist gist;
+  Gist gist = {0};
   json_decref(describe(comparator, base, changed, references, reference_count, &gist));
   return gist.digits_lost;
+}
+
+void comparator_visit(const Comparator *comparator, const Observation *base,
+                      const Observation *changed, const Reference *references,
+                      size_t reference_count, VisitJudged *visit, void *context) {
+  json_decref(describe(comparator, base, changed, references, reference_count,
+                       &(Gist){.visitor = {visit, context}}));
 }

@@ -82,6 +82,11 @@ static bool is_worth_a_reference(const Summary *summary, const Change *change) {
 
 void summary_add(Summary *summary, const JudgedChange *judged) {
   const Change *change = &judged->change;
+  if (summary->visitor.visit) {
+    if (!change->tolerated && (change->kind != CHANGE_VALUE || change->difference.differs))
+      summary->visitor.visit(judged, summary->visitor.context);
+    return;
+  }
   long double order = program_order(summary, change);
   if (change->kind == CHANGE_VALUE && !change->difference.differs) {
     offer(summary, &summary->equal, order, judged);

@@ -10,7 +10,19 @@ typedef struct {
   size_t count;
 } Errors;
 
+typedef void VisitJudged(const JudgedChange *judged, void *context);
 typedef struct {
+  VisitJudged *visit;
+  void *context;
+} Visitor;
+
+/* Calls `visit` for each change that comparator_describe would count as deviating. */
+void comparator_visit(const Comparator *comparator, const Observation *base,
+                      const Observation *changed, const Reference *references,
+                      size_t reference_count, VisitJudged *visit, void *context);
+
+typedef struct {
+  Visitor visitor; /* if set, it gets the changes, and nothing is added up */
   const Judge *judge;
   const Alignment *alignment;
   size_t tolerated, counts[OUTCOME_COUNT], mismatches[MISMATCH_COUNT];

@@ -100,23 +100,48 @@ static LadderSide ladder_side_of(const Contrast *contrast, SideIndex index,
                       .run = has_own_pace ? run : NULL};
 }
 
+/* What a LadderRequest points to. */
+typedef struct {
+  TrialPair pair;
+  Workpiece *pieces[SIDE_COUNT];
+} RequestParts;
+
+static void request_parts_clear(RequestParts *parts) {
+  g_free(parts->pieces[BASELINE]);
+  g_free(parts->pieces[CANDIDATE]);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RequestParts, request_parts_clear)
+
+static LadderRequest request_of(const Baseline *baseline, const ExplainOptions *options,
+                                RequestParts *parts) {
+  const Contrast *contrast = &baseline->contrast;
+  parts->pair = (TrialPair){contrast->runs[BASELINE], contrast->runs[CANDIDATE]};
+  for (SideIndex side = 0; side < SIDE_COUNT; side++)
+    parts->pieces[side] = pieces_for_reference(contrast, side);
+  return (LadderRequest){.engine = contrast->sides[CANDIDATE]->engine,
+                         .launched = options->launched,
+                         .candidate = ladder_side_of(contrast, CANDIDATE, parts->pieces[CANDIDATE]),
+                         .baseline = ladder_side_of(contrast, BASELINE, parts->pieces[BASELINE]),
+                         .pairs = &parts->pair,
+                         .pair_count = 1,
+                         .comparator = baseline->comparator,
+                         .choice = options->reference,
+                         .bits = options->reference_bits,
+                         .stable = options->stable};
+}
+
 References *baseline_references(const Baseline *baseline, const ExplainOptions *options,
                                 GError **error) {
   if (!baseline_deviates(baseline))
     return references_new();
-  const Contrast *contrast = &baseline->contrast;
-  g_autofree Workpiece *candidate = pieces_for_reference(contrast, CANDIDATE);
-  g_autofree Workpiece *other = pieces_for_reference(contrast, BASELINE);
-  LadderRequest request = {.engine = contrast->sides[CANDIDATE]->engine,
-                           .launched = options->launched,
-                           .candidate = ladder_side_of(contrast, CANDIDATE, candidate),
-                           .baseline = ladder_side_of(contrast, BASELINE, other),
-                           .pairs =
-                               &(TrialPair){contrast->runs[BASELINE], contrast->runs[CANDIDATE]},
-                           .pair_count = 1,
-                           .comparator = baseline->comparator,
-                           .choice = options->reference,
-                           .bits = options->reference_bits,
-                           .stable = options->stable};
+  g_auto(RequestParts) parts = {0};
+  LadderRequest request = request_of(baseline, options, &parts);
   return ladder_climb(&request, error);
+}
+
+Blame *baseline_blame(const Baseline *baseline, const ExplainOptions *options,
+                      const References *references, GError **error) {
+  g_auto(RequestParts) parts = {0};
+  LadderRequest request = request_of(baseline, options, &parts);
+  return blame_find(&request, references, error);
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "explain/explain.h"
+#include "reference/blame.h"
 #include "repeats/repeats.h"
 #include "switches/contrast.h"
 
@@ -32,3 +33,6 @@ bool baseline_misses_goal(const Baseline *baseline);
 /* The references that the outputs are judged against; none if the sides agree. */
 References *baseline_references(const Baseline *baseline, const ExplainOptions *options,
                                 GError **error);
+/* Where the deviating outputs lose their digits. */
+Blame *baseline_blame(const Baseline *baseline, const ExplainOptions *options,
+                      const References *references, GError **error);

@@ -10,6 +10,7 @@ json_t *claim_program(Ledger *ledger, const Baseline *baseline, const ExplainOpt
 bool claim_pairs(Ledger *ledger, const Legs *legs, GError **error);
 bool claim_culprits(Ledger *ledger, const Legs *legs, Depth depth, GError **error);
 bool claim_divergence(Ledger *ledger, const Legs *legs, GError **error);
+bool claim_amplifiers(Ledger *ledger, const Contrast *contrast, const Blame *blame, GError **error);
 /* Those on the legs' own ends, and on what stays unexplained between them. */
 bool claim_legs(Ledger *ledger, const Legs *legs, GError **error);
 /* How each side is built and run, and what they have in common, for the program's record. */

@@ -33,6 +33,10 @@ static const char *why_unchecked(const Contrast *contrast, const ExplainOptions 
   return options->unchecked;
 }
 
+static bool is_undefined(const Round *round) {
+  return round->legs && round->legs->divergence && round->legs->divergence->is_undefined;
+}
+
 /* The references come last, so that the cure does not wait for them. But digits are counted against
  * them, and a tolerance applies to a binary file only once a reference has shown what it holds. */
 static bool analyse(Round *round, Engine *engine, Engine *other, const ExplainOptions *options,
@@ -58,7 +62,7 @@ static bool analyse(Round *round, Engine *engine, Engine *other, const ExplainOp
       return false;
   }
   /* No result of undefined behaviour is more accurate than another. */
-  if (round->legs && round->legs->divergence && round->legs->divergence->is_undefined) {
+  if (is_undefined(round)) {
     g_clear_pointer(&round->references, references_free);
     round->references = references_new();
   }
@@ -119,6 +123,12 @@ static bool recheck_pairs(const Round *round, GPtrArray *varying_runs, GError **
 }
 
 static Explanation *write_down(const Round *round, const ExplainOptions *options, GError **error) {
+  g_autoptr(Blame) blame = NULL;
+  if (round->legs && !options->label_only && !is_undefined(round)) {
+    blame = baseline_blame(round->baseline, options, round->references, error);
+    if (!blame)
+      return NULL;
+  }
   progress_step("writing the records");
   const Baseline *baseline = round->baseline;
   const Legs *legs = round->legs;
@@ -133,6 +143,7 @@ static Explanation *write_down(const Round *round, const ExplainOptions *options
       (!legs ||
        (claim_pairs(ledger, legs, error) && claim_culprits(ledger, legs, options->depth, error) &&
         claim_divergence(ledger, legs, error) && claim_legs(ledger, legs, error) &&
+        claim_amplifiers(ledger, &baseline->contrast, blame, error) &&
         claim_remedies(ledger, baseline, options, legs, &explanation->policy, error)));
   return written ? g_steal_pointer(&explanation) : NULL;
 }

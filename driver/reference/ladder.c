@@ -235,11 +235,9 @@ static bool try_stand_in(Ladder *ladder, StandIn **stand_in, GError **error) {
 
 References *ladder_climb(const LadderRequest *request, GError **error) {
   g_autoptr(References) references = references_new();
-  const LadderSide *side = &request->candidate;
-  const LadderSide *other = &request->baseline;
+  const LadderSide *side = ladder_side_to_shadow(request);
+  const LadderSide *other = side == &request->candidate ? &request->baseline : &request->candidate;
   Ladder ladder = {request, side, side, other, references};
-  if (ladder_side_fitness(request, other) > ladder_side_fitness(request, side))
-    ladder = (Ladder){request, other, other, side, references};
   bool wants_shadows = request->choice != USE_NONE && request->choice != USE_STABLE &&
                        (request->choice != USE_AUTO || needs_of(&ladder));
   g_autoptr(GError) failure = NULL;

@@ -1,6 +1,6 @@
 #include "reference/runs.h"
 
-#include "abi/abi.h"
+#include "abi/blame.h"
 #include "compare/checks.h"
 #include "support/parallel.h"
 #include "switches/switches.h"
@@ -11,6 +11,8 @@
 
 /* A reference that takes this much more processor time than the base run is taken not to end. */
 static const double slack_seconds = 5, wide_factor = 300, mpfr_factor = 2000;
+/* The same for a run with a decision turned, against the run without. */
+static const double turn_slack_seconds = 1, turn_factor = 4;
 /* A run that used less than this share of a core was waiting for something else than a core. */
 static const double waiting_share = 0.01;
 
@@ -51,6 +53,13 @@ int ladder_side_fitness(const LadderRequest *request, const LadderSide *side) {
   return 1 + g_str_equal(processor, system.machine) + 2 * ladder_side_takes_plugin(request, side);
 }
 
+const LadderSide *ladder_side_to_shadow(const LadderRequest *request) {
+  return ladder_side_fitness(request, &request->baseline) >
+                 ladder_side_fitness(request, &request->candidate)
+             ? &request->baseline
+             : &request->candidate;
+}
+
 static double seconds_allowed(const LadderRequest *request, const LadderSide *side,
                               const Reference *reference) {
   double factor = reference->kind == REFERENCE_MPFR
@@ -83,7 +92,7 @@ static const Object *compile_strictly(const Workpiece *piece, GError **error) {
 
 typedef struct {
   const Workpiece *pieces;
-  ReferenceKind kind;
+  const char *shadow; /* or NULL */
   bool runs_here;
   const Object **objects;
 } Compilation;
@@ -91,19 +100,31 @@ typedef struct {
 static bool compile_unit(unsigned index, void *data, GError **error) {
   const Compilation *job = data;
   const Workpiece *piece = &job->pieces[index];
-  job->objects[index] =
-      job->kind == REFERENCE_STABLE
-          ? compile_strictly(piece, error)
-          : edit_shadow(piece, reference_kind_names[job->kind], job->runs_here, error);
+  job->objects[index] = job->shadow ? edit_shadow(piece, job->shadow, job->runs_here, error)
+                                    : compile_strictly(piece, error);
   return job->objects[index] != NULL;
+}
+
+static const Object **compile_all(const LadderRequest *request, const LadderSide *side,
+                                  const char *shadow, GError **error) {
+  guint count = ladder_build_of(request, side)->units->len;
+  g_autofree const Object **objects = g_new0(const Object *, count);
+  Compilation job = {side->pieces, shadow, !request->launched, objects};
+  return parallel_for(count, compile_unit, &job, error) ? g_steal_pointer(&objects) : NULL;
+}
+
+static const char *shadow_of(ReferenceKind kind) {
+  return kind == REFERENCE_STABLE ? NULL : reference_kind_names[kind];
 }
 
 const Object **reference_compile(const LadderRequest *request, const LadderSide *side,
                                  ReferenceKind kind, GError **error) {
-  guint count = ladder_build_of(request, side)->units->len;
-  g_autofree const Object **objects = g_new0(const Object *, count);
-  Compilation job = {side->pieces, kind, !request->launched, objects};
-  return parallel_for(count, compile_unit, &job, error) ? g_steal_pointer(&objects) : NULL;
+  return compile_all(request, side, shadow_of(kind), error);
+}
+
+const Object **reference_compile_blame(const LadderRequest *request, const LadderSide *side,
+                                       GError **error) {
+  return compile_all(request, side, "blame", error);
 }
 
 static GStrv environment_of(const LadderRequest *request, const Reference *reference,
@@ -120,25 +141,45 @@ static GStrv environment_of(const LadderRequest *request, const Reference *refer
   return g_strv_builder_end(builder);
 }
 
-Trial *reference_run(const LadderRequest *request, const LadderSide *side,
-                     const Object *const *objects, const Reference *reference, unsigned operations,
-                     GError **error) {
+static Trial *link_and_run(const LadderRequest *request, const LadderSide *side, ReferenceKind kind,
+                           TrialRequest wanted, double seconds, GError **error) {
   g_autofree char *processor = processor_of(side);
   LinkEdit link = side->link ? *side->link : (LinkEdit){0};
   g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
   if (link.flags)
     g_strv_builder_addv(builder, (const char **)link.flags);
-  if (reference->kind != REFERENCE_STABLE &&
-      !shadow_add_link_flags(reference_kind_names[reference->kind], processor, builder, error))
+  if (shadow_of(kind) && !shadow_add_link_flags(shadow_of(kind), processor, builder, error))
     return NULL;
   g_auto(GStrv) flags = g_strv_builder_end(builder);
   link.flags = flags;
   link.off = BMOA_ALL_MECHANISMS;
+  wanted.link = &link;
+  return try_within(engine_of(request, side), ladder_build_of(request, side), wanted, seconds,
+                    error);
+}
 
+Trial *reference_run(const LadderRequest *request, const LadderSide *side,
+                     const Object *const *objects, const Reference *reference, unsigned operations,
+                     GError **error) {
   g_auto(GStrv) environment = environment_of(request, reference, operations);
-  return try_within(engine_of(request, side), ladder_build_of(request, side),
-                    (TrialRequest){.objects = objects, .link = &link, .environment = environment},
-                    seconds_allowed(request, side, reference), error);
+  return link_and_run(request, side, reference->kind,
+                      (TrialRequest){.objects = objects, .environment = environment},
+                      seconds_allowed(request, side, reference), error);
+}
+
+Trial *reference_run_blame(const LadderRequest *request, const LadderSide *side,
+                           const Object *const *objects, const char *turns, const Trial *unturned,
+                           GError **error) {
+  g_auto(GStrv) environment =
+      g_environ_setenv(environment_of(request, &(Reference){REFERENCE_WIDE, .bits = WIDE_BITS}, 0),
+                       BMOA_ENV_BLAME, turns, TRUE);
+  double seconds = seconds_allowed(request, side, &(Reference){.kind = REFERENCE_MPFR});
+  if (unturned)
+    seconds = turn_slack_seconds + turn_factor * (request->launched ? unturned->status.seconds
+                                                                    : unturned->status.cpu_seconds);
+  return link_and_run(request, side, REFERENCE_WIDE,
+                      (TrialRequest){.objects = objects, .environment = environment}, seconds,
+                      error);
 }
 
 /* The alternative program is built strictly, and stands where the user's own does. */

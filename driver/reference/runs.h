@@ -8,6 +8,8 @@ bool ladder_side_takes_plugin(const LadderRequest *request, const LadderSide *si
 bool ladder_side_has_runtime(const LadderSide *side, GError **error);
 /* Higher for a side whose shadows need no stand-in and no emulator; 0 if it can have none. */
 int ladder_side_fitness(const LadderRequest *request, const LadderSide *side);
+/* The fitter of the two. */
+const LadderSide *ladder_side_to_shadow(const LadderRequest *request);
 
 /* One object for each unit, to g_free: with shadows, or for REFERENCE_STABLE only strict. */
 const Object **reference_compile(const LadderRequest *request, const LadderSide *side,
@@ -16,6 +18,14 @@ const Object **reference_compile(const LadderRequest *request, const LadderSide 
 Trial *reference_run(const LadderRequest *request, const LadderSide *side,
                      const Object *const *objects, const Reference *reference, unsigned operations,
                      GError **error);
+
+/* The same with blame shadows. `turns` is for BMOA_ENV_BLAME. `unturned` is the run with none, or
+ * NULL for that run itself. */
+const Object **reference_compile_blame(const LadderRequest *request, const LadderSide *side,
+                                       GError **error);
+Trial *reference_run_blame(const LadderRequest *request, const LadderSide *side,
+                           const Object *const *objects, const char *turns, const Trial *unturned,
+                           GError **error);
 
 /* `build` receives what the trial's objects refer to, even on failure. */
 Trial *reference_run_stable(const LadderRequest *request, Build **build, GError **error);

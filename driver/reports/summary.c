@@ -154,6 +154,19 @@ static void add_severity(json_t *summary, const json_t *program) {
   json_object_set_new(summary, "headline", headline_of(summary, program));
 }
 
+static json_t *amplifiers_of(const json_t *records) {
+  g_autoptr(json_t) found = records_about(records, "amplifier");
+  json_t *amplifiers = json_array();
+  for (size_t i = 0; i < json_array_size(found); i++) {
+    const json_t *record = json_array_get(found, i);
+    json_t *amplifier = pick(json_object(), context_of(record), "function", "file", "line", "kind",
+                             "digits_lost", "inside", "output", NULL);
+    json_object_set(amplifier, "record", json_object_get(record, "id"));
+    json_array_append_new(amplifiers, amplifier);
+  }
+  return amplifiers;
+}
+
 json_t *summary_of(const json_t *records) {
   g_autoptr(json_t) programs = records_about(records, "program");
   g_autoptr(json_t) leftovers = records_about(records, "leftover");
@@ -178,6 +191,7 @@ json_t *summary_of(const json_t *records) {
                 add_set_aside(json_copy(unstable), records, "set_aside"), "leftover",
                 json_array_size(leftovers) > 0, "fix", json_array_get(fixes, 0), "alternatives",
                 remedies_of(records, "alternative")));
+  json_object_set_new(summary, "amplifiers", amplifiers_of(records));
   json_object_set_new(summary, "side_fixes", remedies_of(records, "side-fix"));
   add_severity(summary, program);
   return summary;

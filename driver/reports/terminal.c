@@ -239,6 +239,7 @@ void terminal_report(FILE *stream, const json_t *records, const char *directory)
     if (record_deviates(program)) {
       styled(stream, STYLE_PLAIN, "\n");
       terminal_culprits(stream, records, summary);
+      terminal_amplifiers(stream, records);
       print_mechanisms(stream, summary);
       print_fix(stream, summary);
       print_side_fixes(stream, summary, program);

@@ -15,6 +15,9 @@ void terminal_divergence(FILE *stream, const json_t *record);
 /* A line for each cause that is no mechanism. Returns whether there was one. */
 bool terminal_causes(FILE *stream, const json_t *summary);
 
+/* The part on where digits are lost, if any are. */
+void terminal_amplifiers(FILE *stream, const json_t *records);
+
 /* The caveats, one on each line. `program` is the record on the whole program. */
 void terminal_notes(FILE *stream, const json_t *summary, const json_t *program);
 

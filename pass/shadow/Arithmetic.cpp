@@ -89,7 +89,8 @@ void Instrumenter::followShadow(Instruction &Decision, function_ref<Value *(Valu
   // A conversion out of range is poison.
   Value *Native = isa<CastInst>(Decision) ? B.CreateFreeze(&Decision) : &Decision;
   Value *Followed = Decide(Native);
-  reportIfDifferent(Native, Followed);
+  if (Lower->overrules())
+    reportIfDifferent(Native, Followed);
   for (Use *U : Uses)
     U->set(Followed);
 }

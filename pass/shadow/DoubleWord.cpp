@@ -67,7 +67,6 @@ Words DoubleWord::split(Value *X) {
   return {High, B.CreateFSub(X, High)};
 }
 
-/// X * Y - Close, without rounding the product.
 Value *DoubleWord::productMinus(Value *X, Value *Y, Value *Close) {
   if (canFuse(X))
     return multiplyAdd(X, Y, B.CreateFNeg(Close));

@@ -33,6 +33,8 @@ public:
   llvm::Value *toInteger(Words X, bool Signed);
   /// On single words, fused if the processor can.
   llvm::Value *multiplyAdd(llvm::Value *X, llvm::Value *Y, llvm::Value *Z);
+  /// X * Y - Close, without rounding the product.
+  llvm::Value *productMinus(llvm::Value *X, llvm::Value *Y, llvm::Value *Close);
 
 private:
   Words normalize(llvm::Value *Rounded, llvm::Value *Excess, bool MayBeNegativeZero = true);
@@ -42,7 +44,6 @@ private:
   /// chain of them is normalized only at its end, and LLVM deletes the steps in between.
   Words unnormalized(Words X, bool MayHaveCancelled);
   Words split(llvm::Value *X);
-  llvm::Value *productMinus(llvm::Value *X, llvm::Value *Y, llvm::Value *Close);
   Words withSignOf(Words X, llvm::Value *Sign);
   Words squareRoot(Words X);
   Words roundWith(llvm::Intrinsic::ID Direction, Words X);

@@ -63,7 +63,7 @@ AllocaInst *createLocal(Function &F, uint64_t Size) {
 Instrumenter::Instrumenter(Function &F, Runtime &Tables, const Carriers &Analysis,
                            MakeLowering *Make)
     : F(F), Tables(Tables), Analysis(Analysis), Layout(F.getParent()->getDataLayout()),
-      Dominators(F), Loops(Dominators), B(F.getContext()), Lower(Make(F, B, Loops)) {}
+      Dominators(F), Loops(Dominators), B(F.getContext()), Lower(Make(F, B, Loops, Tables)) {}
 
 Value *Instrumenter::offset(Value *Address, int64_t Bytes) {
   return Bytes ? B.CreatePtrAdd(Address, B.getInt64(Bytes)) : Address;
@@ -78,10 +78,19 @@ void Instrumenter::moveAfter(Instruction &I) {
 }
 
 Shadow Instrumenter::shadowOf(Value *Number) {
-  if (auto Known = Shadows.find(Number); Known != Shadows.end())
-    return Known->second;
+  auto Known = Shadows.find(Number);
   Value *Slot = Slots.lookup(Number);
-  return Slot ? Lower->load(Slot, Number) : Lower->exact(Number);
+  Shadow X = Known != Shadows.end() ? Known->second
+             : Slot                 ? Lower->load(Slot, Number)
+                                    : Lower->exact(Number);
+  X.Number = Number;
+  return X;
+}
+
+void Instrumenter::setShadow(Value *Number, Shadow X) {
+  Value *Replacement = Lower->attach(Number, X);
+  Shadows[Replacement] = X;
+  Shadows[Number] = std::move(X);
 }
 
 void Instrumenter::startPhis(BasicBlock &Block) {
@@ -199,6 +208,7 @@ void Instrumenter::guardRareCalls() {
 void Instrumenter::instrument(Instruction &I) {
   Current = &I;
   moveAfter(I);
+  Lower->begin(I);
   if (auto *Load = dyn_cast<LoadInst>(&I))
     return instrumentLoad(*Load);
   if (auto *Store = dyn_cast<StoreInst>(&I))

@@ -1,4 +1,4 @@
-// Gives each value of one function its shadow. The rules are the same for mpfr and wide:
+// Gives each value of one function its shadow. The rules are the same for every lowering:
 //
 //   Instrumenter.cpp   the walk, phis, and operations without a rule
 //   Arithmetic.cpp     operations on numbers, and the decisions that follow their shadows
@@ -35,7 +35,7 @@ private:
   void instrument(Instruction &I);
   void moveAfter(Instruction &I);
   Shadow shadowOf(Value *Number);
-  void setShadow(Value *Number, Shadow X) { Shadows[Number] = std::move(X); }
+  void setShadow(Value *Number, Shadow X);
   void startPhis(llvm::BasicBlock &Block);
   void finishPhi(llvm::PHINode &Phi, llvm::ArrayRef<Value *> Parts);
   void unhandled(Instruction &I);
@@ -47,7 +47,9 @@ private:
   void onlyIf(Value *Condition, llvm::CallInst *Call);
   void reportAfterLoops();
   void guardRareCalls();
-  llvm::Constant *siteOf(const llvm::Twine &Operation) { return Tables.site(*Current, Operation); }
+  llvm::Constant *siteOf(const llvm::Twine &Operation) {
+    return Tables.site(bmoa::siteOf(*Current), Operation);
+  }
   uint64_t sizeOf(llvm::Type *T) const { return Layout.getTypeStoreSize(T).getFixedValue(); }
   Value *offset(Value *Address, int64_t Bytes);
 

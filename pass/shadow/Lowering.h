@@ -1,4 +1,4 @@
-// How shadows are represented and computed: the one part in which mpfr and wide differ.
+// How shadows are represented and computed: the one part in which their kinds differ.
 #pragma once
 
 #include "shadow/Runtime.h"
@@ -15,6 +15,8 @@ namespace bmoa {
 struct Shadow {
   llvm::Type *Native = nullptr;
   llvm::SmallVector<llvm::Value *, 2> Parts;
+  /// The native value, which every operand's shadow knows.
+  llvm::Value *Number = nullptr;
 };
 
 /// Emits code at the builder's position, and changes no control flow.
@@ -27,6 +29,13 @@ public:
   virtual Shadow exact(llvm::Value *Native) = 0;
   /// The result of an operation without a rule. Empty if single values cannot be marked.
   virtual std::optional<Shadow> spoiled(llvm::Value *) { return std::nullopt; }
+
+  /// Whether decisions follow the shadows, so that the run may leave the strict build's path.
+  virtual bool overrules() const { return true; }
+  /// Told of each of the program's instructions, before it gets its shadow.
+  virtual void begin(llvm::Instruction &) {}
+  /// Makes `X` the shadow of `Native`. Returns the value that the program goes on with.
+  virtual llvm::Value *attach(llvm::Value *Native, Shadow &) { return Native; }
 
   virtual Shadow load(llvm::Value *Address, llvm::Value *Native) = 0;
   virtual void store(llvm::Value *Address, llvm::Value *Native, const Shadow &X) = 0;
@@ -83,8 +92,8 @@ protected:
 };
 
 using MakeLowering = std::unique_ptr<Lowering>(llvm::Function &, llvm::IRBuilderBase &,
-                                               const llvm::LoopInfo &);
-MakeLowering lowerToMpfr, lowerToWide;
+                                               const llvm::LoopInfo &, Runtime &);
+MakeLowering lowerToMpfr, lowerToWide, lowerToBlame;
 
 /// A new local variable, aligned for any scalar.
 llvm::AllocaInst *createLocal(llvm::Function &F, uint64_t Size);

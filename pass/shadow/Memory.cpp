@@ -169,8 +169,8 @@ void Instrumenter::instrumentArrayCall(CallBase &Call, const LibraryFunction &En
   }
   case LibraryFunction::MultipliesArrays:
     callRuntime(B, BMOA_IMPORT(bmoa_fortran_matmul),
-                {B.getInt32(Name.ends_with("4") ? BMOA_TYPE_FLOAT : BMOA_TYPE_DOUBLE), Target,
-                 Source, Call.getArgOperand(Entry.Source + 1)});
+                {siteOf(Name), B.getInt32(Name.ends_with("4") ? BMOA_TYPE_FLOAT : BMOA_TYPE_DOUBLE),
+                 Target, Source, Call.getArgOperand(Entry.Source + 1)});
     break;
   default:
     llvm_unreachable("not a function on arrays");

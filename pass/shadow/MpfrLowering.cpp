@@ -225,7 +225,8 @@ private:
 
 } // namespace
 
-std::unique_ptr<Lowering> lowerToMpfr(Function &F, IRBuilderBase &B, const LoopInfo &Loops) {
+std::unique_ptr<Lowering> lowerToMpfr(Function &F, IRBuilderBase &B, const LoopInfo &Loops,
+                                      Runtime &) {
   return std::make_unique<MpfrLowering>(F, B, Loops);
 }
 

@@ -9,7 +9,7 @@ namespace bmoa {
 Planes::Planes(Function &F, IRBuilderBase &B) : F(F), B(B) {
   MDBuilder Builder(F.getContext());
   MDNode *Domain = Builder.createAliasScopeDomain("bmoa");
-  for (StringRef Name : {"tags", "high", "low"})
+  for (StringRef Name : {"tags", "high", "low", "extra"})
     Scopes.push_back(Builder.createAliasScope(Name, Domain));
 }
 
@@ -68,6 +68,7 @@ Value *Planes::addressIn(Plane In, Value *Address) {
     Mask = loadSetting(Entry, "bmoa_wide_planes", offsetof(BmoaPlanes, mask));
     Offsets[High] = loadSetting(Entry, "bmoa_wide_planes", offsetof(BmoaPlanes, stride));
     Offsets[Low] = Entry.CreateShl(Offsets[High], 1);
+    Offsets[Extra] = Entry.CreateAdd(Offsets[High], Offsets[Low]);
   }
   // Addresses within globals are many, and each would hold a register from the entry on.
   APInt Bytes(64, 0);

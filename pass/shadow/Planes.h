@@ -1,4 +1,4 @@
-// Loads and stores in the three planes of wide shadow memory, written so that LLVM can treat them
+// Loads and stores in the planes of shadow memory, written so that LLVM can treat them
 // as it treats the program's own: hoist them, and vectorize the loops that they are in.
 #pragma once
 
@@ -8,7 +8,7 @@ namespace bmoa {
 
 class Planes {
 public:
-  enum Plane { Tags, High, Low, Count };
+  enum Plane { Tags, High, Low, Extra, Count };
 
   Planes(llvm::Function &F, llvm::IRBuilderBase &B);
 

@@ -1,7 +1,5 @@
 #include "shadow/Runtime.h"
 
-#include "Provenance.h"
-
 #include "llvm/Transforms/Utils/ModuleUtils.h"
 
 using namespace llvm;
@@ -53,8 +51,7 @@ Constant *Runtime::text(StringRef Text) {
   return Known;
 }
 
-Constant *Runtime::site(const Instruction &I, const Twine &Operation) {
-  Site Place = siteOf(I);
+Constant *Runtime::site(const Site &Place, const Twine &Operation) {
   std::string Path = sourcePath(Place, M);
   Constant *&Known =
       Sites[(Operation + "\t" + Place.Symbol + "\t" + Path + "\t" + Twine(Place.Line)).str()];

@@ -1,6 +1,7 @@
 // The runtime as instrumented code sees it.
 #pragma once
 
+#include "Provenance.h"
 #include "shadow/Numbers.h"
 
 #include "llvm/ADT/StringMap.h"
@@ -61,7 +62,7 @@ public:
   const bool HasSettings;
 
   /// A BmoaSite.
-  llvm::Constant *site(const llvm::Instruction &I, const llvm::Twine &Operation);
+  llvm::Constant *site(const Site &Place, const llvm::Twine &Operation);
   /// A BmoaCallSite.
   llvm::Constant *callSite(llvm::Constant *Site, llvm::ArrayRef<BmoaArgument> Arguments,
                            unsigned FirstVariadic, bool Rounds);

@@ -15,12 +15,14 @@ using namespace llvm;
 namespace bmoa {
 namespace {
 
-enum class Kind { None, Mpfr, Wide };
+enum class Kind { None, Mpfr, Wide, Blame };
 
-cl::opt<Kind> Requested("bmoa-shadow", cl::desc("Compute a reference beside each value"),
-                        cl::init(Kind::None),
-                        cl::values(clEnumValN(Kind::Mpfr, "mpfr", "in MPFR"),
-                                   clEnumValN(Kind::Wide, "wide", "in twice the precision")));
+cl::opt<Kind>
+    Requested("bmoa-shadow", cl::desc("Compute a reference beside each value"),
+              cl::init(Kind::None),
+              cl::values(clEnumValN(Kind::Mpfr, "mpfr", "in MPFR"),
+                         clEnumValN(Kind::Wide, "wide", "in twice the precision"),
+                         clEnumValN(Kind::Blame, "blame", "its error, and where that grew")));
 
 cl::opt<bool> Checks("bmoa-shadow-checks",
                      cl::desc("Let " BMOA_ENV_CHECK " move values and round casts"));
@@ -70,7 +72,7 @@ bool prepareShadows(Module &M) {
   trackOrigins(M);
   redirectLibraryCalls(M);
   applyModels(M);
-  shieldOperations(M);
+  shieldOperations(M, Requested == Kind::Blame);
   return true;
 }
 
@@ -85,18 +87,21 @@ bool instrumentShadows(Module &M) {
         promoteLocals(F);
       splitPrologue(F);
       splitInvokeEdges(F);
-      if (!Features.empty() && Requested == Kind::Wide && Triple(M.getTargetTriple()).isX86())
+      if (!Features.empty() && Requested != Kind::Mpfr && Triple(M.getTargetTriple()).isX86())
         addFeatures(F);
       Functions.push_back(&F);
     }
   unshieldOperations(M);
   Carriers Analysis(Functions);
-  Runtime Imports(M, Checks);
+  Runtime Imports(M, Checks && Requested != Kind::Blame);
+  MakeLowering *Make = Requested == Kind::Mpfr   ? lowerToMpfr
+                       : Requested == Kind::Wide ? lowerToWide
+                                                 : lowerToBlame;
   for (Function *F : Functions)
     if (any_of(instructions(*F), [](const Instruction &I) { return I.getType()->isX86_FP80Ty(); }))
       Imports.note(BMOA_HAS_X87);
   for (Function *F : Functions)
-    Instrumenter(*F, Imports, Analysis, Requested == Kind::Mpfr ? lowerToMpfr : lowerToWide).run();
+    Instrumenter(*F, Imports, Analysis, Make).run();
   Imports.finish();
   return true;
 }

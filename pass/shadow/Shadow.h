@@ -26,7 +26,8 @@ void applyModels(llvm::Module &M);
 bool hasModel(const llvm::CallBase &Call);
 /// Rewrites calls that would take values past the instrumentation.
 void redirectLibraryCalls(llvm::Module &M);
-void shieldOperations(llvm::Module &M);
+/// With `KeepLines`, an operation gets its line back if LLVM drops it, as it does when hoisting.
+void shieldOperations(llvm::Module &M, bool KeepLines);
 void unshieldOperations(llvm::Module &M);
 
 } // namespace bmoa

@@ -3,6 +3,7 @@
 #include "shadow/Numbers.h"
 #include "shadow/Shadow.h"
 
+#include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/InstIterator.h"
 
 using namespace llvm;
@@ -12,6 +13,8 @@ namespace {
 
 /// `bmoa.shield.OPCODE.PREDICATE TYPE`, or `bmoa.shield.INTRINSIC TYPE`.
 constexpr StringLiteral Prefix = "bmoa.shield.";
+/// The module's list of locations, and the attribute of a call that is its index there.
+constexpr StringLiteral Lines = "bmoa.lines";
 
 bool needsShield(const Instruction &I) {
   if (!involvesFloats(I))
@@ -31,7 +34,33 @@ void replace(Instruction &Old, Value *New) {
   Old.eraseFromParent();
 }
 
-void shield(Instruction &I) {
+/// Operations of one line get the same attribute, so that LLVM may still merge them.
+void keepLine(CallInst &Call) {
+  const DILocation *Own = Call.getDebugLoc().get();
+  if (!Own)
+    return;
+  NamedMDNode *List = Call.getModule()->getOrInsertNamedMetadata(Lines);
+  MDNode *Line = DILocation::get(Call.getContext(), Own->getLine(), 0, Own->getScope());
+  if (!List->getNumOperands() || List->getOperand(List->getNumOperands() - 1) != Line)
+    List->addOperand(Line);
+  Call.addFnAttr(
+      Attribute::get(Call.getContext(), Lines, std::to_string(List->getNumOperands() - 1)));
+}
+
+void restoreLine(CallInst &Call) {
+  const NamedMDNode *List = Call.getModule()->getNamedMetadata(Lines);
+  DISubprogram *Around = Call.getFunction()->getSubprogram();
+  unsigned Index = 0;
+  if (!List || !Around || (Call.getDebugLoc() && Call.getDebugLoc().getLine()) ||
+      Call.getFnAttr(Lines).getValueAsString().getAsInteger(10, Index))
+    return;
+  const auto *Kept = cast<DILocation>(List->getOperand(Index));
+  LLVMContext &C = Call.getContext();
+  Call.setDebugLoc(DILocation::get(C, Kept->getLine(), Kept->getColumn(), Kept->getScope(),
+                                   DILocation::get(C, 0, 0, Around)));
+}
+
+void shield(Instruction &I, bool KeepLine) {
   auto *Call = dyn_cast<CallInst>(&I);
   auto *Comparison = dyn_cast<FCmpInst>(&I);
   SmallVector<Value *> Operands(Call ? Call->args() : I.operands());
@@ -50,6 +79,8 @@ void shield(Instruction &I) {
   CallInst *Hidden = IRBuilder<>(&I).CreateCall(Shield, Operands);
   if (Call) // merging two calls would turn their immediate arguments into variables
     Hidden->setCannotMerge();
+  if (KeepLine)
+    keepLine(*Hidden);
   replace(I, Hidden);
 }
 
@@ -72,12 +103,12 @@ Instruction *revealed(CallInst &Call, StringRef Name) {
 
 } // namespace
 
-void shieldOperations(Module &M) {
+void shieldOperations(Module &M, bool KeepLines) {
   for (Function &F : M)
     for (Instruction &I : make_early_inc_range(instructions(F))) {
       auto *Call = dyn_cast<CallBase>(&I);
       if (needsShield(I))
-        shield(I);
+        shield(I, KeepLines);
       else if (Call && !isa<IntrinsicInst>(Call) && involvesFloats(I))
         Call->addFnAttr(Attribute::NoBuiltin);
     }
@@ -90,10 +121,13 @@ void unshieldOperations(Module &M) {
       continue;
     for (User *U : make_early_inc_range(Shield.users())) {
       auto *Call = cast<CallInst>(U);
+      restoreLine(*Call);
       replace(*Call, IRBuilder<>(Call).Insert(revealed(*Call, Name.split(' ').first)));
     }
     Shield.eraseFromParent();
   }
+  if (NamedMDNode *List = M.getNamedMetadata(Lines))
+    List->eraseFromParent();
 }
 
 } // namespace bmoa

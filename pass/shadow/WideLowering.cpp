@@ -1,8 +1,7 @@
 // A half is shadowed by a float and a float by a double; longer types by two words of their own
 // type. All of it but the longer functions of libm is emitted in line.
 #include "shadow/DoubleWord.h"
-#include "shadow/Lowering.h"
-#include "shadow/Planes.h"
+#include "shadow/PlaneLowering.h"
 
 #include "llvm/IR/PatternMatch.h"
 
@@ -12,7 +11,6 @@ namespace bmoa {
 namespace {
 
 constexpr unsigned LongWord = 16;
-constexpr unsigned LargestInlineCopy = 64;
 
 bool isPaired(const Type *Native) {
   return formatOf(Native) >= BMOA_TYPE_DOUBLE;
@@ -26,17 +24,6 @@ Type *wordOf(Type *Native) {
                                                                    : Type::getDoubleTy(C));
 }
 
-Type *bitsOf(Type *T) {
-  return T->getWithNewType(Type::getIntNTy(T->getContext(), T->getScalarSizeInBits()));
-}
-
-Constant *keyOf(Type *Native) {
-  unsigned Width = Native->getScalarSizeInBits();
-  APInt Key = APInt::getSplat(Width, APInt(8, BMOA_KEY_BYTE(formatOf(Native))));
-  Key.insertBits(BMOA_KEY_TOP(formatOf(Native)), Width - 16, 16);
-  return ConstantInt::get(bitsOf(Native), Key);
-}
-
 Words wordsOf(const Shadow &X) {
   return {X.Parts[0], X.Parts[1]};
 }
@@ -44,9 +31,9 @@ Shadow paired(Words X) {
   return {X.High->getType(), {X.High, X.Low}};
 }
 
-class WideLowering final : public Lowering {
+class WideLowering final : public PlaneLowering {
 public:
-  WideLowering(Function &F, IRBuilderBase &B) : Lowering(F, B), Pairs(B, F), Memory(F, B) {}
+  WideLowering(Function &F, IRBuilderBase &B) : PlaneLowering(F, B, Planes::Low), Pairs(B, F) {}
 
   SmallVector<Type *, 2> partTypes(Type *Native) override {
     return SmallVector<Type *, 2>(isPaired(Native) ? 2 : 1, wordOf(Native));
@@ -56,8 +43,7 @@ public:
 
   Shadow load(Value *Address, Value *Native) override {
     Type *T = Native->getType();
-    Value *Tag = Memory.load(Planes::Tags, bitsOf(T), Address);
-    Value *Intact = B.CreateICmpEQ(B.CreateXor(Tag, B.CreateBitCast(Native, bitsOf(T))), keyOf(T));
+    Value *Intact = isIntact(Address, Native);
     Type *Half = isPaired(T) ? T : bitsOf(T);
     Value *High = Memory.load(Planes::High, Half, Address);
     Value *Low = Memory.load(Planes::Low, Half, Address);
@@ -70,7 +56,7 @@ public:
 
   void store(Value *Address, Value *Native, const Shadow &X) override {
     Type *T = Native->getType();
-    Memory.store(Planes::Tags, B.CreateXor(B.CreateBitCast(Native, bitsOf(T)), keyOf(T)), Address);
+    storeTag(Address, Native);
     Words Halves{X.Parts.front(), X.Parts.back()};
     if (!isPaired(T)) {
       Value *Whole = B.CreateBitCast(X.Parts[0], bitsOf(wordOf(T)));
@@ -81,28 +67,12 @@ public:
     Memory.store(Planes::Low, Halves.Low, Address);
   }
 
-  void copy(Value *To, Value *From, Value *Size) override {
-    Type *Bytes = inlineType(Size);
-    if (!Bytes)
-      return Lowering::copy(To, From, Size);
-    for (auto Plane : {Planes::Tags, Planes::High, Planes::Low})
-      Memory.store(Plane, Memory.load(Plane, Bytes, From), To);
-  }
-
-  void clear(Value *Address, Value *Size) override {
-    if (Type *Bytes = inlineType(Size))
-      Memory.store(Planes::Tags, Constant::getNullValue(Bytes), Address);
-    else
-      Lowering::clear(Address, Size);
-  }
-
   Value *mayHaveShadow(Value *Address, uint64_t Size) override {
     // One byte of a tag is too often zero.
     Type *Tag = B.getIntNTy(8 * std::max<uint64_t>(Size, 4));
     return B.CreateIsNotNull(Memory.load(Planes::Tags, Tag, Address));
   }
 
-  void noteAccess(Instruction &Access) override { Memory.separate(Access); }
   void checkRange() override { callRuntime(B, BMOA_IMPORT(bmoa_wide_check_range), {}); }
 
   Shadow negate(const Shadow &X) override {
@@ -211,38 +181,7 @@ public:
 
   Value *classify(const Shadow &X) override { return B.CreateFPCast(X.Parts[0], X.Native); }
 
-  Shadow select(Value *Condition, const Shadow &X, const Shadow &Y) override {
-    return eachPart(X.Native, [&](unsigned Part) {
-      return B.CreateSelect(Condition, X.Parts[Part], Y.Parts[Part]);
-    });
-  }
-
-  Shadow extract(const Shadow &Vector, Value *Index) override {
-    return eachPart(Vector.Native->getScalarType(), [&](unsigned Part) {
-      return B.CreateExtractElement(Vector.Parts[Part], Index);
-    });
-  }
-
-  Shadow insert(const Shadow &Vector, const Shadow &Lane, Value *Index) override {
-    return eachPart(Vector.Native, [&](unsigned Part) {
-      return B.CreateInsertElement(Vector.Parts[Part], Lane.Parts[Part], Index);
-    });
-  }
-
-  Shadow shuffle(const Shadow &X, const Shadow &Y, ArrayRef<int> Mask) override {
-    return eachPart(
-        FixedVectorType::get(X.Native->getScalarType(), Mask.size()),
-        [&](unsigned Part) { return B.CreateShuffleVector(X.Parts[Part], Y.Parts[Part], Mask); });
-  }
-
 private:
-  static Shadow eachPart(Type *Native, function_ref<Value *(unsigned)> Make) {
-    Shadow Result{Native, {Make(0)}};
-    if (isPaired(Native))
-      Result.Parts.push_back(Make(1));
-    return Result;
-  }
-
   Shadow fromWord(Value *Word, Type *Native) {
     Word = B.CreateFPCast(Word, wordOf(Native));
     return isPaired(Native) ? paired(DoubleWord::of(Word)) : Shadow{Native, {Word}};
@@ -278,17 +217,6 @@ private:
     return X;
   }
 
-  /// A type of that many bytes, if they are few.
-  Type *inlineType(Value *Size) {
-    const auto *Fixed = dyn_cast<ConstantInt>(Size);
-    uint64_t Bytes = Fixed ? Fixed->getZExtValue() : 0;
-    if (Bytes == 0 || Bytes > LargestInlineCopy)
-      return nullptr;
-    if (Bytes <= 8)
-      return B.getIntNTy(8 * Bytes);
-    return Bytes % 4 ? nullptr : FixedVectorType::get(B.getInt32Ty(), Bytes / 4);
-  }
-
   Value *callPure(const Import &Function, ArrayRef<Value *> Arguments) {
     CallInst *Call = callRuntime(B, Function, Arguments);
     Call->setOnlyAccessesInaccessibleMemory();
@@ -318,12 +246,11 @@ private:
   }
 
   DoubleWord Pairs;
-  Planes Memory;
 };
 
 } // namespace
 
-std::unique_ptr<Lowering> lowerToWide(Function &F, IRBuilderBase &B, const LoopInfo &) {
+std::unique_ptr<Lowering> lowerToWide(Function &F, IRBuilderBase &B, const LoopInfo &, Runtime &) {
   return std::make_unique<WideLowering>(F, B);
 }
 

@@ -66,10 +66,12 @@ typedef struct {
   uint32_t signature; /* 0 once taken */
   uint32_t cursor;    /* the argument that observation asked for last */
   char *answer;
+  BmoaSite *user_line; /* with blame, on whose behalf a function of a library's header is called */
 } BmoaCall;
 
 /* `wide` keeps three planes, each as large as the memory that it shadows: tags, then the high and
- * the low half of each shadow. Plane n of `address` is at base + n * stride + (address & mask). */
+ * the low half of each shadow. Plane n of `address` is at base + n * stride + (address & mask).
+ * Blame has its errors in the high plane, and the blame itself in the low one and a fourth. */
 typedef struct {
   uintptr_t base, stride, mask;
 } BmoaPlanes;
@@ -149,7 +151,8 @@ void bmoa_fortran_clear(const void *array);
 /* `other` is a mask or null; for a dot product the second vector; for a norm ignored. */
 void bmoa_fortran_reduce(BmoaSite *site, BmoaReduction reduction, BmoaType type, void *result,
                          const void *array, const void *other);
-void bmoa_fortran_matmul(BmoaType type, const void *result, const void *left, const void *right);
+void bmoa_fortran_matmul(BmoaSite *site, BmoaType type, const void *result, const void *left,
+                         const void *right);
 
 /* The MPFR lowering. A native value is passed as its type and its bits, the lower 64 first. */
 extern size_t bmoa_mpfr_size;

@@ -65,13 +65,17 @@ void checks_leak(mpfr_srcptr x, BmoaType type, void *native) {
   native_from_mpfr(native, type, moved);
 }
 
-/* `wide` starts before the C library, so getenv does not work yet. */
-__attribute__((constructor(101))) static void start(int count, char **words, char **environment) {
-  (void)count, (void)words;
-  static const char prefix[] = BMOA_ENV_CHECK "=";
+const char *checks_setting(char *const *environment, const char *prefix) {
   while (*environment && strncmp(*environment, prefix, strlen(prefix)) != 0)
     environment++;
-  const char *name = *environment ? *environment + strlen(prefix) : "";
+  return *environment ? *environment + strlen(prefix) : NULL;
+}
+
+__attribute__((constructor(101))) static void start(int count, char **words, char **environment) {
+  (void)count, (void)words;
+  const char *name = checks_setting(environment, BMOA_ENV_CHECK "=");
+  if (!name)
+    return;
   if (strcmp(name, BMOA_CHECK_LOST) == 0)
     bmoa_settings.leak_factor = 1 << BMOA_LEAK_BITS;
   else if (strcmp(name, BMOA_CHECK_UP) == 0)

@@ -5,6 +5,9 @@
 
 #include <math.h>
 
+/* What follows `prefix`, as in "NAME=", or NULL. `wide` starts before getenv works. */
+const char *checks_setting(char *const *environment, const char *prefix);
+
 static inline bool checks_leak_values(void) {
   return !isnan(bmoa_settings.leak_factor);
 }

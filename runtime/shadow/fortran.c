@@ -64,9 +64,16 @@ void bmoa_fortran_clear(const void *array) {
     bmoa_clear(element_of(array, i), ((const Descriptor *)array)->element_size);
 }
 
-/* Folds x, or x times y, into the total. */
-static void accumulate(Shadow *total, BmoaReduction reduction, BmoaType type, const char *x,
-                       const char *y) {
+static void take_blame_if_larger(Shadow *total, const Shadow *operand, double factor) {
+  if (fabs(operand->error * factor) > total->error) {
+    total->error = fabs(operand->error * factor);
+    total->blame = operand->blame;
+  }
+}
+
+/* Folds x, or x times y, into the total. Returns the magnitude of that term. */
+static double accumulate(Shadow *total, BmoaReduction reduction, BmoaType type, const char *x,
+                         const char *y) {
   static int (*const combine[])(mpfr_ptr, mpfr_srcptr, mpfr_srcptr, mpfr_rnd_t) = {
       [BMOA_SUM] = mpfr_add,    [BMOA_PRODUCT] = mpfr_mul, [BMOA_MINVAL] = mpfr_min,
       [BMOA_MAXVAL] = mpfr_max, [BMOA_NORM2] = mpfr_add,   [BMOA_DOT] = mpfr_add};
@@ -75,10 +82,20 @@ static void accumulate(Shadow *total, BmoaReduction reduction, BmoaType type, co
   shadow_read(type, x, &term);
   if (y) {
     shadow_read(type, y, &factor);
+    take_blame_if_larger(total, &factor, mpfr_get_d(term.value, MPFR_RNDN));
     mpfr_mul(term.value, term.value, factor.value, MPFR_RNDN);
   }
+  double size = fabs(mpfr_get_d(term.value, MPFR_RNDN));
+  double weight = reduction == BMOA_PRODUCT ? 1 / size
+                  : y                       ? mpfr_get_d(factor.value, MPFR_RNDN)
+                                            : 1;
   combine[reduction](total->value, total->value, term.value, MPFR_RNDN);
   total->spoiled |= term.spoiled | factor.spoiled;
+  if (reduction != BMOA_MINVAL && reduction != BMOA_MAXVAL)
+    take_blame_if_larger(total, &term, weight);
+  else if (mpfr_equal_p(total->value, term.value))
+    total->blame = term.blame;
+  return size;
 }
 
 static bool holds(const Descriptor *array, BmoaType type) {
@@ -101,30 +118,38 @@ void bmoa_fortran_reduce(BmoaSite *site, BmoaReduction reduction, BmoaType type,
     mpfr_set_ui(total.value, reduction == BMOA_PRODUCT, MPFR_RNDN);
 
   bool any = false;
+  double largest = 0;
   for (size_t i = 0, count = count_of(array); i < count; i++)
     if (!mask || *element_of(mask, i)) {
-      accumulate(&total, reduction, type, element_of(array, i),
-                 factors ? element_of(factors, i) : NULL);
+      largest = fmax(largest, accumulate(&total, reduction, type, element_of(array, i),
+                                         factors ? element_of(factors, i) : NULL));
       any = true;
     }
   if (reduction == BMOA_NORM2)
     mpfr_sqrt(total.value, total.value, MPFR_RNDN);
+  if (reduction == BMOA_SUM || reduction == BMOA_DOT)
+    shadow_blame_sum(site, type, result, largest, &total);
   if (any)
     shadow_write(type, result, &total);
 }
 
 /* A vector on the left is one row, and on the right one column. */
-void bmoa_fortran_matmul(BmoaType type, const void *result, const void *left, const void *right) {
+void bmoa_fortran_matmul(BmoaSite *site, BmoaType type, const void *result, const void *left,
+                         const void *right) {
   size_t inner = ((const Descriptor *)right)->dimensions[0].extent;
   size_t rows = inner ? count_of(left) / inner : 0;
   DECLARE_SHADOW(total);
   bmoa_fortran_clear(result);
   for (size_t i = 0, count = rows ? count_of(result) : 0; i < count; i++) {
     mpfr_set_zero(total.value, 1);
-    total.spoiled = 0;
+    total.spoiled = total.blame = 0;
+    total.error = 0;
+    double largest = 0;
     for (size_t k = 0; k < inner; k++)
-      accumulate(&total, BMOA_DOT, type, element_of(left, i % rows + k * rows),
-                 element_of(right, k + i / rows * inner));
+      largest =
+          fmax(largest, accumulate(&total, BMOA_DOT, type, element_of(left, i % rows + k * rows),
+                                   element_of(right, k + i / rows * inner)));
+    shadow_blame_sum(site, type, element_of(result, i), largest, &total);
     if (checks_leak_values())
       checks_leak(total.value, type, element_of(result, i));
     shadow_write(type, element_of(result, i), &total);

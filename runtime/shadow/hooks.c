@@ -32,6 +32,7 @@ void bmoa_shadow_of_memory(BmoaType type, const void *address, BmoaReference *sh
   DECLARE_SHADOW(found);
   shadow_read(type, address, &found);
   describe(&found, shadow);
+  shadow_report_blame(type, address, &found, shadow);
 }
 
 void bmoa_shadow_of_argument(BmoaType type, const void *native, BmoaReference *shadow) {

@@ -73,6 +73,12 @@ static void write_records(int file) {
               record->line);
 }
 
+static int open_report(const char *folder, const char *prefix, int mode) {
+  char path[PATH_MAX];
+  snprintf(path, sizeof path, "%s/%s%d", folder, prefix, getpid());
+  return open(path, O_WRONLY | O_CREAT | O_CLOEXEC | mode, 0600);
+}
+
 /* Runs whenever there is a new line to tell, since the process may be killed, and again at exit
  * for the final counts. */
 __attribute__((destructor(101))) static void write_report(void) {
@@ -81,12 +87,31 @@ __attribute__((destructor(101))) static void write_report(void) {
     return;
   int saved_errno = errno;
   bool paused = pause_observation();
-  char path[PATH_MAX];
-  snprintf(path, sizeof path, "%s/" BMOA_SHADOW_REPORT_PREFIX "%d", folder, getpid());
   bmoa_lock();
-  int file = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+  int file = open_report(folder, BMOA_SHADOW_REPORT_PREFIX, O_TRUNC);
   if (file >= 0) {
     write_records(file);
+    close(file);
+  }
+  bmoa_unlock();
+  if (paused)
+    bmoa_leave();
+  errno = saved_errno;
+}
+
+void report_append(const char *prefix, const char *format, ...) {
+  const char *folder = getenv(BMOA_ENV_OUTPUT_DIR);
+  if (!folder)
+    return;
+  int saved_errno = errno;
+  bool paused = pause_observation();
+  bmoa_lock();
+  int file = open_report(folder, prefix, O_APPEND);
+  if (file >= 0) {
+    va_list arguments;
+    va_start(arguments, format);
+    vdprintf(file, format, arguments);
+    va_end(arguments);
     close(file);
   }
   bmoa_unlock();

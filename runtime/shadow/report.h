@@ -7,4 +7,8 @@
 void report_spoil_all(unsigned flags);
 unsigned report_all_spoiled(void);
 
+/* Adds to this process's file with that prefix in the output folder. */
+void report_append(const char *prefix, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
 _Noreturn void report_fatal(const char *format, ...) __attribute__((format(printf, 1, 2)));

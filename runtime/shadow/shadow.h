@@ -8,6 +8,9 @@
 typedef struct {
   mpfr_t value;
   unsigned spoiled;
+  /* See abi/blame.h. With other shadows, both are 0. */
+  uint64_t blame;
+  double error;
 } Shadow;
 
 /* Declares a Shadow whose limbs last until the function returns. */
@@ -28,6 +31,13 @@ void shadow_read(BmoaType type, const void *address, Shadow *shadow);
 void shadow_write(BmoaType type, void *address, const Shadow *shadow);
 /* The BMOA_SPOILED_* flags that apply to every value from now on. */
 unsigned shadow_all_spoiled(void);
+/* With blame shadows, gives its blame to a sum that a library has left at `address`. That of its
+ * term with the largest error is in `total`, and `largest` is the largest term. */
+void shadow_blame_sum(BmoaSite *site, BmoaType type, const void *address, double largest,
+                      Shadow *total);
+/* With blame shadows, puts the blame of what was read at `address` into its reference. */
+void shadow_report_blame(BmoaType type, const void *address, const Shadow *shadow,
+                         BmoaReference *reference);
 
 /* shadow.c builds these on them. */
 

@@ -243,3 +243,13 @@ void bmoa_copy(void *to, const void *from, size_t size) {
     copy_within_pages(target + at, source + at, step, backwards);
   }
 }
+
+void shadow_blame_sum(BmoaSite *site, BmoaType type, const void *address, double largest,
+                      Shadow *total) {
+  (void)site, (void)type, (void)address, (void)largest, (void)total;
+}
+
+void shadow_report_blame(BmoaType type, const void *address, const Shadow *shadow,
+                         BmoaReference *reference) {
+  (void)type, (void)address, (void)shadow, (void)reference;
+}

@@ -1,6 +1,8 @@
-/* Wide shadows of memory: three planes, each a window on the low bits of every address. Nothing
+/* Wide shadows of memory: planes, each a window on the low bits of every address. Nothing
  * has to lie at a fixed place, so any layout of the address space will do. */
+#include "shadow/checks.h"
 #include "shadow/report.h"
+#include "shadow/wide/places.h"
 #include "shadow/wide/words.h"
 
 #include <errno.h>
@@ -8,7 +10,7 @@
 #include <sys/auxv.h>
 #include <sys/mman.h>
 
-enum { TAGS, HIGH, LOW, PLANES };
+enum { TAGS, HIGH, LOW, EXTRA };
 
 enum {
   LARGEST_WINDOW_BITS = 44,
@@ -23,6 +25,10 @@ enum {
 
 BmoaPlanes bmoa_wide_planes;
 
+static int plane_count(void) {
+  return 1 + (blame_setting ? EXTRA : LOW);
+}
+
 static char *plane(int index, const void *address) {
   return (char *)(bmoa_wide_planes.base + index * bmoa_wide_planes.stride +
                   ((uintptr_t)address & bmoa_wide_planes.mask));
@@ -30,7 +36,7 @@ static char *plane(int index, const void *address) {
 
 static bool reserve_planes(int window_bits) {
   size_t window = (size_t)1 << window_bits;
-  size_t size = PLANES * (window + MARGIN) + MARGIN;
+  size_t size = plane_count() * (window + MARGIN) + MARGIN;
   char *memory =
       mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (memory == MAP_FAILED)
@@ -48,7 +54,9 @@ static bool may_meet_heap(uintptr_t top) {
          (distance & bmoa_wide_planes.mask) < bmoa_wide_planes.mask >> 10;
 }
 
-__attribute__((constructor(101))) static void start(void) {
+__attribute__((constructor(101))) static void start(int count, char **words, char **environment) {
+  (void)count, (void)words;
+  blame_setting = checks_setting(environment, BMOA_ENV_BLAME "=");
   int saved_errno = errno;
   /* A small address space is an emulator's, which pays for every page that is reserved. */
   uintptr_t stack = (uintptr_t)__builtin_frame_address(0);
@@ -76,12 +84,40 @@ bool shadow_is_intact(BmoaType type, const void *address) {
   return true;
 }
 
+static void read_blamed(BmoaType type, const void *address, Shadow *shadow) {
+  MPFR_DECL_INIT(error, 128);
+  native_to_mpfr(error, type, plane(HIGH, address));
+  native_to_mpfr(shadow->value, type, address);
+  if (mpfr_regular_p(error))
+    mpfr_add(shadow->value, shadow->value, error, MPFR_RNDN);
+  shadow->error = mpfr_get_d(error, MPFR_RNDN);
+  if (type != BMOA_TYPE_HALF)
+    memcpy(&shadow->blame, plane(LOW, address), sizeof shadow->blame);
+  if (type == BMOA_TYPE_FLOAT)
+    memcpy((char *)&shadow->blame + sizeof(float), plane(EXTRA, address), sizeof(float));
+}
+
+static void write_blamed(BmoaType type, void *address, const Shadow *shadow) {
+  MPFR_DECL_INIT(error, 128);
+  native_to_mpfr(error, type, address);
+  mpfr_sub(error, shadow->value, error, MPFR_RNDN);
+  native_from_mpfr(plane(HIGH, address), type, error);
+  memcpy(plane(LOW, address), &shadow->blame,
+         type < BMOA_TYPE_DOUBLE ? native_formats[type].size : sizeof shadow->blame);
+  if (type == BMOA_TYPE_FLOAT)
+    memcpy(plane(EXTRA, address), (const char *)&shadow->blame + sizeof(float), sizeof(float));
+}
+
 /* The shadow of a half or a float is one value of the next type, cut in two. */
 void shadow_read(BmoaType type, const void *address, Shadow *shadow) {
   size_t size = native_formats[type].size;
   shadow->spoiled = 0;
+  shadow->blame = 0;
+  shadow->error = 0;
   if (!shadow_is_intact(type, address)) {
     native_to_mpfr(shadow->value, type, address);
+  } else if (blame_setting) {
+    read_blamed(type, address, shadow);
   } else if (type >= BMOA_TYPE_DOUBLE) {
     words_to_mpfr(shadow->value, type, plane(HIGH, address), plane(LOW, address));
   } else {
@@ -97,7 +133,9 @@ void shadow_write(BmoaType type, void *address, const Shadow *shadow) {
   report_spoil_all(shadow->spoiled);
   for (size_t i = 0; i < size; i++)
     plane(TAGS, address)[i] = (char)(((char *)address)[i] ^ key_byte(type, i));
-  if (type >= BMOA_TYPE_DOUBLE) {
+  if (blame_setting) {
+    write_blamed(type, address, shadow);
+  } else if (type >= BMOA_TYPE_DOUBLE) {
     words_from_mpfr(plane(HIGH, address), plane(LOW, address), type, shadow->value);
   } else {
     char whole[sizeof(double)];
@@ -129,7 +167,7 @@ void bmoa_clear(void *address, size_t size) {
     return;
   }
   int saved_errno = errno;
-  for (int index = TAGS; index < PLANES; index++) {
+  for (int index = TAGS; index < plane_count(); index++) {
     char *start = plane(index, address);
     size_t head = -(uintptr_t)start % LARGEST_PAGE;
     size_t tail = (size - head) % LARGEST_PAGE;
@@ -151,7 +189,7 @@ void bmoa_copy(void *to, const void *from, size_t size) {
     if (step >= sizeof(long double) && is_zero(plane(TAGS, from) + at, step))
       clear_tags(plane(TAGS, to) + at, step);
     else
-      for (int index = TAGS; index < PLANES; index++)
+      for (int index = TAGS; index < plane_count(); index++)
         memmove(plane(index, to) + at, plane(index, from) + at, step);
   }
 }

@@ -1,0 +1,52 @@
+/* Finds the amplifiers again in the cited runs, and holds their records to the result. */
+#include "reference/amplifiers.h"
+#include "audit/audit.h"
+
+static bool check_all(Audit *audit, const json_t *records, GError **error) {
+  const json_t *first = json_array_get(records, 0);
+  g_auto(CitedPair) cited = {0};
+  if (!audit_open_pair(audit, first, &cited, error))
+    return false;
+  JudgedPair pair = {cited.comparator, cited.runs->pdata[0], cited.runs->pdata[1], cited.references,
+                     cited.reference_count};
+  const Observation *run =
+      audit_open_run(audit, record_evidence(first, "blame"), cited.runs, error);
+  if (!run)
+    return false;
+  g_autoptr(Amplifiers) found = amplifiers_new(&pair, losses_find(&pair), run);
+  const json_t *turns = record_evidence(first, "turned");
+  for (size_t i = 0; i < json_array_size(turns); i += 2) {
+    const Observation *unturned =
+        audit_open_run(audit, json_array_get(turns, i), cited.runs, error);
+    const Observation *turned =
+        unturned ? audit_open_run(audit, json_array_get(turns, i + 1), cited.runs, error) : NULL;
+    if (!turned)
+      return false;
+    amplifiers_add_turn(found, unturned, turned);
+  }
+  if (found->list->len != json_array_size(records))
+    return fail(error, "there are %zu amplifiers, but the evidence gives %u",
+                json_array_size(records), found->list->len);
+
+  g_autoptr(json_t) programs = records_about(audit->records, "program");
+  const json_t *program = json_array_get(programs, 0);
+  const char *root = json_string_value(record_context(program, "directory"));
+  for (guint i = 0; i < found->list->len; i++) {
+    const json_t *record = json_array_get(records, i);
+    g_autoptr(json_t) expected =
+        json_pack("{ss sO*}", "subject", "amplifier", "source", record_context(record, "source"));
+    json_object_update_new(
+        expected, amplifier_to_json(&g_array_index(found->list, Amplifier, i), root ? root : "/"));
+    audit_expect(audit, record, "context", json_object_get(record, "context"), expected);
+    audit_expect(audit, record, "numerics", json_object_get(record, "numerics"),
+                 json_object_get(program, "numerics"));
+  }
+  return true;
+}
+
+void audit_amplifiers(Audit *audit) {
+  g_autoptr(json_t) records = records_about(audit->records, "amplifier");
+  g_autoptr(GError) error = NULL;
+  if (json_array_size(records) && !check_all(audit, records, &error))
+    audit_problem(audit, json_array_get(records, 0), "it cannot be recomputed: %s", error->message);
+}
