@@ -118,6 +118,10 @@ static BmoaAmplifierKind kind_of(const Turn *turn) {
   return turn->key % BMOA_AMPLIFIER_KINDS;
 }
 
+static bool says_more(const Loss *a, const Loss *b) {
+  return a->digits != b->digits ? a->digits > b->digits : a->kind > b->kind;
+}
+
 static void compare_with_loss(const JudgedChange *judged, void *data) {
   Turn *turn = data;
   const Difference *difference = &judged->change.difference;
@@ -131,7 +135,7 @@ static void compare_with_loss(const JudgedChange *judged, void *data) {
   turn->touches = true;
   bool repeats = can_cause(kind_of(turn), loss) && judged->verdict.reason != REASON_UNALIGNED &&
                  (loss->kind != LOSS_DIGITS || difference->absolute <= far_more * loss->error);
-  if (repeats && (!turn->worst || loss->digits > turn->worst->digits))
+  if (repeats && (!turn->worst || says_more(loss, turn->worst)))
     turn->worst = loss;
 }
 

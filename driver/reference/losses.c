@@ -46,6 +46,8 @@ static bool measure(const JudgedChange *judged, Loss *loss) {
     return false;
   if (change->difference.mismatch == MISMATCH_MISSING)
     loss->kind = LOSS_MISSING;
+  if (change->kind == CHANGE_STATUS)
+    loss->kind = LOSS_STATUS;
   if (change->kind != CHANGE_VALUE || loss->kind == LOSS_MISSING)
     return true;
   if (bmoa_is_integer(change->values[0].type))

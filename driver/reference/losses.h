@@ -11,11 +11,13 @@ typedef struct {
   size_t reference_count;
 } JudgedPair;
 
+/* Of two losses of equally many digits, the later kind says more. */
 typedef enum {
+  LOSS_MISSING, /* only one side puts it out */
   LOSS_DIGITS,
+  LOSS_DISCRETE,   /* an integer, or a line of text */
   LOSS_NOT_FINITE, /* a NaN or an infinity on one side */
-  LOSS_DISCRETE,   /* an integer, a line of text or the exit status */
-  LOSS_MISSING     /* only one side puts it out */
+  LOSS_STATUS
 } LossKind;
 
 typedef struct {

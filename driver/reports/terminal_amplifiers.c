@@ -17,6 +17,19 @@ static char *what_happens(const json_t *context) {
                          json_number_value(json_object_get(context, "digits_lost")));
 }
 
+/* Its source has then been quoted already. */
+static bool is_a_culprit(const json_t *records, const json_t *context) {
+  g_autoptr(json_t) culprits = records_about(records, "culprit");
+  for (size_t i = 0; i < json_array_size(culprits); i++) {
+    const json_t *culprit = json_array_get(culprits, i);
+    if (json_equal(record_context(culprit, "file"), json_object_get(context, "file")) &&
+        json_equal(json_array_get(record_context(culprit, "lines"), 0),
+                   json_object_get(context, "line")))
+      return true;
+  }
+  return false;
+}
+
 void terminal_amplifiers(FILE *stream, const json_t *records) {
   g_autoptr(json_t) found = records_about(records, "amplifier");
   size_t count = json_array_size(found);
@@ -33,7 +46,7 @@ void terminal_amplifiers(FILE *stream, const json_t *records) {
       styled(stream, STYLE_FAINT, " (inside %.40s)", json_get_text(context, "inside"));
     styled(stream, STYLE_PLAIN, "\n");
     const char *text = shown_text(json_array_get(json_object_get(context, "source"), 0), "text");
-    if (i == 0 && *text)
+    if (i == 0 && *text && !is_a_culprit(records, context))
       styled(stream, STYLE_PLAIN, "%5d | %s\n", json_get_int(context, "line"), text);
   }
   if (count > SHOWN)
