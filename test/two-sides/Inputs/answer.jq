@@ -1,0 +1,1 @@
+"\(.mechanism): \(.outcome)", (.culprits[] | "in \(.function), lines \(.lines | map(tostring) | join(" "))")
