@@ -11,26 +11,9 @@ namespace {
 
 const Operation Fused{Operation::Call, "fma"}, Negation{Operation::Negate, "-"};
 
-bool isNegation(const Node &N) {
-  return N.Op && N.Op->Kind == Operation::Negate;
-}
-
-/// The source's `a * b + c`, from which the front end moved any minus sign onto an operand.
-Formula unfused(const Node &N) {
-  Speller Spell(N);
-  const Node &Factor = *N.Inputs[0], &Term = *N.Inputs[2];
-
-  bool FromTerm = isNegation(Factor) && !isNegation(Term);
-  Formula Product = format({Operation::Multiply, "*"},
-                           {Spell.input(FromTerm ? Factor : N, 0), Spell.value(*N.Inputs[1])});
-  if (FromTerm)
-    return format({Operation::Subtract, "-"}, {Spell.value(Term), Product});
-  return format({Operation::Add, "+"}, {Product, Spell.value(Term)});
-}
-
 Rewrite fusion(const Node &Sum, const Node &Product) {
   auto IsPart = [&](const Node &N) {
-    return &N == &Product || (isNegation(N) && N.Inputs[0] == &Product);
+    return &N == &Product || (N.isNegation() && N.Inputs[0] == &Product);
   };
   Speller Spell(Sum);
   unsigned Side = IsPart(*Sum.Inputs[0]) ? 0 : 1;
@@ -77,10 +60,8 @@ void findFrontEndRewrites(const Graph &Fresh, RewriteSink Report) {
   for (const Node &N : Fresh.nodes()) {
     if (!N.Op || !N.Op->isCall("fmuladd"))
       continue;
-    Node Renamed = N;
-    Renamed.Op = Fused;
-    Report({N.Where, BMOA_ONLY(BMOA_CONTRACTION), unfused(N).Text,
-            Speller(N).operation(Renamed).Text});
+    Report({N.Where, BMOA_ONLY(BMOA_CONTRACTION), Speller(N).unfused(N).Text,
+            Speller(N).operation(N).Text});
   }
 }
 

@@ -121,7 +121,19 @@ Formula Speller::operation(const Node &N, unsigned Depth) {
   SmallVector<Formula, 3> Inputs;
   for (const Node *Input : N.Inputs)
     Inputs.push_back(value(*Input, N, Depth));
-  return format(*N.Op, Inputs);
+  return format(N.Op->isCall("fmuladd") ? Operation{Operation::Call, "fma"} : *N.Op, Inputs);
+}
+
+// The front end has moved any minus sign onto an operand.
+Formula Speller::unfused(const Node &N, unsigned Depth) {
+  const Node &Factor = *N.Inputs[0];
+  bool FromTerm = Factor.isNegation() && !N.Inputs[2]->isNegation();
+  const Node &Holder = FromTerm ? Factor : N;
+  Formula Product = format({Operation::Multiply, "*"}, {value(*Holder.Inputs[0], Holder, Depth),
+                                                        value(*N.Inputs[1], N, Depth)});
+  Formula Term = value(*N.Inputs[2], N, Depth);
+  return FromTerm ? format({Operation::Subtract, "-"}, {Term, Product})
+                  : format({Operation::Add, "+"}, {Product, Term});
 }
 
 // Passes merge equal loads, so that `a[i]` may come to stand where the source says `a[i - 1]`. A
@@ -161,7 +173,10 @@ Formula Speller::value(const Node &N, const Node &User, unsigned Depth) {
                       (N.Text == Name && First.Text == Name && N.Source != First.Source);
     return {&First == &N || IsReloaded ? Name.str() : Ambiguous};
   }
-  Formula Whole = Depth < 3 ? operation(N, Depth + 1) : Formula{Elided};
+  bool IsFused = N.Op && N.Op->isCall("fmuladd");
+  Formula Whole = Depth >= 3 ? Formula{Elided}
+                  : IsFused  ? unfused(N, Depth + 1)
+                             : operation(N, Depth + 1);
   StringRef Text = Whole.Text;
   if (!Text.contains(Elided) && !Text.contains(Ambiguous))
     return Whole;

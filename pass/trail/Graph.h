@@ -50,6 +50,7 @@ struct Node {
   /// The longest chain of operations below. At MaxHeight a node counts as a leaf to the ones above.
   unsigned Height = 0;
   static constexpr unsigned MaxHeight = 200;
+  bool isNegation() const { return Op && Op->Kind == Operation::Negate; }
   bool isOpaque() const { return !Op || Height == MaxHeight; }
 };
 
@@ -88,6 +89,8 @@ public:
 
   /// The node's operation on its inputs.
   Formula operation(const Node &N);
+  /// An fmuladd as the source's `a * b + c`.
+  Formula unfused(const Node &N, unsigned Depth = 0);
   /// The node's name, if it has one.
   Formula value(const Node &N) { return value(N, Root, 0); }
   Formula input(const Node &User, unsigned Index) { return value(*User.Inputs[Index], User, 0); }

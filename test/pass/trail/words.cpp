@@ -44,6 +44,9 @@ double element(double *grid, int i, double x) { return AT(i) * x + AT(i + 1); }
 // FRONT: [[@LINE+1]]: null => null;
 double formula(double *a) { return SQUARE_PLUS(a[0], a[1]); }
 
+// FRONT: [[@LINE+1]]: (2 - a * t) * t + 1 => fma(2 - a * t, t, 1);
+double nested(double a, double t) { return (2 - a * t) * t + 1; }
+
 // Unrolled, the second copy takes its a[i] from the first one's a[i + 1].
 void unrolled(double *__restrict out, const double *a, double x) {
 #pragma clang loop unroll(full)
