@@ -91,9 +91,10 @@ function worstFact() {
 
 function toleranceFact() {
   const { relative, absolute } = report.answer.suggested_tolerance ?? {};
+  const written = (size) => (size < 1e-4 ? size.toExponential() : size);
   const options = [
-    relative && `--rel-tolerance ${relative.toExponential()}`,
-    absolute && `--abs-tolerance ${absolute.toExponential()}`,
+    relative && `--rel-tolerance ${written(relative)}`,
+    absolute && `--abs-tolerance ${written(absolute)}`,
   ].filter(Boolean);
   return options.length > 0 && ["To accept the noise", copyable(options.join(" "))];
 }
@@ -150,7 +151,7 @@ function causeOf(program) {
 function placeFact(program) {
   const files = program.context.files ?? [];
   if (culprits().length === 0)
-    return files.length > 0 && ["Where", inWords(files.map(code), 5), " ", cite(program)];
+    return files.length > 0 && ["In", inWords(files.map(code), 5), " ", cite(program)];
   const rest = culprits().length - OPEN_CULPRITS;
   const entry = (culprit) =>
     h("div", h("b", code(culpritName(culprit))), h("span.faint", ` ${culpritPlace(culprit)} `), [
@@ -161,7 +162,7 @@ function placeFact(program) {
       cite(recordOf(culprit)),
     ]);
   return [
-    "Where",
+    "Culprits",
     culprits().slice(0, OPEN_CULPRITS).map(entry),
     rest > 0 && h("a", { href: "#culprits" }, `and ${count(rest)} more`),
     ...report.process_wide
@@ -186,9 +187,9 @@ function answerOfExplain(program) {
       countsFact(program),
       worstFact(),
       toleranceFact(),
-      amplifiersFact(),
       wasSearched && placeFact(program),
       wasSearched && ["How", causeOf(program)],
+      amplifiersFact(),
     ]),
     notes,
   ];

@@ -233,6 +233,15 @@ def divergence(browser, folder):
     assert not browser.each(".map")
 
 
+def amplifier(browser, folder):
+    first = about(read(folder), "amplifier")[0]
+    open_page(browser, folder)
+    lost = first["context"]["digits_lost"]
+    assert f"slope.c:3: cancellation costs slope {lost:.1f} digits" in browser.each(".amplifier")[0]
+    assert browser.each(".amplifier pre")[0] == Path("slope.c").read_text().splitlines()[2]
+    check_link(browser, ".amplifier .cite", first)
+
+
 def released(browser, folder):
     """The records of 0.1.0 have errors but no digits, and 1 also for a change without a size."""
     records = read(folder)
