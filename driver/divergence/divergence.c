@@ -7,6 +7,7 @@
 
 /* As a float it is about 12, and as a double about 2e6. */
 enum { OTHER_FILL = 0x41 };
+enum { REPEATS_WITH_THREADS = 6 };
 
 static bool is_known(const Divergence *divergence, const Diagnosis *diagnosis) {
   FOR_EACH (const Origin, origin, divergence->origins)
@@ -105,6 +106,24 @@ static bool find_origins(Divergence *divergence, const TracedPair *pair, const T
          find_written_output(divergence, pair, replays->replays, error);
 }
 
+/* Runs can also differ by chance, above all those with threads. */
+static bool follow_fill(const TracedPair *pair, const Traces *surveys, bool *follow,
+                        GError **error) {
+  const Trial *zeroed = surveys->of[BASELINE]->trial;
+  unsigned repeats = observation_is_concurrent(zeroed->observation) ? REPEATS_WITH_THREADS : 1;
+  *follow = zeroed->status.end != RUN_TIMED_OUT &&
+            runs_differ(pair, zeroed, surveys->of[CANDIDATE]->trial);
+  g_autoptr(Order) order = order_new(pair, NULL);
+  for (order->repeat = 1; *follow && order->repeat <= repeats; order->repeat++) {
+    g_auto(Traces) again = {0};
+    if (!order_run_both(order, &again, error))
+      return false;
+    *follow = !runs_differ(pair, zeroed, again.of[BASELINE]->trial) &&
+              !runs_differ(pair, surveys->of[CANDIDATE]->trial, again.of[CANDIDATE]->trial);
+  }
+  return true;
+}
+
 /* A traced build sets its memory. If that changes a side's outputs, they may depend on undefined
  * behaviour: then they change again with another fill. */
 static bool find_undefined(Divergence *divergence, const TracedPair *sides, SideIndex side,
@@ -115,11 +134,10 @@ static bool find_undefined(Divergence *divergence, const TracedPair *sides, Side
   pair.donor = BASELINE;
   g_autoptr(Order) order = order_survey(&pair, NULL);
   g_auto(Traces) surveys = {0};
-  if (!order_run_both(order, &surveys, error))
+  bool follow = false;
+  if (!order_run_both(order, &surveys, error) || !follow_fill(&pair, &surveys, &follow, error))
     return false;
-  const Trial *zeroed = surveys.of[BASELINE]->trial;
-  if (zeroed->status.end == RUN_TIMED_OUT ||
-      !runs_differ(&pair, zeroed, surveys.of[CANDIDATE]->trial))
+  if (!follow)
     return true;
   divergence->is_undefined = true;
   guint known = divergence->origins->len;
@@ -133,6 +151,15 @@ static bool find_undefined(Divergence *divergence, const TracedPair *sides, Side
                  "operation shows where; -fsanitize=memory does");
   }
   return true;
+}
+
+/* A stand-in's runtime may lay out text otherwise. */
+static bool is_faithful(const TracedPair *pair, const Traces *surveys, SideIndex side) {
+  const Trial *own = pair->contrast->runs[side];
+  if (!pair->builds[side]->stand_in)
+    return !contrast_runs_differ(pair->contrast, own, surveys->of[side]->trial);
+  g_autoptr(json_t) description = runs_describe(pair, own, surveys->of[side]->trial);
+  return only_words_differ(description, false);
 }
 
 static char *why_unfaithful(const Traced *traced, SideIndex side) {
@@ -151,11 +178,13 @@ static bool compare_sides(Divergence *divergence, TracedPair *pair, GError **err
   if (!order_run_both(order, &surveys, error))
     return false;
   for (SideIndex side = 0; side < SIDE_COUNT && !divergence->is_undefined; side++) {
-    if (!contrast_runs_differ(pair->contrast, pair->contrast->runs[side], surveys.of[side]->trial))
+    if (is_faithful(pair, &surveys, side))
       continue;
     if (!find_undefined(divergence, pair, side, error))
       return false;
-    if (!divergence->is_undefined) {
+    /* Several threads may well come to their sums in another order each time. */
+    bool may_vary = surveys.of[side]->busy_streams > 2 && !pair->builds[side]->stand_in;
+    if (!divergence->is_undefined && !may_vary) {
       divergence->unexplained = why_unfaithful(pair->builds[side], side);
       return true;
     }
@@ -174,8 +203,7 @@ static bool compare_math_calls(Divergence *divergence, TracedPair *pair, GError 
   if (!order_run_both(order, &surveys, error))
     return false;
   for (SideIndex side = 0; side < SIDE_COUNT; side++)
-    if (pair->builds[side]->stand_in &&
-        contrast_runs_differ(pair->contrast, pair->contrast->runs[side], surveys.of[side]->trial))
+    if (pair->builds[side]->stand_in && !is_faithful(pair, &surveys, side))
       return true;
   g_autofree guint64 *limits = site_limits_new(pair->sites, ALL_EXECUTIONS);
   g_autoptr(GArray) found = first_mismatches(pair, NULL, &surveys, limits, error);

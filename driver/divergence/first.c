@@ -182,11 +182,15 @@ static TraceMismatch mismatch_of(const Sites *sites, const Suspect *suspect, con
     const BmoaDetail *b = (const BmoaDetail *)changed->events[j];
     if (memcmp(a->result, b->result, sizeof a->result) == 0)
       continue;
-    TraceMismatch found = {suspect->site,
-                           suspect->stream,
-                           a->at.execution,
-                           {*a, *b},
-                           memcmp(a->operands, b->operands, sizeof a->operands) == 0};
+    TraceMismatch found = {.site = suspect->site,
+                           .stream = suspect->stream,
+                           .execution = a->at.execution,
+                           .details = {*a, *b},
+                           .same_operands =
+                               memcmp(a->operands, b->operands, sizeof a->operands) == 0};
+    for (SideIndex side = 0; side < SIDE_COUNT; side++)
+      found.is_run_by_all[side] =
+          trace_total(traces->of[side], found.site).streams == traces->of[side]->busy_streams;
     bool in_step =
         a->position == b->position && memcmp(a->callers, b->callers, sizeof a->callers) == 0;
     bool is_own = found.same_operands && site->operand_bytes && !site->pointer_count;

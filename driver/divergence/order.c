@@ -50,6 +50,7 @@ Order *order_marking(const TracedPair *pair, const GPtrArray *replays,
   order->head.mark_site = mismatch->site;
   order->head.mark_execution = mismatch->execution;
   order->head.mark_stream = mismatch->stream;
+  memcpy(order->marks_each, mismatch->is_run_by_all, sizeof order->marks_each);
   order_window(order, mismatch->site, mismatch->stream,
                (BmoaSpan){mismatch->execution - 1, mismatch->execution}, 0);
   return order;
@@ -81,6 +82,7 @@ static void add_replay(GByteArray *file, const Replay *replay) {
 Trial *order_try(const Order *order, SideIndex side, GError **error) {
   BmoaTraceOrder head = order->head;
   head.fill = order->pair->fills[side];
+  head.marks_each = order->marks_each[side];
   head.watched = order->watched[side];
   GByteArray *file = g_byte_array_new();
   g_byte_array_append(file, (const guint8 *)&head, sizeof head);
@@ -117,8 +119,18 @@ bool order_run_both(const Order *order, Traces *traces, GError **error) {
   return parallel_for(SIDE_COUNT, run_side, &(Both){order, traces}, error);
 }
 
-json_t *traces_describe(const TracedPair *pair, const Traces *traces) {
-  return comparator_describe(pair->contrast->goal.comparator,
-                             traces->of[BASELINE]->trial->observation,
-                             traces->of[CANDIDATE]->trial->observation, NULL, 0);
+json_t *runs_describe(const TracedPair *pair, const Trial *base, const Trial *changed) {
+  return comparator_describe(pair->contrast->goal.comparator, base->observation,
+                             changed->observation, NULL, 0);
+}
+
+bool only_words_differ(const json_t *description, bool or_integers) {
+  const json_t *outputs = json_object_get(description, "outputs");
+  for (size_t i = 0; i < json_array_size(outputs); i++) {
+    const json_t *output = json_array_get(outputs, i);
+    if (g_strcmp0(json_get_text(output, "kind"), "text") != 0 &&
+        !(or_integers && bmoa_is_integer(type_from_name(json_get_text(output, "type")))))
+      return false;
+  }
+  return json_get_int(description, "deviating") == (int)json_array_size(outputs);
 }

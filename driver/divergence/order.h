@@ -34,6 +34,7 @@ typedef struct {
   guint64 execution;
   BmoaDetail details[SIDE_COUNT];
   bool same_operands;
+  bool is_run_by_all[SIDE_COUNT]; /* of that side's threads that do any work */
 } TraceMismatch;
 
 /* The donor's results at a site, from about its first mismatch on. */
@@ -49,6 +50,7 @@ typedef struct {
   BmoaTraceOrder head;
   BmoaSiteOrder *sites;
   BmoaAddress watched[SIDE_COUNT];
+  bool marks_each[SIDE_COUNT];
   const GPtrArray *replays; /* of Replay, or NULL; borrowed */
   unsigned repeat;
 } Order;
@@ -76,5 +78,11 @@ typedef struct {
 void traces_clear(Traces *traces);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Traces, traces_clear)
 bool order_run_both(const Order *order, Traces *traces, GError **error);
-/* How their outputs differ, as comparator_describe has it. */
-json_t *traces_describe(const TracedPair *pair, const Traces *traces);
+
+/* How the outputs of two runs differ, as comparator_describe has it. */
+json_t *runs_describe(const TracedPair *pair, const Trial *base, const Trial *changed);
+static inline json_t *traces_describe(const TracedPair *pair, const Traces *traces) {
+  return runs_describe(pair, traces->of[BASELINE]->trial, traces->of[CANDIDATE]->trial);
+}
+/* Whether all that differs in such a description is text, or also integers. */
+bool only_words_differ(const json_t *description, bool or_integers);

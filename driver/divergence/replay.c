@@ -140,15 +140,8 @@ static bool agree_in_numbers(const Search *search) {
   Traces surveys = latest_surveys(search);
   g_autoptr(json_t) description = traces_describe(search->pair, &surveys);
   g_autoptr(json_t) before = traces_describe(search->pair, search->plain);
-  const json_t *outputs = json_object_get(description, "outputs");
-  for (size_t i = 0; i < json_array_size(outputs); i++) {
-    const char *kind = json_get_text(json_array_get(outputs, i), "kind");
-    BmoaType type = type_from_name(json_get_text(json_array_get(outputs, i), "type"));
-    if (!g_str_equal(kind, "text") && !(g_str_equal(kind, "value") && bmoa_is_integer(type)))
-      return false;
-  }
-  int left = json_get_int(description, "deviating");
-  return left == (int)json_array_size(outputs) && left < json_get_int(before, "deviating");
+  return only_words_differ(description, true) &&
+         json_get_int(description, "deviating") < json_get_int(before, "deviating");
 }
 
 static bool replay_all(Search *search, GError **error) {

@@ -60,7 +60,7 @@ static int by_id(gconstpointer a, gconstpointer b) {
 
 Trace *trace_open(Trial *trial, unsigned site_count) {
   Trace *trace = g_new(Trace, 1);
-  *trace = (Trace){trial, g_array_new(FALSE, FALSE, sizeof(Stream))};
+  *trace = (Trace){trial, g_array_new(FALSE, FALSE, sizeof(Stream)), 0};
   g_array_set_clear_func(trace->streams, stream_clear);
   g_autofree char *folder = g_build_filename(trial->folder, "values", NULL);
   g_auto(GStrv) names = folder_names(folder);
@@ -71,6 +71,8 @@ Trace *trace_open(Trial *trial, unsigned site_count) {
                  site_count);
   }
   g_array_sort(trace->streams, by_id);
+  for (unsigned site = 1; site < site_count; site++)
+    trace->busy_streams = MAX(trace->busy_streams, trace_total(trace, site).streams);
   return trace;
 }
 

@@ -16,7 +16,8 @@ typedef struct {
 
 typedef struct {
   Trial *trial;
-  GArray *streams; /* of Stream, by id */
+  GArray *streams;       /* of Stream, by id */
+  unsigned busy_streams; /* the most that run any one site */
 } Trace;
 
 /* Takes `trial`. A file that was cut short, as after a timeout, is left out. */

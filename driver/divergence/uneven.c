@@ -137,13 +137,6 @@ static bool find_own_split(const Upstream *upstream, Diagnosis *diagnosis, GErro
   return true;
 }
 
-static unsigned busy_streams(const Upstream *upstream, SideIndex side) {
-  unsigned most = 0;
-  for (unsigned site = 1; site < upstream->pair->sites->len; site++)
-    most = MAX(most, total_of(upstream, upstream->marked, side, site).streams);
-  return most;
-}
-
 /* Mostly it is sums and calls that other code computes otherwise, not single products. */
 static unsigned rank_of(const TraceSite *site, bool is_one_sided) {
   if (site->kind == BMOA_SITE_CALL || site->kind == BMOA_SITE_MATH)
@@ -208,7 +201,8 @@ bool uneven_diagnose(const Upstream *upstream, Diagnosis *diagnosis, GError **er
     return false;
   if (!diagnosis->sign && !find_own_split(upstream, diagnosis, error))
     return false;
-  bool may_be_code = has_uneven && !diagnosis->sign && has_other_code(upstream) &&
-                     busy_streams(upstream, BASELINE) == busy_streams(upstream, CANDIDATE);
+  bool may_be_code =
+      has_uneven && !diagnosis->sign && has_other_code(upstream) &&
+      upstream->marked->of[BASELINE]->busy_streams == upstream->marked->of[CANDIDATE]->busy_streams;
   return !may_be_code || find_other_code(upstream, &census, diagnosis, error);
 }

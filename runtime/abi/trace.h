@@ -114,7 +114,7 @@ typedef struct {
   uint64_t addresses[BMOA_TRACE_ADDRESSES];
 
   uint64_t log_start, log_end;
-  uint64_t is_marked; /* its process has come to the mark */
+  uint64_t is_marked; /* its tallies have been noted */
   /* The last call before the mark that changed the watched bytes, or the first that made them
    * appear anywhere. They are its `result`. */
   BmoaDetail writer;
@@ -125,8 +125,6 @@ typedef struct {
 typedef struct {
   uint64_t count;
 } BmoaTape;
-/* Takes a folder, the site and the stream. */
-#define BMOA_TAPE_PATH "%s/tape-%u-%llu"
 
 enum {
   BMOA_ORDER_IS_CALL = 1,
@@ -167,6 +165,7 @@ typedef struct {
   uint32_t mark_site;
   uint64_t mark_execution;
   BmoaStream mark_stream;
+  uint64_t marks_each; /* every thread comes to it, and notes its own tallies when it does */
   BmoaAddress watched; /* in the mark's stream */
   uint64_t watched_bytes;
 } BmoaTraceOrder;

@@ -54,8 +54,10 @@ static uint64_t next_checkpoint(const Execution *now, uint64_t number) {
 }
 
 static uint64_t next_mark(const Execution *now, uint64_t number) {
-  return now->site == bmoa_order->mark_site && number <= bmoa_order->mark_execution &&
-                 (uint32_t)now->stream == (uint32_t)bmoa_order->mark_stream
+  BmoaStream marked = bmoa_order->mark_stream;
+  bool is_for_thread = bmoa_stream_process(now->stream) == bmoa_stream_process(marked) &&
+                       (bmoa_order->marks_each || (uint16_t)now->stream == (uint16_t)marked);
+  return now->site == bmoa_order->mark_site && number <= bmoa_order->mark_execution && is_for_thread
              ? bmoa_order->mark_execution
              : NEVER;
 }

@@ -7,7 +7,6 @@
 #include <limits.h>
 #include <malloc.h>
 #include <pthread.h>
-#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -54,11 +53,21 @@ bool bmoa_own_stream(BmoaStream *stream) {
   return process.is_traced && own.number < MAX_THREADS;
 }
 
+/* In a static program, what snprintf formats would count as an output. */
+static char *append_number(char *end, uint64_t number) {
+  size_t length = 1;
+  for (uint64_t rest = number / 10; rest; rest /= 10)
+    length++;
+  end[length] = '\0';
+  for (size_t i = length; i-- > 0; number /= 10)
+    end[i] = (char)('0' + (number % 10));
+  return end + length;
+}
+
 static char *own_path(char path[PATH_MAX + NAME_BYTES]) {
   BmoaStream stream = 0;
   bmoa_own_stream(&stream);
-  (void)snprintf(path, PATH_MAX + NAME_BYTES, "%s/" BMOA_TRACE_PREFIX "%llu", process.folder,
-                 (unsigned long long)stream);
+  append_number(stpcpy(stpcpy(path, process.folder), "/" BMOA_TRACE_PREFIX), stream);
   return path;
 }
 
@@ -177,10 +186,10 @@ void bmoa_log_event(BmoaTraceThread *thread, const void *event, size_t size) {
 }
 
 void bmoa_mark_threads(void) {
-  process.is_marked = true;
+  process.is_marked = !bmoa_order->marks_each;
   for (size_t i = 0; i < MAX_THREADS; i++) {
     BmoaTraceThread *thread = __atomic_load_n(&process.threads[i], __ATOMIC_ACQUIRE);
-    if (!thread)
+    if (!thread || (bmoa_order->marks_each && thread != own.thread))
       continue;
     thread->is_marked = true;
     for (uint32_t site = 0; site < bmoa_order->site_count; site++) {
@@ -205,13 +214,13 @@ BmoaTape *bmoa_open_tape(uint32_t site, size_t entry_bytes) {
   BmoaStream stream = 0;
   bmoa_own_stream(&stream);
   char path[PATH_MAX + NAME_BYTES];
-  (void)snprintf(path, sizeof path, BMOA_TAPE_PATH, folder, site, (unsigned long long)stream);
+  char *name = stpcpy(append_number(stpcpy(stpncpy(path, folder, PATH_MAX), "/tape-"), site), "-");
+  append_number(name, stream);
   if (records)
     return bmoa_map_to_write(
         path, 0, sizeof(BmoaTape) + ((order->tape.end - order->tape.start) * entry_bytes), NULL);
   BmoaTape *tape = bmoa_map_to_read(path);
   /* A thread or rank that the other side lacks gets what the first one had. */
-  (void)snprintf(path, sizeof path, BMOA_TAPE_PATH, folder, site,
-                 (unsigned long long)bmoa_stream(0, process.number, 0));
+  append_number(name, bmoa_stream(0, process.number, 0));
   return tape ? tape : bmoa_map_to_read(path);
 }

@@ -25,7 +25,7 @@ void bmoa_set_thread_number(uint16_t number);
 bool bmoa_own_stream(BmoaStream *stream);
 /* Appends to the log of the calling thread, which must have a file. */
 void bmoa_log_event(BmoaTraceThread *thread, const void *event, size_t size);
-/* Notes the tallies of all of the process's threads. */
+/* Notes the tallies of all of the process's threads, or with `marks_each` of the calling one. */
 void bmoa_mark_threads(void);
 uint64_t bmoa_position(BmoaTraceThread *thread);
 /* The site's tape of the calling thread: a new one, or the one to replay. NULL if there is none. */
