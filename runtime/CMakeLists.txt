@@ -27,3 +27,8 @@ add_subdirectory(trace)
 if(CMAKE_SIZEOF_VOID_P EQUAL 8)
   add_subdirectory(shadow)
 endif()
+
+# Few other processors can trap floating-point exceptions.
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  add_subdirectory(trap)
+endif()

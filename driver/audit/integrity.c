@@ -16,6 +16,7 @@ static const struct {
     {"culprit", " mechanism-local across-compiler "},
     {"amplifier", " strict-fp across-compiler "},
     {"leftover", " strict-fp across-compiler "},
+    {"first-nan", " strict-fp across-compiler "},
     {"leg", " across-compiler "},
     {"replay", " across-compiler "},
     {"side-fix", " across-compiler "},

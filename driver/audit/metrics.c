@@ -126,6 +126,8 @@ static bool check_comparison(Audit *audit, size_t index, GHashTable *known, GErr
   audit_expect(audit, record, "numerics", json_object_get(record, "numerics"), numerics);
   audit_expect_text(audit, record, "outcome", json_object_get(record, "outcome"),
                     record_outcome_of(description));
+  if (record_is_about(record, "first-nan"))
+    return audit_first_nan(audit, record, error);
   if (!record_is_about(record, "program"))
     return true;
   check_outputs(audit, index, description);

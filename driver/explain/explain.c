@@ -1,4 +1,5 @@
 #include "explain/claims.h"
+#include "explain/first_nan.h"
 #include "support/progress.h"
 
 /* If the results do not add up, a rare instability may be why: more repeats can show it. */
@@ -145,6 +146,8 @@ static Explanation *write_down(const Round *round, const ExplainOptions *options
         claim_divergence(ledger, legs, error) && claim_legs(ledger, legs, error) &&
         claim_amplifiers(ledger, &baseline->contrast, blame, error) &&
         claim_remedies(ledger, baseline, options, legs, &explanation->policy, error)));
+  if (written && legs && options->depth >= DEPTH_LINE)
+    written = claim_first_nan(ledger, &baseline->contrast, explanation->program, error);
   return written ? g_steal_pointer(&explanation) : NULL;
 }
 

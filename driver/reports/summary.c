@@ -193,6 +193,13 @@ json_t *summary_of(const json_t *records) {
                 remedies_of(records, "alternative")));
   json_object_set_new(summary, "amplifiers", amplifiers_of(records));
   json_object_set_new(summary, "side_fixes", remedies_of(records, "side-fix"));
+  g_autoptr(json_t) origins = records_about(records, "first-nan");
+  if (json_array_size(origins)) {
+    json_t *origin = json_object();
+    pick(origin, context_of(json_array_get(origins, 0)), "value", "side", "output", "shown_by",
+         "function", "file", "line", NULL);
+    json_object_set_new(summary, "first_nan", origin);
+  }
   add_severity(summary, program);
   return summary;
 }

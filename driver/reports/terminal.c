@@ -76,6 +76,25 @@ static void print_mechanisms(FILE *stream, const json_t *summary) {
     print_note(stream, "in", files);
 }
 
+static void print_first_nan(FILE *stream, const json_t *summary) {
+  const json_t *origin = json_object_get(summary, "first_nan");
+  if (!origin)
+    return;
+  const char *value = g_str_equal(shown_text(origin, "value"), "nan") ? "NaN" : "infinity";
+  const char *side =
+      g_str_equal(shown_text(origin, "side"), "candidate") ? "candidate" : baseline_word(summary);
+  styled(stream, STYLE_BOLD, "%s:%d: ", shown_text(origin, "file"), json_get_int(origin, "line"));
+  if (g_str_equal(shown_text(origin, "shown_by"), "order"))
+    styled(
+        stream, STYLE_PLAIN,
+        "the first %s that only the %s build makes arises here, in '%.100s' (not followed to %s)\n",
+        value, side, shown_text(origin, "function"), shown_text(origin, "output"));
+  else
+    styled(stream, STYLE_PLAIN,
+           "the %s that the %s build puts out as %s first arises here, in '%.100s'\n", value, side,
+           shown_text(origin, "output"), shown_text(origin, "function"));
+}
+
 static void print_flags(FILE *stream, const json_t *remedy) {
   const json_t *entries = json_object_get(remedy, "compile_flags");
   for (size_t i = 0; i < json_array_size(entries); i++) {
@@ -236,6 +255,7 @@ void terminal_report(FILE *stream, const json_t *records, const char *directory)
     print_headline(stream, summary);
     styled(stream, STYLE_PLAIN, "\n");
     terminal_outputs(stream, summary, against);
+    print_first_nan(stream, summary);
     if (record_deviates(program)) {
       styled(stream, STYLE_PLAIN, "\n");
       terminal_culprits(stream, records, summary);

@@ -48,10 +48,7 @@ static FunctionFacts *function_of(Work *work, const Frame *frame) {
   GArray *functions = work->facts->functions;
   const char *symbol = frame_symbol(work->piece, frame);
   if (!g_hash_table_contains(work->indices, symbol)) {
-    /* Without template arguments, or the suffix of a body that OpenMP has outlined. */
-    const char *ends = g_str_has_prefix(frame->name, "operator") || *frame->name == '.' ? "" : "<.";
-    g_autofree char *name = g_strndup(frame->name, strcspn(frame->name, ends));
-    FunctionFacts function = {symbol, g_intern_string(name), .place = frame->start,
+    FunctionFacts function = {symbol, frame_name(frame), .place = frame->start,
                               .lines = g_array_new(FALSE, FALSE, sizeof(LineFacts)),
                               .calls = g_array_new(FALSE, FALSE, sizeof(CallFacts))};
     g_array_append_val(functions, function);

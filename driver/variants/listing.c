@@ -174,20 +174,32 @@ static bool write_addresses(const char *program, guint count, const char *path, 
   return write_text(path, text->str, error);
 }
 
+static char *run_symbolizer(const char *program, const char *addresses, GError **error) {
+  char *command[] = {
+      BMOA_SYMBOLIZER,     "--obj",           (char *)program,   "--output-style=JSON",
+      "--functions=short", "--no-debuginfod", (char *)addresses, NULL};
+  g_autofree char *frames = NULL;
+  return run_tool(command, NULL, &frames, NULL, error) ? g_steal_pointer(&frames) : NULL;
+}
+
 static bool symbolize(const char *folder, void *data, GError **error) {
   const Reading *reading = data;
   g_autofree char *source = g_build_filename(folder, "labelled.s", NULL);
   g_autofree char *program = g_build_filename(folder, "labelled", NULL);
   g_autofree char *addresses = g_strconcat("@", folder, "/addresses", NULL);
   g_autofree char *path = g_build_filename(folder, FRAMES, NULL);
-  char *command[] = {BMOA_SYMBOLIZER,     "--obj",           program,   "--output-style=JSON",
-                     "--functions=short", "--no-debuginfod", addresses, NULL};
-  g_autofree char *frames = NULL;
   store_count(reading->store, COST_LINKS);
-  return write_labelled(reading, source, error) &&
-         link_alone(reading->unit, source, program, error) &&
-         write_addresses(program, reading->sites->len, addresses + 1, error) &&
-         run_tool(command, NULL, &frames, NULL, error) && write_text(path, frames, error);
+  bool is_linked = write_labelled(reading, source, error) &&
+                   link_alone(reading->unit, source, program, error) &&
+                   write_addresses(program, reading->sites->len, addresses + 1, error);
+  g_autofree char *frames = is_linked ? run_symbolizer(program, addresses, error) : NULL;
+  return frames && write_text(path, frames, error);
+}
+
+const char *frame_name(const Frame *frame) {
+  const char *ends = g_str_has_prefix(frame->name, "operator") || *frame->name == '.' ? "" : "<.";
+  g_autofree char *name = g_strndup(frame->name, strcspn(frame->name, ends));
+  return g_intern_string(name);
 }
 
 static Place place_in(const Unit *unit, const json_t *frame, const char *file, const char *line) {
@@ -246,17 +258,30 @@ static void *load_listing(void *data, GError **error) {
   return answers ? g_steal_pointer(&listing) : NULL;
 }
 
+GArray *frames_at(const Unit *unit, const char *program, const char *address) {
+  g_autofree char *hex = g_strconcat("0x", address, NULL);
+  g_autofree char *text = run_symbolizer(program, hex, NULL);
+  g_autoptr(json_t) answers = text ? json_loads(text, 0, NULL) : NULL;
+  Site site = {.frames = g_array_new(FALSE, FALSE, sizeof(Frame))};
+  add_frames(unit, json_object_get(json_array_get(answers, 0), "Symbol"), "/include", &site);
+  return site.frames;
+}
+
+void listing_add_debug_flags(const Compiler *compiler, GStrvBuilder *flags) {
+  /* The symbolizer loses a function's file in GCC's DWARF 5. The empty map hides those of the
+   * build. Clang tells where functions start only at level 2. */
+  if (compiler->family == COMPILER_GCC)
+    g_strv_builder_add_many(flags, "-gno-split-dwarf", "-gdwarf-4", "-g1",
+                            "-fdebug-prefix-map==", NULL);
+  else
+    g_strv_builder_add(flags, "-g");
+}
+
 const Listing *listing_of(Store *store, const Unit *unit, char *const *flags, GError **error) {
   g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
   g_strv_builder_addv(builder, (const char **)flags);
   g_strv_builder_add_many(builder, "-S", "-fno-lto", NULL);
-  /* The symbolizer loses a function's file in GCC's DWARF 5. The empty map hides those of the
-   * build. Clang tells where functions start only at level 2. */
-  if (unit->compiler->family == COMPILER_GCC)
-    g_strv_builder_add_many(builder, "-gno-split-dwarf", "-gdwarf-4", "-g1",
-                            "-fdebug-prefix-map==", NULL);
-  else
-    g_strv_builder_add(builder, "-g");
+  listing_add_debug_flags(unit->compiler, builder);
   g_auto(GStrv) words = g_strv_builder_end(builder);
   Reading reading = {store, unit, compile_source(store, unit, words, error), NULL, NULL};
   g_autofree char *key =

@@ -12,6 +12,9 @@ typedef struct {
   int column;
 } Frame;
 
+/* Without template arguments, or the suffix of a body that OpenMP has outlined. Interned. */
+const char *frame_name(const Frame *frame);
+
 typedef struct {
   unsigned line; /* an index into the listing's lines */
   const char *mnemonic;
@@ -33,6 +36,11 @@ typedef struct {
 
 /* Compiles the unit with `flags` after its own. The store owns the result. */
 const Listing *listing_of(Store *store, const Unit *unit, char *const *flags, GError **error);
+
+/* What gives code the debug information that frames are read from. */
+void listing_add_debug_flags(const Compiler *compiler, GStrvBuilder *flags);
+/* Of Frame, at a hex `address` of a linked `program` that has `unit`. Empty if nothing is known. */
+GArray *frames_at(const Unit *unit, const char *program, const char *address);
 
 /* The object of `text`, which is assembly for the unit's target. */
 const Object *assemble_text(Store *store, const Unit *unit, const char *text, GError **error);
