@@ -123,6 +123,21 @@ function amplifiersFact() {
   return amplifiers.length > 0 && ["Where digits are lost", amplifiers.map(entry)];
 }
 
+function firstNanFact() {
+  const [record] = about("first-nan");
+  if (!record) return false;
+  const { value, output, side, shown_by: shownBy, source, ...place } = record.context;
+  return [
+    value === "nan" ? "First NaN" : "First infinity",
+    [
+      [h("b", code(place.function)), h("span.faint", ` ${place.file}:${place.line}`)],
+      `, on the ${side} side; it ${shownBy === "order" ? "was not followed to" : "reaches"} `,
+      [code(output), " ", cite(record)],
+      source[0] && h("pre", source[0].text.trim()),
+    ],
+  ];
+}
+
 function causeOf(program) {
   const lines = [...ROLES].flatMap(([role, words]) =>
     Object.keys(report.answer.roles)
@@ -189,6 +204,7 @@ function answerOfExplain(program) {
       toleranceFact(),
       wasSearched && placeFact(program),
       wasSearched && ["How", causeOf(program)],
+      firstNanFact(),
       amplifiersFact(),
     ]),
     notes,
