@@ -55,7 +55,7 @@ static bool tighten_strict(Legs *legs, GError **error) {
     runs[index] = sides[index] ? side_run(sides[index], &problem) : NULL;
     changes |= runs[index] && contrast_effect(middle, middle->runs[index], runs[index]) > 0;
   }
-  bool adopts = !problem && changes &&
+  bool adopts = runs[BASELINE] && runs[CANDIDATE] && changes &&
                 count_differences(middle, runs) <= count_differences(middle, middle->runs);
   for (SideIndex index = 0; index < SIDE_COUNT; index++) {
     g_clear_pointer(adopts ? &middle->runs[index] : &runs[index], trial_unref);
