@@ -1,5 +1,7 @@
 #include "divergence/library.h"
 
+#include "capture/binary.h"
+
 #include <math.h>
 
 /* Addresses, integers and text all look like extreme numbers. A sign may be a library's choice. */
@@ -12,6 +14,15 @@ static bool are_other_numbers(Value base, Value changed) {
          fabsl(a - b) > rounding * fmaxl(a, b);
 }
 
+/* NAME=VALUE, unless the value is a data file or a fraction. */
+static bool is_setting(const char *word, const char *root) {
+  if (!g_regex_match_simple("^[A-Z_][A-Z0-9_]*=(?![-+]?[0-9]*[.][0-9]+([edED][-+]?[0-9]+)?$)", word,
+                            G_REGEX_RAW, 0))
+    return false;
+  g_autofree char *path = g_canonicalize_filename(strchr(word, '=') + 1, root);
+  return !g_file_test(path, G_FILE_TEST_IS_REGULAR) || binary_kind(path) != BINARY_NONE;
+}
+
 /* The words of a side's run command, without the build's own programs and without settings of the
  * environment. */
 static GStrv input_words(const Traced *traced) {
@@ -21,7 +32,7 @@ static GStrv input_words(const Traced *traced) {
   for (char **word = words; *word; word++) {
     g_autofree char *path = g_canonicalize_filename(*word, engine->build->root);
     bool is_plumbing = !**word || g_str_equal(*word, "env") ||
-                       g_regex_match_simple("^[A-Z_][A-Z0-9_]*=", *word, G_REGEX_RAW, 0) ||
+                       is_setting(*word, engine->build->root) ||
                        g_hash_table_contains(traced->plain->linked->replacements, path);
     if (!is_plumbing)
       g_strv_builder_add(kept, *word);

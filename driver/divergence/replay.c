@@ -3,7 +3,7 @@
 #include "divergence/first.h"
 #include "support/progress.h"
 
-enum { MAX_ROUNDS = 16, MAX_REPLAYS = 32, MAX_TAPE_BYTES = 16 << 20 };
+enum { MAX_REPLAYS = 32, MAX_TAPE_BYTES = 16 << 20 };
 
 typedef struct {
   const TracedPair *pair;
@@ -125,15 +125,14 @@ static bool has_run_out(const Search *search, const Replay *replay) {
                                   trace_total(surveys.of[CANDIDATE], replay->first.site).digest;
 }
 
-static const char *obstacle_to(const Search *search, unsigned round) {
+static const char *obstacle_to(const Search *search) {
   const GPtrArray *replays = search->result->replays;
   for (guint i = 0; i < replays->len; i++)
     if (has_run_out(search, replays->pdata[i]))
       return "a site differs in too many executions to replay them all";
   if (search->pair->deadline && g_get_monotonic_time() > search->pair->deadline)
     return "the time budget ended the search";
-  return round == MAX_ROUNDS || replays->len == MAX_REPLAYS ? "there are too many sites to replay"
-                                                            : NULL;
+  return replays->len == MAX_REPLAYS ? "there are too many sites to replay" : NULL;
 }
 
 static bool agree_in_numbers(const Search *search) {
@@ -147,7 +146,7 @@ static bool agree_in_numbers(const Search *search) {
 static bool replay_all(Search *search, GError **error) {
   Replays *result = search->result;
   const Trial *wanted = search->plain->of[search->pair->donor]->trial;
-  for (unsigned round = 0; !(result->obstacle = obstacle_to(search, round)); round++) {
+  while ((result->obstacle = obstacle_to(search)) == NULL) {
     g_autoptr(GArray) found = next_mismatches(search, error);
     if (found && !found->len) {
       result->is_exhausted = true;

@@ -110,11 +110,28 @@ static json_t *origin_to_json(const Scene *scene, const Origin *origin) {
   return json;
 }
 
+static const TraceSite *culprit_site(const Scene *scene, const Origin *origin) {
+  const BmoaDetail *blamed = origin->diagnosis.blamed;
+  return users_site(scene, &blamed[blamed[CANDIDATE].at.site ? CANDIDATE : BASELINE]);
+}
+
+/* One line of the user's may hold many operations, or lead to many in a library. */
+static bool repeats_line(const Scene *scene, const GArray *origins, const Origin *origin) {
+  const TraceSite *site = culprit_site(scene, origin);
+  for (const Origin *other = array_start(origins); other != origin; other++)
+    if (other->diagnosis.sign == origin->diagnosis.sign &&
+        culprit_site(scene, other)->file == site->file &&
+        culprit_site(scene, other)->line == site->line)
+      return true;
+  return false;
+}
+
 /* Each side may be blamed for a line of its own. */
 static json_t *context_of(const Scene *scene, const Origin *origin) {
   const BmoaDetail *blamed = origin->diagnosis.blamed;
-  const TraceSite *site = users_site(scene, &blamed[blamed[CANDIDATE].at.site != 0]);
-  const TraceSite *other = users_site(scene, &blamed[blamed[BASELINE].at.site == 0]);
+  const TraceSite *site = culprit_site(scene, origin);
+  const TraceSite *other =
+      users_site(scene, &blamed[blamed[BASELINE].at.site ? BASELINE : CANDIDATE]);
   bool is_near = other->file == site->file && other->function == site->function;
   int first = is_near ? MIN(site->line, other->line) : site->line;
   int last = is_near ? MAX(site->line, other->line) : site->line;
@@ -176,13 +193,15 @@ bool claim_divergence(Ledger *ledger, const Legs *legs, GError **error) {
   const Divergence *divergence = legs->divergence;
   g_autoptr(GHashTable) proofs = g_hash_table_new(NULL, NULL);
   FOR_EACH (const Origin, origin, divergence ? divergence->origins : NULL) {
+    Scene scene = {&legs->middle, divergence->sites};
+    if (repeats_line(&scene, divergence->origins, origin))
+      continue;
     const char *cause = cause_table[sign_table[origin->diagnosis.sign].cause].name;
     Claim claim = claim_on(legs, SIDE_COUNT, "culprit", cause, origin->runs);
     json_t *record = ledger_add(ledger, &claim, error);
     if (!record)
       return false;
-    json_object_update_new(json_object_get(record, "context"),
-                           context_of(&(Scene){&legs->middle, divergence->sites}, origin));
+    json_object_update_new(json_object_get(record, "context"), context_of(&scene, origin));
     record_set_evidence(record, "pair", json_string("builds"));
     record_set_evidence(record, "corroborating", json_pack("{s[] s[]}", "passes", "rewrites"));
     if (divergence->by_stand_in)

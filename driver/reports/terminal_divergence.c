@@ -156,7 +156,7 @@ static void print_evidence(FILE *stream, const json_t *record, Sign sign) {
 
 void terminal_divergence(FILE *stream, const json_t *record) {
   static const char *const remarks[SIGN_COUNT] = {
-      [SIGN_NONE] = "no traced operation made that difference: look at integers and input",
+      [SIGN_NONE] = "no earlier operation differs: look at integers, indices and input",
       [SIGN_OTHER_INPUT] = "the call may have been given other input on each side",
       [SIGN_PROCESSOR] = "the processors, or their modes, give other bits for this instruction",
       [SIGN_REPLACED] =
