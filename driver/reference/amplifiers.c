@@ -51,9 +51,9 @@ static void add(Amplifiers *amplifiers, guint32 number, BmoaAmplifierKind kind, 
 }
 
 static void add_cancellations(Amplifiers *amplifiers, BmoaBlame blame, const Loss *loss) {
-  for (size_t i = 0; i < G_N_ELEMENTS(blame.shares); i++)
-    add(amplifiers, blame.shares[i].place, BMOA_CANCELLATION,
-        fmin(blame.shares[i].bits * G_LOG_2_BASE_10, loss->digits), loss);
+  for (int i = 0; i < 2; i++)
+    add(amplifiers, blame.shares.places[i], BMOA_CANCELLATION,
+        fmin(bmoa_bits_lost(blame, i) * G_LOG_2_BASE_10, loss->digits), loss);
 }
 
 /* The blame counts if the run has computed what the base did, with an error of the loss's size.

@@ -9,6 +9,9 @@ void shadow_add_compile_flags(const char *kind, GStrvBuilder *flags) {
   /* Strict flags turn the vectorizer off. In strict code it changes no result. */
   if (strcmp(kind, "wide") == 0)
     g_strv_builder_add(flags, "-fvectorize");
+  /* Blame is mostly calls, which gain nothing from being repeated in the code. */
+  if (strcmp(kind, "blame") == 0)
+    g_strv_builder_add(flags, "-fno-unroll-loops");
   /* These steps of LLVM take long on the much larger code, and do not make it faster. */
   static const char *const savings[] = {"-disable-machine-sink",
                                         "-disable-machine-cse",

@@ -1,5 +1,5 @@
-// A shadow is an error, in double, and a blame: see abi/blame.h. Products are emitted in line, and
-// whatever can amplify an error is a call.
+// A shadow is an error and a blame, both in doubles: see abi/blame.h. Products are emitted in line,
+// and whatever can amplify an error is a call.
 #include "abi/blame.h"
 #include "shadow/DoubleWord.h"
 #include "shadow/Instrumenter.h"
@@ -49,7 +49,7 @@ public:
       : PlaneLowering(F, B, Planes::Extra), Pairs(B, F), Lines(F, B, Tables) {}
 
   SmallVector<Type *, 2> partTypes(Type *Native) override {
-    return {Native->getWithNewType(B.getDoubleTy()), Native->getWithNewType(B.getInt64Ty())};
+    return SmallVector<Type *, 2>(2, Native->getWithNewType(B.getDoubleTy()));
   }
 
   Shadow exact(Value *Native) override { return zeros(Native->getType()); }
@@ -79,15 +79,16 @@ public:
   Shadow load(Value *Address, Value *Native) override {
     Type *T = Native->getType();
     Shadow X = zeros(T);
-    Type *Word = X.Parts[Blame]->getType();
     auto Bits = [&](Planes::Plane In) {
-      return B.CreateZExtOrTrunc(Memory.load(In, bitsOf(T), Address), Word);
+      return B.CreateZExtOrTrunc(Memory.load(In, bitsOf(T), Address), bitsOf(partTypes(T)[Blame]));
     };
     X.Parts[Error] = inDouble(Memory.load(Planes::High, T, Address));
-    if (formatOf(T) != BMOA_TYPE_HALF)
-      X.Parts[Blame] = Bits(Planes::Low);
-    if (formatOf(T) == BMOA_TYPE_FLOAT)
-      X.Parts[Blame] = B.CreateOr(X.Parts[Blame], B.CreateShl(Bits(Planes::Extra), 32));
+    if (formatOf(T) != BMOA_TYPE_HALF) {
+      Value *Word = Bits(Planes::Low);
+      if (formatOf(T) == BMOA_TYPE_FLOAT)
+        Word = B.CreateOr(Word, B.CreateShl(Bits(Planes::Extra), 32));
+      X.Parts[Blame] = B.CreateBitCast(Word, partTypes(T)[Blame]);
+    }
     return select(isIntact(Address, Native), X, zeros(T));
   }
 
@@ -95,9 +96,9 @@ public:
     Type *T = Native->getType();
     storeTag(Address, Native);
     Memory.store(Planes::High, B.CreateFPCast(X.Parts[Error], T), Address);
-    Memory.store(Planes::Low, B.CreateZExtOrTrunc(X.Parts[Blame], bitsOf(T)), Address);
+    Memory.store(Planes::Low, B.CreateZExtOrTrunc(blameBits(X), bitsOf(T)), Address);
     if (formatOf(T) == BMOA_TYPE_FLOAT)
-      Memory.store(Planes::Extra, B.CreateTrunc(B.CreateLShr(X.Parts[Blame], 32), bitsOf(T)),
+      Memory.store(Planes::Extra, B.CreateTrunc(B.CreateLShr(blameBits(X), 32), bitsOf(T)),
                    Address);
   }
 
@@ -113,18 +114,24 @@ public:
     if (Opcode == Instruction::FMul)
       return product(Result, X, Y);
     if (Opcode == Instruction::FDiv)
-      return turnable(
-          callForShadow(BMOA_IMPORT(bmoa_blame_quotient), Result,
-                        {Result, B.CreateFNeg(productMinus(Result, Y.Number, X.Number))}, X, Y));
+      return turnable(callForShadow(
+          BMOA_IMPORT(bmoa_blame_quotient), Result,
+          {precision(X.Native), Result, B.CreateFNeg(productMinus(Result, Y.Number, X.Number))}, X,
+          Y));
     Shadow Term = Y;
     if (Opcode == Instruction::FSub) {
       Term = negate(Y);
       Term.Number = B.CreateFNeg(Y.Number);
     }
+    if (formatOf(X.Native) == BMOA_TYPE_DOUBLE)
+      return callForShadow(BMOA_IMPORT(bmoa_blame_add_double), Result, {}, X, Term);
+    if (formatOf(X.Native) == BMOA_TYPE_FLOAT)
+      return callForShadow(BMOA_IMPORT(bmoa_blame_add_float), Result, {}, X, Term);
     Value *Rounding = formatOf(X.Native) > BMOA_TYPE_DOUBLE
                           ? Pairs.add(DoubleWord::of(X.Number), DoubleWord::of(Term.Number)).Low
                           : zeros(X.Native).Parts[Error];
-    return callForShadow(BMOA_IMPORT(bmoa_blame_sum), Result, {Result, Rounding}, X, Term);
+    return callForShadow(BMOA_IMPORT(bmoa_blame_sum), Result,
+                         {precision(X.Native), Result, Rounding}, X, Term);
   }
 
   Shadow math(BmoaMath Function, const Shadow &X, const Shadow &Y) override {
@@ -138,9 +145,10 @@ public:
     case BMOA_MATH_copysign:
       return select(B.CreateFCmpOEQ(Current, X.Number), X, negate(X));
     default:
-      return turnable(callForShadow(
-          BMOA_IMPORT(bmoa_blame_function), Current,
-          {B.getInt32(Function), B.getInt1(isClamped(Function, X.Number)), Current}, X, Y));
+      return turnable(callForShadow(BMOA_IMPORT(bmoa_blame_function), Current,
+                                    {precision(X.Native), B.getInt32(Function),
+                                     B.getInt1(isClamped(Function, X.Number)), Current},
+                                    X, Y));
     }
   }
 
@@ -152,7 +160,8 @@ public:
     Value *Rounding = formatOf(X.Native) > BMOA_TYPE_DOUBLE
                           ? B.CreateFSub(X.Number, B.CreateFPExt(inDouble(X.Number), X.Native))
                           : Zero.Number;
-    return callForShadow(BMOA_IMPORT(bmoa_blame_sum), Current, {Current, Rounding}, X, Zero);
+    return callForShadow(BMOA_IMPORT(bmoa_blame_sum), Current, {precision(To), Current, Rounding},
+                         X, Zero);
   }
 
   Shadow roundIf(Value *Condition, const Shadow &X) override {
@@ -173,8 +182,9 @@ public:
   Value *toInteger(const Shadow &X, bool, Value *Native) override {
     Type *T = Native->getType();
     return B.CreateAdd(Native, fromLanes(B, T, [&](unsigned Lane) {
-                         Value *Step = call(BMOA_IMPORT(bmoa_blame_conversion), X.Native, Lane,
-                                            {X.Number, X.Parts[Error], X.Parts[Blame]});
+                         Value *Step =
+                             call(BMOA_IMPORT(bmoa_blame_conversion), Lane,
+                                  {precision(X.Native), X.Number, X.Parts[Error], X.Parts[Blame]});
                          return B.CreateSExtOrTrunc(Step, T->getScalarType());
                        }));
   }
@@ -182,9 +192,10 @@ public:
   Value *compare(CmpInst::Predicate Predicate, const Shadow &X, const Shadow &Y) override {
     if (Predicate == CmpInst::FCMP_ORD || Predicate == CmpInst::FCMP_UNO || X.Number == Y.Number)
       return B.CreateFCmp(Predicate, X.Number, Y.Number);
-    auto Arguments = withOperands({Current, B.CreateFSub(X.Number, Y.Number)}, X, Y);
+    auto Arguments =
+        withOperands({precision(X.Native), Current, B.CreateFSub(X.Number, Y.Number)}, X, Y);
     return fromLanes(B, Current->getType(), [&](unsigned Lane) {
-      return B.CreateIsNotNull(call(BMOA_IMPORT(bmoa_blame_comparison), X.Native, Lane, Arguments));
+      return B.CreateIsNotNull(call(BMOA_IMPORT(bmoa_blame_comparison), Lane, Arguments));
     });
   }
 
@@ -194,6 +205,12 @@ private:
   Shadow zeros(Type *Native) {
     return eachPart(Native,
                     [&](unsigned Part) { return Constant::getNullValue(partTypes(Native)[Part]); });
+  }
+
+  Value *precision(Type *Native) { return B.getInt32(precisionOf(Native)); }
+
+  Value *blameBits(const Shadow &X) {
+    return B.CreateBitCast(X.Parts[Blame], bitsOf(X.Parts[Blame]->getType()));
   }
 
   Value *inDouble(Value *X) {
@@ -230,9 +247,9 @@ private:
     return Arguments;
   }
 
-  /// Passes the site, the precision of `Native`, and one lane of each argument.
-  Value *call(const Import &Function, Type *Native, unsigned Lane, ArrayRef<Value *> Arguments) {
-    SmallVector<Value *, 10> All{Lines.siteOf(*Current), B.getInt32(precisionOf(Native))};
+  /// Passes the site, and one lane of each argument.
+  Value *call(const Import &Function, unsigned Lane, ArrayRef<Value *> Arguments) {
+    SmallVector<Value *, 10> All{Lines.siteOf(*Current)};
     for (Value *Argument : Arguments) {
       Value *One = Argument->getType()->isVectorTy() ? laneOf(B, Argument, Lane) : Argument;
       All.push_back(One->getType()->isFloatingPointTy() ? inDouble(One) : One);
@@ -248,12 +265,10 @@ private:
     auto Arguments = withOperands(First, X, Y);
     SmallVector<Value *> Answers;
     for (unsigned Lane = 0; Lane < laneCount(T); ++Lane)
-      Answers.push_back(call(Function, T, Lane, Arguments));
+      Answers.push_back(call(Function, Lane, Arguments));
     Shadow Whole = eachPart(T, [&](unsigned Part) {
-      Value *Doubles = fromLanes(B, partTypes(T)[Error], [&](unsigned Lane) {
-        return B.CreateExtractValue(Answers[Lane], Part);
-      });
-      return B.CreateBitCast(Doubles, partTypes(T)[Part]);
+      return fromLanes(B, partTypes(T)[Part],
+                       [&](unsigned Lane) { return B.CreateExtractValue(Answers[Lane], Part); });
     });
     Whole.Number = Result;
     return Whole;
@@ -261,8 +276,8 @@ private:
 
   /// For a call that may answer with BMOA_TURNED.
   Shadow turnable(const Shadow &X) {
-    Value *Turns =
-        B.CreateICmpEQ(X.Parts[Blame], ConstantInt::get(X.Parts[Blame]->getType(), BMOA_TURNED));
+    Value *Word = blameBits(X);
+    Value *Turns = B.CreateICmpEQ(Word, ConstantInt::get(Word->getType(), BMOA_TURNED));
     Turned = B.CreateSelect(Turns, B.CreateFPCast(X.Parts[Error], X.Native), X.Number);
     return select(Turns, zeros(X.Native), X);
   }

@@ -34,20 +34,21 @@ static inline uint32_t bmoa_decision_key(uint32_t place, BmoaAmplifierKind kind)
   return place * BMOA_AMPLIFIER_KINDS + kind;
 }
 
-enum { BMOA_PLACE_BITS = 18 };
-
-/* One line's part in an error. It is all zero if unused. */
-typedef struct {
-  uint32_t place : BMOA_PLACE_BITS;
-  uint32_t bits : 7;  /* that were lost there */
-  uint32_t level : 7; /* the lowest relative error since: see runtime/shadow/wide/blame.c */
-} BmoaShare;
-
-/* An output's blame takes the place of the least significant limb of its BmoaReference. */
+/* Two lines' shares in an error. Each is a range of levels, the binary exponents of the relative
+ * error, and is void unless its top is above its bottom. An output's blame takes the place of the
+ * least significant limb of its BmoaReference. */
 typedef union {
   uint64_t word;
-  BmoaShare shares[2];
+  double bits; /* as it is passed: beside its error, in the same kind of register */
+  struct {
+    uint8_t tops[2], bottoms[2];
+    uint16_t places[2];
+  } shares;
 } BmoaBlame;
+
+static inline int bmoa_bits_lost(BmoaBlame blame, int share) {
+  return blame.shares.tops[share] - blame.shares.bottoms[share];
+}
 
 /* No blame: the pair's first word is to replace the operation's result. */
 #define BMOA_TURNED UINT64_MAX
@@ -58,27 +59,29 @@ extern "C" {
 #pragma GCC visibility push(default)
 
 /* Each operand is a value, its error and its blame. `precision` is that of the result's type. A
- * pair holds the result's error, and the bits of its blame. */
+ * pair holds the result's error, and its blame. */
 
-/* `rounding` is what the operation's own error has beyond x + y - result, taken in double. */
+BmoaPair bmoa_blame_add_double(BmoaSite *site, double x, double x_error, double x_blame, double y,
+                               double y_error, double y_blame);
+BmoaPair bmoa_blame_add_float(BmoaSite *site, double x, double x_error, double x_blame, double y,
+                              double y_error, double y_blame);
+/* For other types and for casts. `rounding` is what the operation's own error has beyond x + y -
+ * result, taken in double. */
 BmoaPair bmoa_blame_sum(BmoaSite *site, int precision, double result, double rounding, double x,
-                        double x_error, uint64_t x_blame, double y, double y_error,
-                        uint64_t y_blame);
+                        double x_error, double x_blame, double y, double y_error, double y_blame);
 /* `rest` is x - result * y. */
 BmoaPair bmoa_blame_quotient(BmoaSite *site, int precision, double result, double rest, double x,
-                             double x_error, uint64_t x_blame, double y, double y_error,
-                             uint64_t y_blame);
+                             double x_error, double x_blame, double y, double y_error,
+                             double y_blame);
 /* If x is `clamped`, as by fabs or fmax, no rounding takes it out of the function's domain. */
 BmoaPair bmoa_blame_function(BmoaSite *site, int precision, BmoaMath function, int clamped,
-                             double result, double x, double x_error, uint64_t x_blame, double y,
-                             double y_error, uint64_t y_blame);
+                             double result, double x, double x_error, double x_blame, double y,
+                             double y_error, double y_blame);
 /* Returns `holds`, unless the comparison is turned. `gap` is x - y. */
 int bmoa_blame_comparison(BmoaSite *site, int precision, int holds, double gap, double x,
-                          double x_error, uint64_t x_blame, double y, double y_error,
-                          uint64_t y_blame);
+                          double x_error, double x_blame, double y, double y_error, double y_blame);
 /* Returns what to add to the integer. */
-int bmoa_blame_conversion(BmoaSite *site, int precision, double x, double x_error,
-                          uint64_t x_blame);
+int bmoa_blame_conversion(BmoaSite *site, int precision, double x, double x_error, double x_blame);
 
 #pragma GCC visibility pop
 #ifdef __cplusplus

@@ -9,6 +9,8 @@ enum {
   /* A level is this plus the binary exponent of a relative error. It stays between that of a
    * correctly rounded value and this. */
   ALL_LOST = 120,
+  /* A sum that has lost no more than this gets no blame, which saves time. */
+  BLAMELESS_BITS = 3,
   /* A smaller share gives way to any new one, which may be growing a bit at a time. */
   KEPT_BITS = 5,
   /* The smaller of two terms' errors is blamed too, if it is at least a quarter of the other. */
@@ -22,99 +24,140 @@ static inline int exponent_of(double x) {
   return (int)(bits >> 52 & 0x7ff);
 }
 
+static inline int min_of(int a, int b) {
+  return a < b ? a : b;
+}
+
+static inline int max_of(int a, int b) {
+  return a > b ? a : b;
+}
+
 static inline int level_of(double value, double error, int precision) {
-  int level = error == 0 ? 0 : ALL_LOST + exponent_of(error) - exponent_of(value);
-  level = level < ALL_LOST ? level : ALL_LOST;
-  return level > ALL_LOST - precision ? level : ALL_LOST - precision;
+  return max_of(min_of(ALL_LOST + exponent_of(error) - exponent_of(value), ALL_LOST),
+                ALL_LOST - precision);
 }
 
-static inline BmoaShare share_left(BmoaShare share, int level) {
-  int fall = share.level - level;
-  if (fall <= 0)
-    return share;
-  return share.bits > fall ? (BmoaShare){share.place, share.bits - fall, level} : (BmoaShare){0};
-}
-
+/* Lowers both tops at once. */
 static inline BmoaBlame left_at(BmoaBlame blame, int level) {
-  return (BmoaBlame){
-      .shares = {share_left(blame.shares[0], level), share_left(blame.shares[1], level)}};
+  typedef uint8_t Bytes __attribute__((vector_size(sizeof blame)));
+  Bytes own = (Bytes)blame.word;
+  Bytes limit = (Bytes)(~(uint64_t)UINT16_MAX | (uint64_t)level * 0x101);
+  Bytes is_lower = (Bytes)(limit < own);
+  return (BmoaBlame){(uint64_t)((limit & is_lower) | (own & ~is_lower))};
 }
 
-/* Puts `share` in the place of one for the same line, or else of the smaller one. */
-static inline BmoaBlame with_share(BmoaBlame blame, BmoaShare share, bool adds_up) {
-  BmoaShare kept = blame.shares[0];
-  BmoaShare old = blame.shares[1];
-  if (kept.place == share.place || (old.place != share.place && kept.bits < old.bits)) {
-    kept = blame.shares[1];
-    old = blame.shares[0];
-  }
-  if (old.place == share.place && adds_up)
-    share.bits = share.bits + old.bits < ALL_LOST ? share.bits + old.bits : ALL_LOST;
-  else if (old.bits >= KEPT_BITS && old.bits >= share.bits)
-    return blame;
-  return (BmoaBlame){.shares = {kept, share}};
+/* Puts a share in the place of one for the same line, or else of the smaller one. */
+static inline BmoaBlame with_share(BmoaBlame blame, unsigned place, int top, int bits,
+                                   bool adds_up) {
+  int first = bmoa_bits_lost(blame, 0);
+  int second = bmoa_bits_lost(blame, 1);
+  bool is_first = blame.shares.places[0] == place;
+  bool is_second = blame.shares.places[1] == place;
+  bool takes_second = is_second | (!is_first & (second < first));
+  int old = max_of(takes_second ? second : first, 0);
+  bits += adds_up && (is_first || is_second) ? old : 0;
+  /* Each field of the second share lies one of its widths above the first's. */
+  uint64_t fields = takes_second ? 0xffff0000ff00ff00 : 0x0000ffff00ff00ff;
+  uint64_t both = (uint64_t)top * 0x101 | (uint64_t)max_of(top - bits, 0) * 0x1010000 |
+                  (uint64_t)place * 0x1000100000000;
+  fields = old >= max_of(KEPT_BITS, bits) ? 0 : fields;
+  return (BmoaBlame){(blame.word & ~fields) | (both & fields)};
 }
 
 /* The operation is blamed for the rise of the relative error, but for no more than `most` bits. */
-static inline BmoaBlame pass_on(BmoaSite *site, int precision, Blamed x, int after, int most) {
-  if (after <= ALL_LOST - precision)
-    return (BmoaBlame){0};
+static inline __attribute__((always_inline)) BmoaBlame pass_on(BmoaSite *site, int precision,
+                                                               Blamed x, int after, int most) {
   int before = level_of(x.value, x.error, precision);
-  BmoaBlame blame = left_at(x.blame, before < after ? before : after);
-  int lost = after - before < most ? after - before : most;
-  return lost > 0 ? with_share(blame, (BmoaShare){place_of(site)->number, lost, after}, true)
-                  : blame;
+  BmoaBlame blame = left_at(x.blame, min_of(before, after));
+  int lost = min_of(after - before, most);
+  return lost > 0 ? with_share(blame, place_of(site)->number, after, lost, true) : blame;
 }
 
 /* Errors that merely pile up in a long sum are nobody's fault: the sum must have shrunk. */
-static inline BmoaBlame pass_through_sum(BmoaSite *site, int precision, Blamed x, double result,
-                                         double error) {
-  int shrunk = exponent_of(x.value) - exponent_of(result);
-  return pass_on(site, precision, x, level_of(result, error, precision),
-                 shrunk > 0 ? shrunk + 1 : 0);
+static inline int most_lost_in_sum(double term, double result) {
+  int shrunk = exponent_of(term) - exponent_of(result);
+  return shrunk > 0 ? shrunk + 1 : 0;
 }
 
-BmoaBlame blame_function(BmoaSite *site, int precision, Blamed x, double result, double error) {
-  return pass_on(site, precision, x, level_of(result, error, precision), ALL_LOST);
-}
-
-BmoaBlame blame_left(Blamed x, int precision) {
-  return pass_on(NULL, precision, x, level_of(x.value, x.error, precision), 0);
-}
-
-static __attribute__((noinline)) BmoaBlame with_rival(BmoaBlame blame, BmoaBlame rival, int level) {
-  rival = left_at(rival, level);
-  for (int i = 0; i < 2; i++)
-    if (rival.shares[i].bits >= RIVAL_BITS)
-      blame = with_share(blame, rival.shares[i], false);
+/* What a longer type lost below this one's last place no longer shows. */
+static BmoaBlame in_precision(BmoaBlame blame, int precision) {
+  for (int share = 0; share < 2; share++)
+    blame.shares.bottoms[share] = max_of(blame.shares.bottoms[share], ALL_LOST - precision);
   return blame;
 }
 
-BmoaPair bmoa_blame_sum(BmoaSite *site, int precision, double result, double rounding, double x,
-                        double x_error, uint64_t x_blame, double y, double y_error,
-                        uint64_t y_blame) {
-  if (precision <= DBL_MANT_DIG) {
-    Pair sum = exact_sum(x, y);
-    rounding += (sum.high - result) + sum.low;
-  }
-  /* The bias keeps errors from cancelling by luck, after which the sum would pass for exact. */
-  double error = (x_error + y_error) + (rounding + fabs(rounding) * 0x1p-20);
-  bool first_leads = fabs(x_error) >= fabs(y_error);
-  Blamed leader = {
-      first_leads ? x : y, first_leads ? x_error : y_error, {first_leads ? x_blame : y_blame}};
-  /* Equal terms with equal errors, as in b * b - 4 * a * c: another build may round only one. */
-  if (result == 0 && leader.error != 0 && fabs(error) < fabs(x) * half_ulp_of_one(precision + 10))
-    error = x * half_ulp_of_one(precision + 1);
+BmoaBlame blame_function(BmoaSite *site, int precision, Blamed x, double result, double error) {
+  return error == 0 ? (BmoaBlame){0}
+                    : pass_on(site, precision, x, level_of(result, error, precision), ALL_LOST);
+}
 
-  BmoaBlame blame = pass_through_sum(site, precision, leader, result, error);
-  BmoaBlame rival = {first_leads ? y_blame : x_blame};
-  double rival_error = first_leads ? y_error : x_error;
-  if ((rival.shares[0].bits >= RIVAL_BITS || rival.shares[1].bits >= RIVAL_BITS) &&
-      RIVAL_FACTOR * fabs(rival_error) >= fabs(leader.error))
-    blame = with_rival(
-        blame, rival,
-        level_of(result, fabs(error) < fabs(rival_error) ? error : rival_error, precision));
+BmoaBlame blame_left(Blamed x, int precision) {
+  return x.error == 0 ? (BmoaBlame){0} : left_at(x.blame, level_of(x.value, x.error, precision));
+}
+
+static __attribute__((noinline)) BmoaPair with_rival(double error, BmoaBlame blame, BmoaBlame rival,
+                                                     int level) {
+  rival = left_at(rival, level);
+  for (int share = 0; share < 2; share++)
+    if (bmoa_bits_lost(rival, share) >= RIVAL_BITS)
+      blame = with_share(blame, rival.shares.places[share], rival.shares.tops[share],
+                         bmoa_bits_lost(rival, share), false);
   return blame_pack(error, blame);
+}
+
+/* Out of line, and with all arguments in registers, so that the common case saves none. */
+static __attribute__((noinline)) BmoaPair blame_sum(BmoaSite *site, int precision, double x,
+                                                    double x_error, double x_blame, double y,
+                                                    double y_error, double y_blame, double result,
+                                                    double error) {
+  const Blamed terms[] = {{x, x_error, {.bits = x_blame}}, {y, y_error, {.bits = y_blame}}};
+  bool y_leads = fabs(y_error) > fabs(x_error);
+  Blamed leader = terms[y_leads];
+  /* Equal terms with equal errors, as in b * b - 4 * a * c: another build may round only one. */
+  if (result == 0 && fabs(error) < fabs(x) * half_ulp_of_one(precision + 10))
+    error = x * half_ulp_of_one(precision + 1);
+  int after = level_of(result, error, precision);
+  BmoaBlame blame = pass_on(site, precision, leader, after, most_lost_in_sum(leader.value, result));
+  const Blamed *rival = &terms[!y_leads];
+  if (max_of(bmoa_bits_lost(rival->blame, 0), bmoa_bits_lost(rival->blame, 1)) >= RIVAL_BITS &&
+      RIVAL_FACTOR * fabs(rival->error) > fabs(leader.error))
+    return with_rival(error, blame, rival->blame,
+                      min_of(after, level_of(result, rival->error, precision)));
+  return blame_pack(error, blame);
+}
+
+static inline BmoaPair add(BmoaSite *site, int precision, double result, double rounding, Blamed x,
+                           Blamed y) {
+  /* The bias keeps errors from cancelling by luck, after which the sum would pass for exact. */
+  double error = (x.error + y.error) + (rounding + fabs(rounding) * 0x1p-20);
+  double blameless = fabs(result) * half_ulp_of_one(precision - BLAMELESS_BITS);
+  if (fabs(error) + fabs(x.error) * 0x1p-20 <= blameless)
+    return (BmoaPair){error, 0};
+  return blame_sum(site, precision, x.value, x.error, x.blame.bits, y.value, y.error, y.blame.bits,
+                   result, error);
+}
+
+BmoaPair bmoa_blame_add_double(BmoaSite *site, double x, double x_error, double x_blame, double y,
+                               double y_error, double y_blame) {
+  Pair sum = exact_sum(x, y);
+  return add(site, DBL_MANT_DIG, sum.high, sum.low, (Blamed){x, x_error, {.bits = x_blame}},
+             (Blamed){y, y_error, {.bits = y_blame}});
+}
+
+BmoaPair bmoa_blame_add_float(BmoaSite *site, double x, double x_error, double x_blame, double y,
+                              double y_error, double y_blame) {
+  double result = (float)(x + y);
+  return add(site, FLT_MANT_DIG, result, (x + y) - result, (Blamed){x, x_error, {.bits = x_blame}},
+             (Blamed){y, y_error, {.bits = y_blame}});
+}
+
+BmoaPair bmoa_blame_sum(BmoaSite *site, int precision, double result, double rounding, double x,
+                        double x_error, double x_blame, double y, double y_error, double y_blame) {
+  if (precision <= DBL_MANT_DIG)
+    rounding += (x + y) - result;
+  BmoaPair sum = add(site, precision, result, rounding, (Blamed){x, x_error, {.bits = x_blame}},
+                     (Blamed){y, y_error, {.bits = y_blame}});
+  return blame_pack(sum.high, in_precision((BmoaBlame){.bits = sum.low}, precision));
 }
 
 static Blamed blamed_of(BmoaType type, const void *native, const Shadow *shadow) {
@@ -131,8 +174,10 @@ void shadow_blame_sum(BmoaSite *site, BmoaType type, const void *address, double
     return;
   Blamed sum = blamed_of(type, address, total);
   Blamed terms = {largest, sum.error, sum.blame};
-  total->blame =
-      pass_through_sum(site, native_formats[type].precision, terms, sum.value, sum.error).word;
+  int precision = native_formats[type].precision;
+  total->blame = pass_on(site, precision, terms, level_of(sum.value, sum.error, precision),
+                         most_lost_in_sum(largest, sum.value))
+                     .word;
 }
 
 void shadow_report_blame(BmoaType type, const void *address, const Shadow *shadow,

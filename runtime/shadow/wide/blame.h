@@ -11,9 +11,7 @@ typedef struct {
 } Blamed;
 
 static inline BmoaPair blame_pack(double error, BmoaBlame blame) {
-  BmoaPair pair = {error, 0};
-  memcpy(&pair.low, &blame, sizeof blame);
-  return pair;
+  return (BmoaPair){error, blame.bits};
 }
 
 /* 2^-precision */

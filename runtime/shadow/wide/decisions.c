@@ -37,12 +37,12 @@ static bool turns_at_edge(BmoaSite *site, int precision, Blamed x, double edge, 
 }
 
 int bmoa_blame_comparison(BmoaSite *site, int precision, int holds, double gap, double x,
-                          double x_error, uint64_t x_blame, double y, double y_error,
-                          uint64_t y_blame) {
+                          double x_error, double x_blame, double y, double y_error,
+                          double y_blame) {
   if ((x_error == 0 && y_error == 0) || !(fabs(gap) < margin_of(x, x_error - y_error, precision)))
     return holds;
-  Blamed leader = fabs(x_error) >= fabs(y_error) ? (Blamed){x, x_error, {x_blame}}
-                                                 : (Blamed){y, y_error, {y_blame}};
+  Blamed leader = fabs(x_error) >= fabs(y_error) ? (Blamed){x, x_error, {.bits = x_blame}}
+                                                 : (Blamed){y, y_error, {.bits = y_blame}};
   guarded = leader;
   int direction = place_is_fragile(site, BMOA_BRANCH, blame_left(leader, precision));
   return direction ? direction > 0 : holds;
@@ -66,9 +66,8 @@ static double step_of(BmoaSite *site, int precision, BmoaMath function, Blamed x
                    : 0;
 }
 
-int bmoa_blame_conversion(BmoaSite *site, int precision, double x, double x_error,
-                          uint64_t x_blame) {
-  return (int)step_of(site, precision, BMOA_MATH_trunc, (Blamed){x, x_error, {x_blame}});
+int bmoa_blame_conversion(BmoaSite *site, int precision, double x, double x_error, double x_blame) {
+  return (int)step_of(site, precision, BMOA_MATH_trunc, (Blamed){x, x_error, {.bits = x_blame}});
 }
 
 static BmoaPair pack_if_finite(double error, BmoaBlame blame) {
@@ -87,16 +86,17 @@ static bool is_power_of_two(double x) {
 }
 
 BmoaPair bmoa_blame_quotient(BmoaSite *site, int precision, double result, double rest, double x,
-                             double x_error, uint64_t x_blame, double y, double y_error,
-                             uint64_t y_blame) {
+                             double x_error, double x_blame, double y, double y_error,
+                             double y_blame) {
   (void)x;
-  if (turns_at_edge(site, precision, (Blamed){y, y_error, {y_blame}}, 0, &result))
+  if (turns_at_edge(site, precision, (Blamed){y, y_error, {.bits = y_blame}}, 0, &result))
     return turned_to(result);
   double from_y = -result * y_error;
   double error = (x_error + from_y + rest) / y;
   if (error == 0 && !is_power_of_two(y)) /* as with a reciprocal */
     error = possible_error(result, precision);
-  return pack_if_finite(error, (BmoaBlame){fabs(x_error) >= fabs(from_y) ? x_blame : y_blame});
+  return pack_if_finite(error,
+                        (BmoaBlame){.bits = fabs(x_error) >= fabs(from_y) ? x_blame : y_blame});
 }
 
 /* The nearest end of the domain of the first argument; a NaN if there is none to cross. */
@@ -150,10 +150,10 @@ static double error_of(double result, int precision, BmoaMath function, Blamed x
 }
 
 BmoaPair bmoa_blame_function(BmoaSite *site, int precision, BmoaMath function, int clamped,
-                             double result, double x, double x_error, uint64_t x_blame, double y,
-                             double y_error, uint64_t y_blame) {
-  Blamed first = {x, x_error, {x_blame}};
-  Blamed second = {y, y_error, {y_blame}};
+                             double result, double x, double x_error, double x_blame, double y,
+                             double y_error, double y_blame) {
+  Blamed first = {x, x_error, {.bits = x_blame}};
+  Blamed second = {y, y_error, {.bits = y_blame}};
   if (rounds_to_nearest(function) || function == BMOA_MATH_floor || function == BMOA_MATH_ceil ||
       function == BMOA_MATH_trunc) {
     double step = step_of(site, precision, function, first);

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { PLACES = 1 << BMOA_PLACE_BITS };
+enum { PLACES = UINT16_MAX + 1 };
 
 const char *blame_setting;
 
@@ -84,8 +84,9 @@ static void report_place(Place *place) {
 }
 
 void place_report_blame(BmoaBlame blame) {
-  report_place(places[blame.shares[0].place]);
-  report_place(places[blame.shares[1].place]);
+  for (int share = 0; share < 2; share++)
+    if (bmoa_bits_lost(blame, share) > 0)
+      report_place(places[blame.shares.places[share]]);
 }
 
 int place_is_fragile(BmoaSite *site, BmoaAmplifierKind kind, BmoaBlame blame) {
