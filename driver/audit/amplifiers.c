@@ -2,6 +2,13 @@
 #include "reference/amplifiers.h"
 #include "audit/audit.h"
 
+static bool open_all(Audit *audit, const json_t *cited, GPtrArray *runs, GError **error) {
+  for (size_t i = 0; i < json_array_size(cited); i++)
+    if (!audit_open_run(audit, json_array_get(cited, i), runs, error))
+      return false;
+  return true;
+}
+
 static bool check_all(Audit *audit, const json_t *records, GError **error) {
   const json_t *first = json_array_get(records, 0);
   g_auto(CitedPair) cited = {0};
@@ -14,16 +21,17 @@ static bool check_all(Audit *audit, const json_t *records, GError **error) {
   if (!run)
     return false;
   g_autoptr(Amplifiers) found = amplifiers_new(&pair, losses_find(&pair), run);
-  const json_t *turns = record_evidence(first, "turned");
-  for (size_t i = 0; i < json_array_size(turns); i += 2) {
-    const Observation *unturned =
-        audit_open_run(audit, json_array_get(turns, i), cited.runs, error);
-    const Observation *turned =
-        unturned ? audit_open_run(audit, json_array_get(turns, i + 1), cited.runs, error) : NULL;
-    if (!turned)
-      return false;
-    amplifiers_add_turn(found, unturned, turned);
-  }
+  guint first_control = cited.runs->len;
+  if (!open_all(audit, record_evidence(first, "controls"), cited.runs, error))
+    return false;
+  guint first_turn = cited.runs->len;
+  if (!open_all(audit, record_evidence(first, "turned"), cited.runs, error))
+    return false;
+  for (guint i = first_control; i + 1 < cited.runs->len; i += 2)
+    if (i < first_turn)
+      amplifiers_add_control(found, cited.runs->pdata[i], cited.runs->pdata[i + 1]);
+    else
+      amplifiers_add_turn(found, cited.runs->pdata[i], cited.runs->pdata[i + 1]);
   if (found->list->len != json_array_size(records))
     return fail(error, "there are %zu amplifiers, but the evidence gives %u",
                 json_array_size(records), found->list->len);

@@ -2,10 +2,10 @@
 #include "explain/claims.h"
 #include "explain/source.h"
 
-static json_t *cite_turns(Ledger *ledger, const Blame *blame, GError **error) {
+static json_t *cite_all(Ledger *ledger, const GPtrArray *trials, GError **error) {
   g_autoptr(json_t) cited = json_array();
-  for (guint i = 0; i < blame->turns->len; i++)
-    if (json_array_append_new(cited, ledger_cite_trial(ledger, blame->turns->pdata[i], error)) != 0)
+  for (guint i = 0; i < trials->len; i++)
+    if (json_array_append_new(cited, ledger_cite_trial(ledger, trials->pdata[i], error)) != 0)
       return NULL;
   return g_steal_pointer(&cited);
 }
@@ -15,8 +15,9 @@ bool claim_amplifiers(Ledger *ledger, const Contrast *contrast, const Blame *bla
   if (!blame || !blame->amplifiers || !blame->amplifiers->list->len)
     return true;
   g_autoptr(json_t) run = ledger_cite_trial(ledger, blame->run, error);
-  g_autoptr(json_t) turns = run ? cite_turns(ledger, blame, error) : NULL;
-  if (!turns)
+  g_autoptr(json_t) turns = run ? cite_all(ledger, blame->turns, error) : NULL;
+  g_autoptr(json_t) controls = turns ? cite_all(ledger, blame->controls, error) : NULL;
+  if (!controls)
     return false;
   Claim claim = {contrast->sides[BASELINE]->name, "amplifier", "unknown", contrast->runs[BASELINE],
                  contrast->runs[CANDIDATE],       false};
@@ -30,6 +31,7 @@ bool claim_amplifiers(Ledger *ledger, const Contrast *contrast, const Blame *bla
     int line = amplifier->place->line;
     record_set_context(record, "source", source_lines(amplifier->place->file, line, line));
     record_set_evidence(record, "blame", json_incref(run));
+    record_set_evidence(record, "controls", json_incref(controls));
     record_set_evidence(record, "turned", json_incref(turns));
   }
   return true;

@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-enum { MAX_AMPLIFIERS = 5 };
+enum { MAX_AMPLIFIERS = 5, CHAOTIC_ONE_IN = 3 };
 static const double least_digits = 1.5;
 /* Errors that are this far apart have different causes. */
 static const long double far_more = 1024;
@@ -97,7 +97,7 @@ void amplifiers_free(Amplifiers *amplifiers) {
 }
 
 static bool can_cause(BmoaAmplifierKind kind, const Loss *loss) {
-  return !loss->explained && (kind != BMOA_NAN_EDGE || loss->kind != LOSS_DIGITS);
+  return !loss->explained && !loss->chaotic && (kind != BMOA_NAN_EDGE || loss->kind != LOSS_DIGITS);
 }
 
 bool amplifiers_may_include(const Amplifiers *amplifiers, BmoaAmplifierKind kind) {
@@ -122,17 +122,25 @@ static bool says_more(const Loss *a, const Loss *b) {
   return a->digits != b->digits ? a->digits > b->digits : a->kind > b->kind;
 }
 
+/* The unexplained loss in whose output the change is, if it is at least about as large; or NULL. */
+static Loss *loss_touched_by(const Losses *losses, const Change *change) {
+  const Difference *difference = &change->difference;
+  Loss *loss = losses_of_change(losses, change);
+  bool is_finite =
+      difference->mismatch != MISMATCH_NAN && difference->mismatch != MISMATCH_INFINITY;
+  if (!loss || loss->explained || (loss->kind == LOSS_NOT_FINITE && is_finite) ||
+      (loss->kind == LOSS_DIGITS && difference->absolute < least_share_of_turn * loss->error))
+    return NULL;
+  return loss;
+}
+
 static void compare_with_loss(const JudgedChange *judged, void *data) {
   Turn *turn = data;
   const Difference *difference = &judged->change.difference;
-  const Loss *loss = losses_of_change(turn->losses, &judged->change);
-  bool is_finite =
-      difference->mismatch != MISMATCH_NAN && difference->mismatch != MISMATCH_INFINITY;
-  turn->touches |= difference->mismatch == MISMATCH_MISSING;
-  if (!loss || loss->explained || (loss->kind == LOSS_NOT_FINITE && is_finite) ||
-      (loss->kind == LOSS_DIGITS && difference->absolute < least_share_of_turn * loss->error))
+  const Loss *loss = loss_touched_by(turn->losses, &judged->change);
+  turn->touches |= loss || difference->mismatch == MISMATCH_MISSING;
+  if (!loss)
     return;
-  turn->touches = true;
   bool repeats = can_cause(kind_of(turn), loss) && judged->verdict.reason != REASON_UNALIGNED &&
                  (loss->kind != LOSS_DIGITS || difference->absolute <= far_more * loss->error);
   if (repeats && (!turn->worst || says_more(loss, turn->worst)))
@@ -165,7 +173,29 @@ static Turn turn_between(const Amplifiers *amplifiers, const Observation *unturn
 
 TurnEffect amplifiers_effect_of(const Amplifiers *amplifiers, const Observation *turned) {
   Turn turn = turn_between(amplifiers, amplifiers->run, turned);
-  return turn.worst ? TURN_REPEATS_LOSS : turn.touches ? TURN_UNCLEAR : TURN_HARMLESS;
+  return (TurnEffect){turn.touches, turn.worst};
+}
+
+static void mark_as_chaotic(const JudgedChange *judged, void *losses) {
+  Loss *loss = loss_touched_by(losses, &judged->change);
+  if (loss)
+    loss->chaotic = true;
+}
+
+void amplifiers_add_control(Amplifiers *amplifiers, const Observation *a, const Observation *b) {
+  Reference blamed = as_reference(a);
+  comparator_visit(amplifiers->pair.comparator, a, b, &blamed, 1, mark_as_chaotic,
+                   amplifiers->losses);
+  const GPtrArray *list = amplifiers->losses->list;
+  size_t unexplained = 0;
+  size_t chaotic = 0;
+  for (guint i = 0; i < list->len; i++) {
+    unexplained += !((const Loss *)list->pdata[i])->explained;
+    chaotic += ((const Loss *)list->pdata[i])->chaotic;
+  }
+  /* Where many outputs change, the rest agree by chance. */
+  for (guint i = 0; CHAOTIC_ONE_IN * chaotic >= unexplained && i < list->len; i++)
+    ((Loss *)list->pdata[i])->chaotic = true;
 }
 
 bool amplifiers_add_turn(Amplifiers *amplifiers, const Observation *unturned,

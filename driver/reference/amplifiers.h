@@ -31,14 +31,16 @@ bool amplifiers_may_include(const Amplifiers *amplifiers, BmoaAmplifierKind kind
 /* A turn that makes the program crash or hang shows nothing, unless one of the sides does so. */
 bool amplifiers_ended_like_a_side(const Amplifiers *amplifiers, const Observation *run);
 
-typedef enum {
-  TURN_HARMLESS, /* to those losses */
-  TURN_UNCLEAR,
-  TURN_REPEATS_LOSS /* and only one decision was turned */
+typedef struct {
+  bool matters;         /* it may have an effect on those losses */
+  const Loss *repeated; /* the worst that it repeats, if only one decision was turned; or NULL */
 } TurnEffect;
 
 /* Compares a run in which fragile decisions were turned with the run in which none was. */
 TurnEffect amplifiers_effect_of(const Amplifiers *amplifiers, const Observation *turned);
+/* Takes two runs that differ in their rounding, with the decisions in question held. No turn is
+ * then blamed for an output in which they differ. */
+void amplifiers_add_control(Amplifiers *amplifiers, const Observation *a, const Observation *b);
 /* Adds the one decision in which two runs differ, if turning it repeats a loss. */
 bool amplifiers_add_turn(Amplifiers *amplifiers, const Observation *unturned,
                          const Observation *turned);

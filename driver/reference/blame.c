@@ -47,6 +47,7 @@ static Blame *unless_disk_is_full(Blame *blame, GError *failure, GError **error)
 Blame *blame_find(const LadderRequest *request, const References *references, GError **error) {
   g_autoptr(Blame) blame = g_new0(Blame, 1);
   blame->turns = g_ptr_array_new_with_free_func((GDestroyNotify)trial_unref);
+  blame->controls = g_ptr_array_new_with_free_func((GDestroyNotify)trial_unref);
   const LadderSide *side = ladder_side_to_shadow(request);
   if (request->choice == USE_NONE || request->choice == USE_STABLE || references->failure ||
       !ladder_side_has_runtime(side, NULL))
@@ -67,7 +68,8 @@ Blame *blame_find(const LadderRequest *request, const References *references, GE
   }
   g_autofree const Object **objects =
       side ? reference_compile_blame(request, side, &failure) : NULL;
-  blame->run = objects ? reference_run_blame(request, side, objects, "", NULL, &failure) : NULL;
+  blame->run =
+      objects ? reference_run_blame(request, side, objects, "", CHECK_NONE, NULL, &failure) : NULL;
   if (!blame->run)
     return unless_disk_is_full(g_steal_pointer(&blame), failure, error);
   blame->amplifiers = amplifiers_new(&pair, g_steal_pointer(&losses), blame->run->observation);
@@ -80,6 +82,7 @@ Blame *blame_find(const LadderRequest *request, const References *references, GE
 void blame_free(Blame *blame) {
   g_clear_pointer(&blame->amplifiers, amplifiers_free);
   g_clear_pointer(&blame->run, trial_unref);
+  g_ptr_array_unref(blame->controls);
   g_ptr_array_unref(blame->turns);
   g_free(blame);
 }

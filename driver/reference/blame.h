@@ -7,7 +7,8 @@
 typedef struct {
   Amplifiers *amplifiers; /* NULL if nothing was run */
   Trial *run;
-  GPtrArray *turns; /* of Trial: for each decision, a run without its turn and one with it */
+  GPtrArray *controls; /* of Trial, in pairs: see amplifiers_add_control */
+  GPtrArray *turns;    /* of Trial: for each decision, a run without its turn and one with it */
 } Blame;
 
 /* For the request's first pair. A program that does not build with these shadows is no error. */

@@ -93,6 +93,7 @@ static void offer(const JudgedChange *judged, void *losses) {
   g_free(room->id);
   *room = loss;
   room->id = change_id(&judged->change);
+  room->output = g_intern_string(judged->change.name);
 }
 
 Losses *losses_find(const JudgedPair *pair) {

@@ -23,6 +23,7 @@ typedef enum {
 typedef struct {
   LossKind kind;
   char *id;
+  const char *output; /* interned: the id without its index */
   gint64 index;
   double digits;
   /* For LOSS_DIGITS. Without a reference, `error` is the distance between the sides. */
@@ -30,7 +31,7 @@ typedef struct {
   long double base, error;
   /* From the blame run. */
   bool explained; /* the errors of its arithmetic are of that size */
-  guint64 blame;
+  bool chaotic;   /* it changes with any rounding, whatever the decisions */
 } Loss;
 
 typedef struct {

@@ -168,11 +168,11 @@ Trial *reference_run(const LadderRequest *request, const LadderSide *side,
 }
 
 Trial *reference_run_blame(const LadderRequest *request, const LadderSide *side,
-                           const Object *const *objects, const char *turns, const Trial *unturned,
-                           GError **error) {
-  g_auto(GStrv) environment =
-      g_environ_setenv(environment_of(request, &(Reference){REFERENCE_WIDE, .bits = WIDE_BITS}, 0),
-                       BMOA_ENV_BLAME, turns, TRUE);
+                           const Object *const *objects, const char *turns, Check check,
+                           const Trial *unturned, GError **error) {
+  g_auto(GStrv) environment = g_environ_setenv(
+      environment_of(request, &(Reference){REFERENCE_WIDE, .bits = WIDE_BITS, .check = check}, 0),
+      BMOA_ENV_BLAME, turns, TRUE);
   double seconds = seconds_allowed(request, side, &(Reference){.kind = REFERENCE_MPFR});
   if (unturned)
     seconds = turn_slack_seconds + turn_factor * (request->launched ? unturned->status.seconds

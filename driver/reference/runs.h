@@ -24,8 +24,8 @@ Trial *reference_run(const LadderRequest *request, const LadderSide *side,
 const Object **reference_compile_blame(const LadderRequest *request, const LadderSide *side,
                                        GError **error);
 Trial *reference_run_blame(const LadderRequest *request, const LadderSide *side,
-                           const Object *const *objects, const char *turns, const Trial *unturned,
-                           GError **error);
+                           const Object *const *objects, const char *turns, Check check,
+                           const Trial *unturned, GError **error);
 
 /* `build` receives what the trial's objects refer to, even on failure. */
 Trial *reference_run_stable(const LadderRequest *request, Build **build, GError **error);

@@ -7,6 +7,7 @@ enum { MAX_RUNS_EACH_WAY = 12 };
 typedef struct {
   guint32 key;
   bool upwards;
+  const char *output; /* whose loss it repeats, once that is known */
 } Turn;
 
 typedef struct {
@@ -30,7 +31,7 @@ static Trial *run_with(const Search *search, const Turn *turns, guint count, con
     append_turn(setting, turns[i], false);
   g_string_append(setting, held);
   return setting->len ? reference_run_blame(search->request, search->side, search->objects,
-                                            setting->str, search->blame->run, error)
+                                            setting->str, CHECK_NONE, search->blame->run, error)
                       : trial_ref(search->blame->run);
 }
 
@@ -42,7 +43,7 @@ static bool search_among(Search *search, const Turn *turns, guint count, bool su
   *matters = false;
   if (!count || !search->runs_left)
     return true;
-  TurnEffect effect = TURN_UNCLEAR;
+  TurnEffect effect = {.matters = true};
   if (!suspected || count == 1) {
     search->runs_left--;
     g_autoptr(Trial) trial = run_with(search, turns, count, "", error);
@@ -50,9 +51,10 @@ static bool search_among(Search *search, const Turn *turns, guint count, bool su
       return false;
     effect = amplifiers_effect_of(search->blame->amplifiers, trial->observation);
   }
-  if (effect == TURN_REPEATS_LOSS && count == 1)
-    g_array_append_vals(search->found, turns, 1);
-  *matters = effect != TURN_HARMLESS;
+  if (effect.repeated && count == 1)
+    g_array_append_vals(search->found, &(Turn){turns->key, turns->upwards, effect.repeated->output},
+                        1);
+  *matters = effect.matters;
   bool half_matters = false;
   return !*matters || count == 1 ||
          (search_among(search, turns, count / 2, false, &half_matters, error) &&
@@ -75,7 +77,7 @@ static bool search_one_way(Search *search, bool upwards, GError **error) {
     FOR_EACH (const FragileDecision, decision, amplifiers->report->fragile)
       if (is_wanted && decision->key % BMOA_AMPLIFIER_KINDS == kind &&
           !is_found(search, decision->key))
-        g_array_append_vals(turns, &(Turn){decision->key, upwards}, 1);
+        g_array_append_vals(turns, &(Turn){decision->key, .upwards = upwards}, 1);
   }
   search->runs_left = MAX_RUNS_EACH_WAY;
   return search_among(search, (const Turn *)turns->data, turns->len, false, &(bool){false}, error);
@@ -89,19 +91,52 @@ static char *holding_others(const Search *search, const Turn *own, bool reversed
   return g_string_free(setting, FALSE);
 }
 
+/* Holds the decisions other than `own` against their turns, unless that keeps a loop from ending.
+ * Sets `held` to the setting. */
+static Trial *run_holding(const Search *search, const Turn *own, char **held, GError **error) {
+  *held = holding_others(search, own, true);
+  g_autoptr(Trial) trial = run_with(search, NULL, 0, *held, error);
+  if (!trial || amplifiers_ended_like_a_side(search->blame->amplifiers, trial->observation))
+    return g_steal_pointer(&trial);
+  g_free(*held);
+  *held = holding_others(search, own, false);
+  return run_with(search, NULL, 0, *held, error);
+}
+
+static bool have_an_output_in_common(const GArray *turns) {
+  FOR_EACH (const Turn, turn, turns)
+    FOR_EACH (const Turn, other, turns)
+      if (turn != other && turn->output == other->output)
+        return true;
+  return false;
+}
+
+/* In a chaotic program, any turn changes everything. So does other rounding, with no turn at all.
+ */
+static bool add_controls(const Search *search, GError **error) {
+  Blame *blame = search->blame;
+  g_autofree char *held = NULL;
+  g_autoptr(Trial) nearest = run_holding(search, NULL, &held, error);
+  for (Check check = CHECK_UP; nearest && check <= CHECK_DOWN; check++) {
+    Trial *directed = reference_run_blame(search->request, search->side, search->objects, held,
+                                          check, blame->run, error);
+    if (!directed)
+      return false;
+    amplifiers_add_control(blame->amplifiers, nearest->observation, directed->observation);
+    g_ptr_array_add(blame->controls, trial_ref(nearest));
+    g_ptr_array_add(blame->controls, directed);
+  }
+  return nearest != NULL;
+}
+
 /* A harmless turn, as in the larger of two equal values, changes a last bit, and that can turn a
- * later decision. So each must also matter while the others are held: against their own turns,
- * unless that keeps a loop from ending. */
+ * later decision. So each must also matter while the others are held. */
 static bool confirm(const Search *search, const Turn *turn, GError **error) {
   Blame *blame = search->blame;
-  g_autofree char *held = holding_others(search, turn, true);
-  g_autoptr(Trial) unturned = run_with(search, NULL, 0, held, error);
-  if (unturned && !amplifiers_ended_like_a_side(blame->amplifiers, unturned->observation)) {
-    g_free(held);
-    trial_unref(unturned);
-    held = holding_others(search, turn, false);
-    unturned = run_with(search, NULL, 0, held, error);
-  }
+  if (!amplifiers_may_include(blame->amplifiers, turn->key % BMOA_AMPLIFIER_KINDS))
+    return true;
+  g_autofree char *held = NULL;
+  g_autoptr(Trial) unturned = run_holding(search, turn, &held, error);
   g_autoptr(Trial) turned = unturned ? run_with(search, turn, 1, held, error) : NULL;
   if (!turned)
     return false;
@@ -116,7 +151,8 @@ bool turns_try(const LadderRequest *request, const LadderSide *side, const Objec
                Blame *blame, GError **error) {
   g_autoptr(GArray) found = g_array_new(FALSE, FALSE, sizeof(Turn));
   Search search = {request, side, objects, blame, .found = found};
-  if (!search_one_way(&search, true, error) || !search_one_way(&search, false, error))
+  if (!search_one_way(&search, true, error) || !search_one_way(&search, false, error) ||
+      (have_an_output_in_common(found) && !add_controls(&search, error)))
     return false;
   FOR_EACH (const Turn, turn, found)
     if (!confirm(&search, turn, error))
