@@ -143,11 +143,12 @@ static json_t *remedies_of(const json_t *records, const char *subject) {
 /* Released records have neither a goal nor sizes. */
 static void add_severity(json_t *summary, const json_t *program) {
   json_t *leading = json_object_get(summary, "first_mismatch");
+  const char *severity = json_is_object(leading) ? "significant" : "unknown";
   if (!json_is_object(leading))
     leading = json_array_get(json_object_get(summary, "outputs"), 0);
   json_object_update_new(summary, json_pack("{ss sb ss? s[O*]}", "goal", "bits", "misses_goal",
                                             record_deviates(program), "severity",
-                                            leading ? "unknown" : NULL, "worst", leading));
+                                            leading ? severity : NULL, "worst", leading));
   pick(summary, context_of(program), "goal", "failure", "changed_tests", NULL);
   pick(summary, json_object_get(program, "numerics"), "misses_goal", "severity", "worst",
        "suggested_tolerance", NULL);
