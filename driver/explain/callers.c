@@ -39,8 +39,9 @@ bool callers_find(Culprits *culprits, const Broad *broad, GError **error) {
     if (!culprit->function || !culprit->function->facts->helper || culprit->callers->len)
       continue;
     g_autoptr(GPtrArray) callers = all_callers(broad->catalog, culprit->function);
-    if (callers->len == 1 && !culprit->function->facts->escapes)
-      g_ptr_array_add(culprit->callers, callers->pdata[0]);
+    Function *sole = callers->len == 1 ? callers->pdata[0] : NULL;
+    if (sole && !culprit->function->facts->escapes && !g_str_equal(sole->facts->name, "main"))
+      g_ptr_array_add(culprit->callers, sole);
     g_autoptr(GError) problem = NULL;
     if (callers->len > 1 && !broad->screen && culprit->toggles->len &&
         screen_is_possible(&broad->contrast, broad->catalog) && tried++ < MAX_TRIED_HELPERS &&

@@ -124,25 +124,38 @@ static void print_instantiation(FILE *stream, const json_t *record) {
          json_array_size(sites) > 1 ? ", among others" : "");
 }
 
+/* However small it is, a cause that no flag switches must not hide behind others. */
+static bool earns_a_line(const json_t *culprits, size_t index) {
+  const json_t *culprit = json_array_get(culprits, index);
+  const char *label = shown_text(culprit, "mechanism");
+  bool is_first_of_cause = cause_named(label);
+  for (size_t i = 0; i < index; i++)
+    is_first_of_cause &= !g_str_equal(shown_text(json_array_get(culprits, i), "mechanism"), label);
+  bool are_many = json_array_size(culprits) > LISTED;
+  return is_first_of_cause || index < (are_many && is_noise(culprit) ? LISTED_OF_NOISE : LISTED);
+}
+
 void terminal_culprits(FILE *stream, const json_t *records, const json_t *summary) {
   g_autoptr(json_t) found = culprit_records(records);
   g_autoptr(json_t) programs = records_about(records, "program");
   const json_t *culprits = json_object_get(summary, "culprits");
   size_t count = json_array_size(culprits);
-  size_t listed = 0;
-  for (; listed < MIN(count, LISTED); listed++) {
-    const json_t *culprit = json_array_get(culprits, listed);
-    if (count > LISTED && listed >= LISTED_OF_NOISE && is_noise(culprit))
-      break;
+  size_t left_out = 0;
+  for (size_t i = 0; i < count; i++) {
+    const json_t *culprit = json_array_get(culprits, i);
+    if (!earns_a_line(culprits, i)) {
+      left_out++;
+      continue;
+    }
     print_heading(stream, culprit, summary, json_array_get(programs, 0));
-    if (count <= DETAILED || listed == 0)
-      print_details(stream, json_array_get(found, listed));
-    if (listed < DETAILED)
-      print_instantiation(stream, json_array_get(found, listed));
-    if ((listed == 0 || !is_noise(culprit)) &&
+    if (count <= DETAILED || i == 0)
+      print_details(stream, json_array_get(found, i));
+    if (i < DETAILED)
+      print_instantiation(stream, json_array_get(found, i));
+    if ((i == 0 || !is_noise(culprit)) &&
         !json_array_size(json_object_get(culprit, "instantiated_from")))
       print_callers(stream, culprit);
   }
-  if (count > listed)
-    styled(stream, STYLE_PLAIN, "and %zu more culprits, with no larger effects\n", count - listed);
+  if (left_out)
+    styled(stream, STYLE_PLAIN, "and %zu more culprit%s\n", left_out, left_out > 1 ? "s" : "");
 }
