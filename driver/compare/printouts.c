@@ -123,9 +123,13 @@ static bool is_free(const Changed *value, const Printed printed[2], PrintedIn wh
          (value->file != (guint32)(where.file | 1) && value->wording == (guint32)where.wording);
 }
 
+static bool signs_differ(const Printed printed[2]) {
+  return (*printed[0].text.data == '-') != (*printed[1].text.data == '-');
+}
+
 /* A program may print a sign of its own before a magnitude. Zeros and NaNs lose theirs at times. */
 static bool explains_signs(const Changed *value, const Printed printed[2]) {
-  return value->flips || (*printed[0].text.data == '-') == (*printed[1].text.data == '-') ||
+  return value->flips || !signs_differ(printed) ||
          !(printed[0].magnitude > 0 && printed[1].magnitude > 0);
 }
 
@@ -140,17 +144,22 @@ static Changed *find(GArray *values, const Printed printed[2], PrintedIn where) 
   guint32 *passed = &alike->passed[from_top];
   while (*passed < count && alike[from_top ? count - 1 - *passed : *passed].file)
     ++*passed;
+  Changed *found = NULL;
   for (size_t tried = 0; tried < MIN(count, MAX_TRIED); tried++) {
     size_t step = (*passed + tried) % count;
     Changed *value = &alike[from_top ? count - 1 - step : step];
-    if (value->magnitudes[1] >= lowest(&printed[1]) &&
-        value->magnitudes[1] <= highest(&printed[1]) && is_free(value, printed, where) &&
-        explains_signs(value, printed)) {
-      value->fits_by_chance = may_be_chance(value, printed);
-      return value;
-    }
+    if (value->magnitudes[1] < lowest(&printed[1]) || value->magnitudes[1] > highest(&printed[1]) ||
+        !is_free(value, printed, where) || !explains_signs(value, printed))
+      continue;
+    /* One with other signs may be all that a later printout has. */
+    bool has_its_signs = value->flips == signs_differ(printed);
+    found = has_its_signs || !found ? value : found;
+    if (has_its_signs || !may_be_chance(value, printed))
+      break;
   }
-  return NULL;
+  if (found)
+    found->fits_by_chance = may_be_chance(found, printed);
+  return found;
 }
 
 static void use(Changed *value, PrintedIn where) {

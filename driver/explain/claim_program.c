@@ -165,6 +165,8 @@ json_t *claim_program(Ledger *ledger, const Baseline *baseline, const ExplainOpt
   json_object_update_new(json_object_get(record, "context"), context_of(contrast, options, legs));
   if (!add_failure(ledger, record, &claim, legs, error))
     return NULL;
+  if (options->detect_only)
+    record_set_context(record, "detect_only", json_true());
   if (ledger->references->failure)
     record_set_context(record, "no_reference", json_text(ledger->references->failure));
   if (!legs || !legs->outer->len || options->label_only)

@@ -304,6 +304,10 @@ json_t *headline_of(const json_t *summary, const json_t *program) {
   g_autofree char *matters = matters_of(summary, against);
   if (!record_deviates(program))
     return headline_of_met_goal(summary, matters);
+  if (record_context(program, "detect_only"))
+    return json_pack("{so ss ss}", "matters", json_text(matters), "cause",
+                     "cause: not searched, as --bisect only detects", "cure",
+                     "cure: run again without --bisect to find one");
   g_autofree char *cause = cause_of(summary, program);
   g_autofree char *cure = cure_of(summary);
   return json_pack("{so so so}", "matters", json_text(matters), "cause", json_text(cause), "cure",

@@ -256,7 +256,7 @@ void terminal_report(FILE *stream, const json_t *records, const char *directory)
     styled(stream, STYLE_PLAIN, "\n");
     terminal_outputs(stream, summary, against);
     print_first_nan(stream, summary);
-    if (record_deviates(program)) {
+    if (record_deviates(program) && !record_context(program, "detect_only")) {
       styled(stream, STYLE_PLAIN, "\n");
       terminal_culprits(stream, records, summary);
       terminal_amplifiers(stream, records);
