@@ -1,5 +1,6 @@
 pkg_check_modules(GLIB REQUIRED IMPORTED_TARGET gio-unix-2.0>=2.74)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+pkg_check_modules(DW REQUIRED IMPORTED_TARGET libdw libelf)
 pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)
 
 # Everything but main, so that unit tests link the same code.
@@ -13,7 +14,7 @@ target_compile_definitions(bmoa-driver PUBLIC BMOA_OBJDUMP="llvm-objdump-${newes
 target_compile_definitions(bmoa-driver PUBLIC BMOA_SYMBOLIZER="llvm-symbolizer-${newest}")
 target_compile_definitions(bmoa-driver PUBLIC BMOA_CLANG="clang-${newest}")
 target_link_libraries(bmoa-driver PUBLIC PkgConfig::GLIB PkgConfig::JANSSON PkgConfig::MPFR
-                                         PkgConfig::ZSTD m)
+                                         PkgConfig::ZSTD PkgConfig::DW m)
 
 add_executable(bmoa main.c)
 target_link_libraries(bmoa PRIVATE bmoa-driver)

@@ -23,9 +23,10 @@ endif()
 add_subdirectory(observe)
 add_subdirectory(trace)
 
-# Shadows need a 64-bit address space.
+# These need a 64-bit address space.
 if(CMAKE_SIZEOF_VOID_P EQUAL 8)
   add_subdirectory(shadow)
+  add_subdirectory(call)
 endif()
 
 # Few other processors can trap floating-point exceptions.

@@ -49,6 +49,7 @@ int command_snapshot(int argc, char **argv, GError **error) {
   g_auto(GStrv) files = NULL;
   g_auto(GStrv) functions = NULL;
   g_auto(GStrv) advisory = NULL;
+  g_auto(GStrv) twins = NULL;
   gboolean as_json = FALSE;
   int jobs = 0;
   const GOptionEntry entries[] = {
@@ -59,13 +60,15 @@ int command_snapshot(int argc, char **argv, GError **error) {
       OPTION_TEXTS("function", &functions, "GLOB[@FILE]",
                    "Watch only these functions (repeatable)"),
       OPTION_TEXTS("advisory", &advisory, "GLOB[@FILE]", "Report these functions without failing"),
+      OPTION_TEXTS("twin", &twins, "SCALAR=SIMD",
+                   "These functions must agree bit for bit (repeatable)"),
       OPTION_TEXT("mode", &mode, "MODE", "Compare the dataflow (default), or the whole ir"),
       OPTION_TEXT("out", &out, "DIR", "For records and the cache (default: " DEFAULT_OUT ")"),
       OPTION_FLAG("json", &as_json, "Print the answer as JSON"),
       OPTION_NUMBER("jobs", INT, &jobs, "N", "Compile N files at once (default: one a core)"),
       G_OPTION_ENTRY_NULL};
   if (!parse_options(&argc, &argv, entries, "update|check (-p FILE | -- COMPILE COMMAND...)",
-                     "Keeps a snapshot of each function's floating-point code, and finds drift.",
+                     "Keeps a snapshot of each function's code and results, and finds drift.",
                      "bmoa snapshot check -p build/compile_commands.json", error))
     return STATUS_TROUBLE;
 
@@ -79,6 +82,7 @@ int command_snapshot(int argc, char **argv, GError **error) {
       !add_globs(given, LIST_FILES, files, error) ||
       !add_globs(given, LIST_FUNCTIONS, functions, error) ||
       !add_globs(given, LIST_ADVISORY, advisory, error) ||
+      !add_globs(given, LIST_TWINS, twins, error) ||
       (jobs < 0 && !fail(error, "--jobs cannot be negative")))
     return STATUS_TROUBLE;
   parallel_set_jobs(jobs);

@@ -26,7 +26,9 @@ static json_t *answer_of_gate(const json_t *records, const json_t *gate) {
     json_object_update(finding, json_object_get(record, "evidence"));
     json_array_append_new(findings, finding);
   }
-  return json_pack("{sO so}", "functions", record_context(gate, "functions"), "findings", findings);
+  return json_pack("{sO sO* sO* so}", "functions", record_context(gate, "functions"), "run",
+                   record_context(gate, "run"), "twins", record_context(gate, "twins"), "findings",
+                   findings);
 }
 
 static bool recognize(Answer *answer) {

@@ -24,6 +24,8 @@ static const Rule snapshot_rules[] = {
     {"new", "a function with floating-point code has no snapshot"},
     {"removed", "a function that has a snapshot is gone"},
     {"ignored-pragma", "the compiler fused operations although a pragma forbids it"},
+    {"twin", "a function does not agree bit for bit with its twin"},
+    {"harmless", "a function's code differs from its snapshot, and its results do not"},
     {"drift", "a function's floating-point code differs from its snapshot"}};
 
 static Rule rule_among(const Rule *rules, size_t count, const char *name) {
@@ -179,10 +181,12 @@ static void add_snapshot_finding(SarifLog *log, const json_t *record) {
                                              rule.meaning, *names ? ", by " : "", names);
   bool blocks = json_is_true(json_object_get(context, "blocking"));
   const char *source = json_get_text(context, "source");
-  sarif_add_result(log,
-                   &(SarifResult){"snapshot", rule.name, rule.meaning, blocks ? "error" : "warning",
-                                  message, rule.name, source, json_get_text(context, "symbol"),
-                                  json_get_text(context, "function"), record});
+  sarif_add_result(log, &(SarifResult){"snapshot", rule.name, rule.meaning,
+                                       blocks                               ? "error"
+                                       : g_str_equal(rule.name, "harmless") ? "note"
+                                                                            : "warning",
+                                       message, rule.name, source, json_get_text(context, "symbol"),
+                                       json_get_text(context, "function"), record});
   for (size_t i = 0; i < json_array_size(lines); i++)
     sarif_add_place(log, json_get_text(json_array_get(lines, i), "file"),
                     json_get_int(json_array_get(lines, i), "line"), "This line is affected too.");

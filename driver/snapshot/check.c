@@ -1,25 +1,40 @@
 #include "records/record.h"
-#include "snapshot/drift.h"
 #include "snapshot/findings.h"
 
+static json_t *finding_of_unpaired(const Gate *gate, const Pair *pair) {
+  const Snapshot *either = pair->fresh ? pair->fresh : pair->stored;
+  bool is_inliners_choice = either->notes[NOTE_LINKAGE] && !gate->with_ir &&
+                            g_hash_table_contains(gate->whole_sources, either->source);
+  if (!is_inliners_choice)
+    return finding_new(pair->fresh ? "new" : "removed", pair);
+  return finding_of_harmless(pair, pair->fresh ? "new and local, so its callers answer for it"
+                                               : "gone and local, so its callers answer for it");
+}
+
 static bool add_findings(json_t *findings, const Gate *gate, const Pair *pair, GError **error) {
-  json_array_append_new(findings, finding_of_pragma(pair));
+  json_array_append_new(findings, finding_of_pragma(gate, pair));
   if (!pair->stored || !pair->fresh) {
     /* With no snapshots at all, calling each function new would only bury the pragmas. */
     if (pair->is_kept && gate->stored->len)
-      json_array_append_new(findings, finding_new(pair->fresh ? "new" : "removed", pair));
+      json_array_append_new(findings, finding_of_unpaired(gate, pair));
     return true;
   }
   if (gate->with_ir && !pair->stored->ir->len)
     return fail(error, "%s holds no IR: run `bmoa snapshot update --mode ir` first",
                 pair->stored->path);
-  return !snapshots_drift(pair->stored, pair->fresh, gate->with_ir) ||
-         json_array_append_new(findings, finding_of_drift(gate, pair, error)) == 0;
+  g_auto(Ruling) ruling = ruling_of(gate, pair);
+  if (ruling.kind == RULING_HARMLESS)
+    json_array_append_new(
+        findings,
+        finding_of_harmless(pair, ruling.reason ? ruling.reason : "its callers are unchanged"));
+  return ruling.kind <= RULING_HARMLESS ||
+         json_array_append_new(findings, finding_of_drift(gate, pair, &ruling, error)) == 0;
 }
 
-/* Nothing has run, so a record has no numerics and its outcome is unknown. */
+/* No reference says which result is better, so a record has no numerics and its outcome is unknown.
+ */
 static void add_record(json_t *records, const Gate *gate, json_t *finding) {
-  static const char *const evidence[] = {"counts", "settings", "diff"};
+  static const char *const evidence[] = {"counts", "settings", "diff", "witness"};
   json_t *record = record_append(records, "across-compiler", "snapshot",
                                  json_get_text(finding, "mechanism"), "unknown", json_object());
   json_t *context = json_object_get(record, "context");
@@ -32,28 +47,30 @@ static void add_record(json_t *records, const Gate *gate, json_t *finding) {
   }
 }
 
+/* Twins need no snapshots, but a folder that has lost its own must not pass. */
+static bool lacks_snapshots(const Gate *gate) {
+  return !gate->stored->len && gate->pairs->len && !gate->given->lists[LIST_TWINS]->len;
+}
+
 json_t *gate_check(const Gate *gate, GError **error) {
   g_autoptr(json_t) findings = json_array();
-  for (guint i = 0; i < gate->pairs->len; i++)
-    if (!add_findings(findings, gate, &g_array_index(gate->pairs, Pair, i), error))
+  if (!gate_run(gate, false, findings, error))
+    return NULL;
+  FOR_EACH (const Pair, pair, gate->pairs)
+    if (!add_findings(findings, gate, pair, error))
       return NULL;
-  g_autoptr(json_t) records = json_array();
-  bool blocks = false;
-  for (size_t i = 0; i < json_array_size(findings); i++) {
-    add_record(records, gate, json_array_get(findings, i));
-    blocks |= json_is_true(json_object_get(json_array_get(findings, i), "blocking"));
-  }
-  if (!gate->stored->len && !blocks) {
+  g_autoptr(json_t) answer = gate_answer(gate, false, findings);
+  if (lacks_snapshots(gate) && !json_is_true(json_object_get(answer, "fails"))) {
     fail(error, "%s holds no snapshots: run `bmoa snapshot update` first", gate->folder);
     return NULL;
   }
+  g_autoptr(json_t) records = json_array();
+  for (size_t i = 0; i < json_array_size(findings); i++)
+    add_record(records, gate, json_array_get(findings, i));
   json_t *total = record_append(records, "across-compiler", "gate", "none",
                                 json_array_size(findings) ? "unknown" : "neutral", json_object());
-  record_set_context(total, "functions", json_integer(gate->pairs->len));
+  for (const char *const *key = (const char *[]){"functions", "run", "twins", NULL}; *key; key++)
+    record_set_context(total, *key, json_incref(json_object_get(answer, *key)));
   record_set_context(total, "root", json_text(gate->sources->root));
-  if (!results_publish(gate->results, records, error))
-    return NULL;
-  return json_pack("{si sb si sO so}", "schema", 1, "fails", blocks, "functions",
-                   (int)gate->pairs->len, "findings", findings, "cost",
-                   store_cost(gate->results->store));
+  return results_publish(gate->results, records, error) ? g_steal_pointer(&answer) : NULL;
 }

@@ -30,10 +30,18 @@ static bool machine_drifts(const Snapshot *stored, const Snapshot *fresh) {
   return differs(stored, fresh, COUNT_MACHINE_FMA) || differs(stored, fresh, COUNT_ESTIMATES);
 }
 
+bool snapshots_share_dataflow(const Snapshot *stored, const Snapshot *fresh) {
+  return same_lines(stored->dataflow, fresh->dataflow);
+}
+
+bool snapshots_differ_in_ir(const Snapshot *stored, const Snapshot *fresh) {
+  return !same_lines(stored->ir, fresh->ir);
+}
+
 bool snapshots_drift(const Snapshot *stored, const Snapshot *fresh, bool with_ir) {
   return !json_equal(stored->settings, fresh->settings) ||
          !same_lines(stored->dataflow, fresh->dataflow) || machine_drifts(stored, fresh) ||
-         (with_ir && !same_lines(stored->ir, fresh->ir));
+         (with_ir && snapshots_differ_in_ir(stored, fresh));
 }
 
 static bool has_word(const Snapshot *snapshot, const char *setting, const char *word) {
@@ -78,7 +86,17 @@ static BmoaMechanisms mechanisms_of_dataflow(const Snapshot *stored, const Snaps
   return same_flags && (fuses(stored) || fuses(fresh)) ? BMOA_ONLY(BMOA_CONTRACTION) : 0;
 }
 
+/* Machine counts are evidence only if the text of the source is the same. */
+static BmoaMechanisms mechanisms_without_dataflow(const Snapshot *stored, const Snapshot *fresh) {
+  if (!snapshots_share(stored, fresh, NOTE_LINES))
+    return 0;
+  return (count_comes_or_goes(stored, fresh, COUNT_MACHINE_FMA) ? BMOA_ONLY(BMOA_CONTRACTION) : 0) |
+         (count_comes_or_goes(stored, fresh, COUNT_ESTIMATES) ? BMOA_ONLY(BMOA_RECIPROCAL) : 0);
+}
+
 BmoaMechanisms drift_mechanisms(const Snapshot *stored, const Snapshot *fresh) {
+  if (!snapshot_has_dataflow(stored) || !snapshot_has_dataflow(fresh))
+    return mechanisms_without_dataflow(stored, fresh);
   if (!stored->dataflow->len || !fresh->dataflow->len)
     return 0;
   BmoaMechanisms found = mechanisms_of_settings(stored, fresh);

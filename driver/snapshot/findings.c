@@ -1,5 +1,6 @@
 #include "snapshot/findings.h"
 
+#include "snapshot/change.h"
 #include "snapshot/drift.h"
 #include "snapshot/take.h"
 
@@ -35,12 +36,36 @@ json_t *finding_new(const char *kind, const Pair *pair) {
   return finding;
 }
 
-json_t *finding_of_pragma(const Pair *pair) {
+static void add_quotes(const Gate *gate, json_t *finding) {
+  json_object_set_new(finding, "quotes",
+                      change_quotes(gate->results->store, json_object_get(finding, "lines")));
+}
+
+json_t *finding_of_harmless(const Pair *pair, const char *note) {
+  json_t *finding = finding_new("harmless", pair);
+  json_object_set_new(finding, "blocking", json_false());
+  json_object_set_new(finding, "note", json_text(note));
+  return finding;
+}
+
+json_t *finding_of_twins(const Gate *gate, Twins twins, const json_t *answer) {
+  if (json_object_get(answer, "tried"))
+    return NULL;
+  json_t *finding = finding_new(
+      "twin", &(Pair){.fresh = twins.simd, .is_advisory = gate_is_advisory(gate, twins.simd)});
+  json_object_set_new(finding, "twin", json_text(twins.scalar->name));
+  json_object_update(finding, (json_t *)answer);
+  add_quotes(gate, finding);
+  return finding;
+}
+
+json_t *finding_of_pragma(const Gate *gate, const Pair *pair) {
   if (!pair->fresh || !json_object_get(pair->fresh->settings, SETTING_IGNORED_PRAGMA))
     return NULL;
   json_t *finding = finding_new(SETTING_IGNORED_PRAGMA, pair);
   set_cause(finding, BMOA_ONLY(BMOA_CONTRACTION),
             distinct_sites(snapshot_sites(pair->fresh, "forbidden")));
+  add_quotes(gate, finding);
   /* A snapshot that records it has accepted it. */
   if (pair->stored && json_object_get(pair->stored->settings, SETTING_IGNORED_PRAGMA))
     json_object_set_new(finding, "blocking", json_false());
@@ -48,7 +73,7 @@ json_t *finding_of_pragma(const Pair *pair) {
 }
 
 static char *file_of(const Gate *gate, const Snapshot *snapshot, GError **error) {
-  g_autofree char *text = snapshot_format(snapshot, gate->with_ir);
+  g_autofree char *text = snapshot_format(snapshot, gate->with_ir ? TEXT_WITH_IR : TEXT_DATAFLOW);
   return store_text(gate->results->store, "snapshot", text, error);
 }
 
@@ -69,13 +94,27 @@ static char *unified_diff(const Gate *gate, const Pair *pair, GError **error) {
   return NULL;
 }
 
-json_t *finding_of_drift(const Gate *gate, const Pair *pair, GError **error) {
-  g_autofree char *diff = unified_diff(gate, pair, error);
-  if (!diff)
+json_t *finding_of_drift(const Gate *gate, const Pair *pair, const Ruling *ruling, GError **error) {
+  bool has_diff = snapshots_drift(pair->stored, pair->fresh, gate->with_ir);
+  g_autofree char *diff = has_diff ? unified_diff(gate, pair, error) : g_strdup("");
+  json_t *lines =
+      diff ? change_lines(gate->results->store, pair->stored, pair->fresh, error) : NULL;
+  if (!lines)
     return NULL;
   json_t *finding = finding_new("drift", pair);
-  set_cause(finding, drift_mechanisms(pair->stored, pair->fresh),
-            drift_lines(pair->stored, pair->fresh));
+  set_cause(finding, drift_mechanisms(pair->stored, pair->fresh), lines);
+  add_quotes(gate, finding);
+  json_object_set_new(finding, "change", change_in_dataflow(pair->stored, pair->fresh));
+  if (ruling->kind == RULING_CONFIRMED)
+    json_object_set(finding, "witness", json_object_get(ruling->run, "witness"));
+  else
+    json_object_set_new(finding, "unconfirmed", json_text(ruling->reason));
+  if (ruling->kind == RULING_CONFIRMED &&
+      snapshots_share(pair->stored, pair->fresh, NOTE_MACHINE_CODE))
+    json_object_set_new(finding, "note",
+                        json_string("the same code, so the processor or math library differs"));
+  if (ruling->caller)
+    json_object_set_new(finding, "through", json_text(ruling->caller));
   json_object_set_new(finding, "settings", drift_settings(pair->stored, pair->fresh));
   json_object_set_new(finding, "diff", json_text(diff));
   return finding;

@@ -67,7 +67,7 @@ bool folder_may_write(const char *path, GError **error) {
 
 bool folder_write(const char *path, const Snapshot *snapshot, GError **error) {
   g_autofree char *parent = g_path_get_dirname(path);
-  g_autofree char *text = snapshot_format(snapshot, true);
+  g_autofree char *text = snapshot_format(snapshot, TEXT_WHOLE);
   return make_directory(parent, error) && write_text(path, text, error);
 }
 

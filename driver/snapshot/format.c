@@ -1,15 +1,22 @@
 #include "snapshot/format.h"
 
-enum { FORMAT_VERSION = 1 };
+#include "execute/code.h"
+
+enum { FORMAT_VERSION = 2 };
 #define FORMAT "bmoa-snapshot"
 
 const char *const count_names[COUNT_KINDS] = {"fma",         "fmuladd",   "contractable",
                                               "machine-fma", "estimates", "vector"};
 
+const char *const note_names[NOTE_KINDS] = {
+    "linkage", "machine-code", "source-code", "exact",       "precisions",     "constants",
+    "lines",   "not-run",      "inputs",      "input-reals", "input-integers", "coverage"};
+
 Snapshot *snapshot_new(void) {
   Snapshot snapshot = {.settings = json_object(),
                        .dataflow = g_ptr_array_new_with_free_func(g_free),
-                       .ir = g_ptr_array_new_with_free_func(g_free)};
+                       .ir = g_ptr_array_new_with_free_func(g_free),
+                       .behaviour = g_ptr_array_new_with_free_func(g_free)};
   return g_memdup2(&snapshot, sizeof snapshot);
 }
 
@@ -20,7 +27,12 @@ void snapshot_free(gpointer data) {
   for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
     g_free(texts[i]);
   json_decref(snapshot->settings);
+  for (Note note = 0; note < NOTE_KINDS; note++)
+    g_free(snapshot->notes[note]);
   json_decref(snapshot->summary);
+  json_decref(snapshot->callees);
+  json_decref(snapshot->run);
+  g_ptr_array_unref(snapshot->behaviour);
   g_ptr_array_unref(snapshot->dataflow);
   g_ptr_array_unref(snapshot->ir);
   g_free(snapshot);
@@ -30,13 +42,21 @@ char *snapshot_key(const Snapshot *snapshot) {
   return g_strconcat(snapshot->source, "\n", snapshot->symbol, NULL);
 }
 
+bool snapshots_share(const Snapshot *left, const Snapshot *right, Note note) {
+  return left->notes[note] && g_strcmp0(left->notes[note], right->notes[note]) == 0;
+}
+
+bool snapshot_has_dataflow(const Snapshot *snapshot) {
+  return !g_str_equal(snapshot->unfused, "-");
+}
+
 static void append_section(GString *text, const char *title, const GPtrArray *lines) {
   g_string_append_printf(text, "\n%s:\n", title);
   for (guint i = 0; i < lines->len; i++)
     g_string_append_printf(text, "  %s\n", (const char *)lines->pdata[i]);
 }
 
-char *snapshot_format(const Snapshot *snapshot, bool with_ir) {
+char *snapshot_format(const Snapshot *snapshot, SnapshotText extent) {
   GString *text = g_string_new(NULL);
   g_string_printf(text, FORMAT " %d\nsource: %s\nfunction: %s\n", FORMAT_VERSION, snapshot->source,
                   snapshot->name);
@@ -51,14 +71,18 @@ char *snapshot_format(const Snapshot *snapshot, bool with_ir) {
     g_string_append_printf(text, " %s=%d", count_names[kind], snapshot->counts[kind]);
   g_string_append_printf(text, "\nunfused: %s\nungrouped: %s\n", snapshot->unfused,
                          snapshot->ungrouped);
+  for (Note note = 0; extent == TEXT_WHOLE && note < NOTE_KINDS; note++)
+    if (snapshot->notes[note])
+      g_string_append_printf(text, "%s: %s\n", note_names[note], snapshot->notes[note]);
   append_section(text, "dataflow", snapshot->dataflow);
-  if (with_ir && snapshot->ir->len)
+  if (extent >= TEXT_WITH_IR && snapshot->ir->len)
     append_section(text, "ir", snapshot->ir);
+  if (extent == TEXT_WHOLE && snapshot->behaviour->len)
+    append_section(text, "behaviour", snapshot->behaviour);
   return g_string_free(text, FALSE);
 }
 
 GStrv meaningful_lines(const char *text) {
-
   g_autofree char *copy = g_utf8_make_valid(skip_bom(text), -1);
   g_autoptr(GStrvBuilder) lines = g_strv_builder_new();
   char *rest = NULL;
@@ -68,20 +92,20 @@ GStrv meaningful_lines(const char *text) {
   return g_strv_builder_end(lines);
 }
 
-bool has_header(char *const *lines, const char *format, GError **error) {
+bool has_header(char *const *lines, const char *format, int newest, GError **error) {
   size_t length = strlen(format);
   if (!*lines || g_ascii_strncasecmp(*lines, format, length) != 0 ||
       !g_ascii_isspace((*lines)[length]))
     return false;
   const char *version = *lines + length + strspn(*lines + length, " \t");
-  return g_ascii_string_to_signed(version, 10, FORMAT_VERSION, FORMAT_VERSION, NULL, NULL) ||
-         fail(error, "its format is version %s, and this bmoa reads version %d", version,
-              FORMAT_VERSION);
+  return g_ascii_string_to_signed(version, 10, 1, newest, NULL, NULL) ||
+         fail(error, "its format is version %s, and this bmoa reads up to version %d", version,
+              newest);
 }
 
 bool is_snapshot(const char *text, GError **error) {
   g_auto(GStrv) lines = meaningful_lines(text);
-  return has_header(lines, FORMAT, error);
+  return has_header(lines, FORMAT, FORMAT_VERSION, error);
 }
 
 static bool parse_counts(Snapshot *snapshot, const char *text, GError **error) {
@@ -118,6 +142,11 @@ static bool take_fields(Snapshot *snapshot, GError **error) {
     snapshot->symbol = g_strdup(snapshot->name);
   snapshot->unfused = take_field(snapshot, "unfused");
   snapshot->ungrouped = take_field(snapshot, "ungrouped");
+  for (Note note = 0; note < NOTE_KINDS; note++)
+    snapshot->notes[note] = take_field(snapshot, note_names[note]);
+  if (!snapshot->behaviour->len != !snapshot->notes[NOTE_INPUTS] ||
+      (snapshot->behaviour->len && !snapshot->notes[NOTE_MACHINE_CODE]))
+    return fail(error, "it has only a part of its behaviour");
   g_autofree char *counts = take_field(snapshot, "counts");
   return parse_counts(snapshot, counts, error);
 }
@@ -135,15 +164,18 @@ static bool parse_field(Snapshot *snapshot, char *line, GError **error) {
 
 Snapshot *snapshot_parse(const char *text, GError **error) {
   g_auto(GStrv) lines = meaningful_lines(text);
-  if (!has_header(lines, FORMAT, error))
+  if (!has_header(lines, FORMAT, FORMAT_VERSION, error))
     return NULL;
   g_autoptr(Snapshot) snapshot = snapshot_new();
+  snapshot->text_digest = hash_bytes(0, text, strlen(text));
   GPtrArray *section = NULL;
   for (char **line = lines + 1; *line; line++) {
     if (g_ascii_strcasecmp(*line, "dataflow:") == 0)
       section = snapshot->dataflow;
     else if (g_ascii_strcasecmp(*line, "ir:") == 0)
       section = snapshot->ir;
+    else if (g_ascii_strcasecmp(*line, "behaviour:") == 0)
+      section = snapshot->behaviour;
     else if (section)
       g_ptr_array_add(section, g_strdup(*line));
     else if (!parse_field(snapshot, *line, error))

@@ -6,6 +6,8 @@
 
 void gate_free(Gate *gate) {
   g_clear_pointer(&gate->pairs, g_array_unref);
+  g_clear_pointer(&gate->twins, g_array_unref);
+  g_clear_pointer(&gate->whole_sources, g_hash_table_unref);
   g_clear_pointer(&gate->fresh, g_ptr_array_unref);
   g_clear_pointer(&gate->stored, g_ptr_array_unref);
   g_clear_pointer(&gate->results, results_close);
@@ -58,22 +60,65 @@ static bool is_watched(const Gate *gate, const Request *request, const Snapshot 
          (!functions->len || any_glob_matches_function(functions, snapshot));
 }
 
+bool gate_is_advisory(const Gate *gate, const Snapshot *snapshot) {
+  return any_glob_matches_function(gate->given->lists[LIST_ADVISORY], snapshot) ||
+         any_glob_matches_function(gate->settings->lists[LIST_ADVISORY], snapshot);
+}
+
 static void add_pair(Gate *gate, const Request *request, const Snapshot *stored,
                      const Snapshot *fresh) {
   const Snapshot *either = fresh ? fresh : stored;
   if (!is_watched(gate, request, either))
     return;
-  Pair pair = {stored, fresh,
-               .is_advisory =
-                   any_glob_matches_function(request->given->lists[LIST_ADVISORY], either) ||
-                   any_glob_matches_function(gate->settings->lists[LIST_ADVISORY], either),
-               .is_kept = gate->with_ir || either->dataflow->len ||
+  bool answers_for_callee =
+      fresh && fresh->calls_floating &&
+      (request->updates || g_hash_table_contains(gate->whole_sources, fresh->source));
+  Pair pair = {stored, fresh, gate_is_advisory(gate, either),
+               .is_kept = gate->with_ir || !fresh || fresh->is_floating || answers_for_callee ||
                           list_of(gate, request, LIST_FUNCTIONS)->len};
   if (pair.is_kept || stored)
     g_array_append_val(gate->pairs, pair);
 }
 
+static void find_whole_sources(Gate *gate, const Request *request) {
+  FOR_EACH (const Source, source,
+            list_of(gate, request, LIST_FUNCTIONS)->len ? NULL : gate->sources->sources)
+    g_hash_table_add(gate->whole_sources, source->label);
+  for (guint i = 0; i < gate->stored->len; i++) {
+    const Snapshot *stored = gate->stored->pdata[i];
+    if (!stored->notes[NOTE_MACHINE_CODE])
+      g_hash_table_remove(gate->whole_sources, stored->source);
+  }
+}
+
+/* Twins on the command line add to the folder's. */
+static bool find_twins(Gate *gate, const Request *request, GError **error) {
+  bool sees_all = request->database && !request->given->lists[LIST_FILES]->len;
+  for (const Settings *const *from = (const Settings *[]){request->given, gate->settings, NULL};
+       *from; from++) {
+    for (guint i = 0; i < (*from)->lists[LIST_TWINS]->len; i++) {
+      const char *pattern = (*from)->lists[LIST_TWINS]->pdata[i];
+      if (!twins_check_pattern(pattern, error))
+        return false;
+      if (!twins_find(gate->twins, pattern, gate->fresh) && (sees_all || *from == request->given))
+        return fail(error,
+                    "'%s' matches no two functions in the compiled code of the watched files",
+                    pattern);
+    }
+  }
+  const GPtrArray *wanted = request->given->lists[LIST_FUNCTIONS];
+  for (guint i = gate->twins->len;
+       wanted->len && !request->given->lists[LIST_TWINS]->len && i-- > 0;) {
+    Twins twins = g_array_index(gate->twins, Twins, i);
+    if (!any_glob_matches_function(wanted, twins.scalar) &&
+        !any_glob_matches_function(wanted, twins.simd))
+      g_array_remove_index(gate->twins, i);
+  }
+  return true;
+}
+
 static bool pair_up(Gate *gate, const Request *request, GError **error) {
+  find_whole_sources(gate, request);
   g_autoptr(GHashTable) unpaired = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   for (guint i = 0; i < gate->stored->len; i++) {
     Snapshot *stored = gate->stored->pdata[i];
@@ -97,7 +142,7 @@ static bool pair_up(Gate *gate, const Request *request, GError **error) {
         (request->database || g_hash_table_contains(compiled, stored->source)))
       add_pair(gate, request, stored, NULL);
   }
-  return gate->pairs->len ||
+  return gate->pairs->len || gate->twins->len ||
          fail(error,
               "nothing to watch: no selected function of these files has floating-point code");
 }
@@ -116,6 +161,9 @@ Gate *gate_make(const Request *request, GError **error) {
   g_autoptr(Gate) gate = g_new0(Gate, 1);
   gate->folder = path_resolve(request->folder, NULL);
   gate->pairs = g_array_new(FALSE, FALSE, sizeof(Pair));
+  gate->twins = g_array_new(FALSE, FALSE, sizeof(Twins));
+  gate->whole_sources = g_hash_table_new(g_str_hash, g_str_equal);
+  gate->given = request->given;
   gate->settings = settings_read(gate->folder, error);
   if (!gate->settings || !find_sources(gate, request, error))
     return NULL;
@@ -127,7 +175,8 @@ Gate *gate_make(const Request *request, GError **error) {
     return NULL;
   gate->fresh = snapshots_take(gate->results->store, gate->sources, gate->with_ir, error);
   if (!gate->fresh || !check_list(gate, request, LIST_FUNCTIONS, error) ||
-      !check_list(gate, request, LIST_ADVISORY, error) || !pair_up(gate, request, error))
+      !check_list(gate, request, LIST_ADVISORY, error) || !find_twins(gate, request, error) ||
+      !pair_up(gate, request, error))
     return NULL;
   return g_steal_pointer(&gate);
 }

@@ -7,7 +7,7 @@
 enum { MOST_STATEMENTS = 1000 };
 
 /* One more temporary renumbers all that follow it. */
-static char *without_numbering(const char *text) {
+char *without_numbering(const char *text) {
   GString *plain = g_string_new(NULL);
   for (const char *at = text; *at; at++) {
     g_string_append_c(plain, *at);
@@ -76,7 +76,7 @@ json_t *drift_lines(const Snapshot *stored, const Snapshot *fresh) {
     for (CountKind kind = 0; kind <= COUNT_CONTRACTABLE; kind++)
       json_array_extend(sites, snapshot_sites(fresh, count_names[kind]));
   /* A setting of the whole function belongs to its first line. */
-  if (!json_array_size(sites))
+  if (!json_array_size(sites) && json_get_text(fresh->summary, "file"))
     json_array_append(sites, fresh->summary);
   return distinct_sites(sites);
 }

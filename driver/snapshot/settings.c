@@ -7,7 +7,7 @@
 #define FILE_NAME "gate.txt"
 #define FORMAT "bmoa-gate"
 
-const char *const list_names[LIST_KINDS] = {"file", "function", "advisory"};
+const char *const list_names[LIST_KINDS] = {"file", "function", "advisory", "twin"};
 
 Settings *settings_new(void) {
   Settings *settings = g_new0(Settings, 1);
@@ -57,7 +57,8 @@ static bool parse_line(Settings *settings, const char *line, GError **error) {
       return true;
     }
   }
-  return fail(error, "expected mode, root, file, function or advisory and a value, not '%s'", line);
+  return fail(error, "expected mode, root, file, function, advisory or twin and a value, not '%s'",
+              line);
 }
 
 static bool parse(Settings *settings, const char *text, GError **error) {
@@ -66,7 +67,7 @@ static bool parse(Settings *settings, const char *text, GError **error) {
   while (*line && **line == '#')
     line++;
   g_autoptr(GError) problem = NULL;
-  if (!has_header(line, FORMAT, &problem))
+  if (!has_header(line, FORMAT, 1, &problem))
     return fail(error, "%s", problem ? problem->message : "it must start with '" FORMAT " 1'");
   for (line++; *line; line++)
     if (**line != '#' && !parse_line(settings, *line, error))
@@ -96,7 +97,7 @@ static GString *additions(const Settings *stored, const Settings *given) {
     g_string_append_printf(text, "root %s\n", given->root);
   for (ListKind kind = 0; kind < LIST_KINDS; kind++) {
     /* Accepting one function's drift must not narrow a gate that watches everything. */
-    bool watches_all = kind != LIST_ADVISORY && stored->exists && !stored->lists[kind]->len;
+    bool watches_all = kind <= LIST_FUNCTIONS && stored->exists && !stored->lists[kind]->len;
     for (guint i = 0; !watches_all && i < given->lists[kind]->len; i++)
       if (!lists(stored, kind, given->lists[kind]->pdata[i]))
         g_string_append_printf(text, "%s %s\n", list_names[kind],

@@ -3,7 +3,7 @@
 
 #include "snapshot/format.h"
 
-typedef enum { LIST_FILES, LIST_FUNCTIONS, LIST_ADVISORY, LIST_KINDS } ListKind;
+typedef enum { LIST_FILES, LIST_FUNCTIONS, LIST_ADVISORY, LIST_TWINS, LIST_KINDS } ListKind;
 extern const char *const list_names[LIST_KINDS];
 
 typedef struct {

@@ -5,8 +5,8 @@
 static bool is_current(const Pair *pair) {
   if (!pair->stored || !pair->fresh || !pair->is_kept)
     return false;
-  g_autofree char *before = snapshot_format(pair->stored, true);
-  g_autofree char *after = snapshot_format(pair->fresh, true);
+  g_autofree char *before = snapshot_format(pair->stored, TEXT_WHOLE);
+  g_autofree char *after = snapshot_format(pair->fresh, TEXT_WHOLE);
   return g_str_equal(before, after);
 }
 
@@ -37,7 +37,7 @@ static bool write_settings(const Gate *gate, const Request *request, GError **er
 }
 
 static bool update_pair(const Gate *gate, const Pair *pair, json_t *findings, GError **error) {
-  json_array_append_new(findings, finding_of_pragma(pair));
+  json_array_append_new(findings, finding_of_pragma(gate, pair));
   if (is_current(pair))
     return true;
   g_autofree char *path = path_to_write(gate, pair);
@@ -47,18 +47,14 @@ static bool update_pair(const Gate *gate, const Pair *pair, json_t *findings, GE
 }
 
 json_t *gate_update(const Gate *gate, const Request *request, GError **error) {
-  if (!may_write_all(gate, error) || !write_settings(gate, request, error))
-    return NULL;
   g_autoptr(json_t) findings = json_array();
-  int kept = 0;
-  for (guint i = 0; i < gate->pairs->len; i++) {
-    const Pair *pair = &g_array_index(gate->pairs, Pair, i);
+  if (!may_write_all(gate, error) || !gate_run(gate, true, findings, error) ||
+      !write_settings(gate, request, error))
+    return NULL;
+  FOR_EACH (const Pair, pair, gate->pairs)
     if (!update_pair(gate, pair, findings, error))
       return NULL;
-    kept += pair->fresh && pair->is_kept;
-  }
   for (size_t i = 0; i < json_array_size(findings); i++)
     json_object_set_new(json_array_get(findings, i), "blocking", json_false());
-  return json_pack("{si sb si sO so}", "schema", 1, "fails", false, "functions", kept, "findings",
-                   findings, "cost", store_cost(gate->results->store));
+  return gate_answer(gate, true, findings);
 }

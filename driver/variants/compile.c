@@ -74,6 +74,10 @@ static void *load_processor(void *data G_GNUC_UNUSED, GError **error G_GNUC_UNUS
   return g_string_free(traits, FALSE);
 }
 
+const char *compile_processor_traits(Store *store) {
+  return store_remember(store, "processor", load_processor, NULL, g_free, NULL);
+}
+
 static char *key_of(const Compile *compile) {
   g_auto(GStrv) command = command_of(compile, OBJECT_FOLDER);
   g_autoptr(GStrvBuilder) words = g_strv_builder_new();
@@ -81,8 +85,7 @@ static char *key_of(const Compile *compile) {
   for (char **word = command; *word; word++) {
     g_strv_builder_add(words, *word);
     if (g_str_has_suffix(*word, "=native"))
-      g_strv_builder_add(
-          words, store_remember(compile->store, "processor", load_processor, NULL, g_free, NULL));
+      g_strv_builder_add(words, compile_processor_traits(compile->store));
   }
   g_auto(GStrv) key = g_strv_builder_end(words);
   return digest_of_texts(key);

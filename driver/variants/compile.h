@@ -38,6 +38,9 @@ const Object *compile_as_built(Store *store, const Unit *unit, GError **error);
  */
 char *compile_input_changed_after(Store *store, const Unit *unit, gint64 time);
 
+/* A text that tells this machine's processor from others. */
+const char *compile_processor_traits(Store *store);
+
 /* The JSON file `name` beside an object. The store owns it. */
 json_t *object_json(Store *store, const Object *object, const char *name, GError **error);
 

@@ -25,19 +25,28 @@ static const char *next_line(const char *line) {
   return *end ? end + 1 : end;
 }
 
-/* Reads `# 12 "file" 1`. NULL for any other line. */
-static Stretch *start_stretch(Expanded *expanded, const char *directory, const char *line) {
+bool expanded_read_marker(const char *line, const char *directory, Place *place) {
   if (line[0] != '#' || line[1] != ' ' || !g_ascii_isdigit(line[2]))
-    return NULL;
+    return false;
   char *rest = NULL;
-  Stretch stretch = {(int)strtol(line + 2, &rest, 10), 0, next_line(line)};
-  const char *close = memrchr(rest, '"', stretch.text - rest);
+  int number = (int)strtol(line + 2, &rest, 10);
+  const char *close = memrchr(rest, '"', next_line(line) - rest);
   if (!close || close < rest + 2)
-    return NULL;
+    return false;
   g_autofree char *escaped = g_strndup(rest + 2, close - rest - 2);
   g_autofree char *name = g_strcompress(escaped);
   g_autofree char *path = g_canonicalize_filename(name, directory);
-  gpointer file = (gpointer)g_intern_string(path);
+  *place = (Place){g_intern_string(path), number};
+  return true;
+}
+
+/* NULL unless `line` is a marker. */
+static Stretch *start_stretch(Expanded *expanded, const char *directory, const char *line) {
+  Place place;
+  if (!expanded_read_marker(line, directory, &place))
+    return NULL;
+  Stretch stretch = {place.line, 0, next_line(line)};
+  gpointer file = (gpointer)place.file;
   if (!g_hash_table_contains(expanded->stretches, file))
     g_hash_table_insert(expanded->stretches, file, g_array_new(FALSE, FALSE, sizeof(Stretch)));
   GArray *stretches = g_array_append_val(g_hash_table_lookup(expanded->stretches, file), stretch);

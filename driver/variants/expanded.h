@@ -11,6 +11,8 @@ typedef struct Expanded Expanded;
 const Expanded *expanded_of(Store *store, const Unit *unit, char *const *flags, GError **error);
 /* Only its text, which is not kept. */
 char *expanded_text_of(Store *store, const Unit *unit, char *const *flags, GError **error);
+/* Reads `# 12 "file" 1`, which gives the place of the next line. False for any other line. */
+bool expanded_read_marker(const char *line, const char *directory, Place *place);
 
 /* Either text may be NULL. */
 typedef struct {

@@ -27,9 +27,12 @@ bool Backend::hasFMA(const Function &F) const {
   return Processor->checkFeatures("+fma") || Processor->checkFeatures("+fma4");
 }
 
+bool Backend::fusesWithoutFlags() const {
+  return Machine && Machine->Options.AllowFPOpFusion == FPOpFusion::Fast;
+}
+
 bool Backend::mayFuse(const Instruction &I) const {
-  // Under -ffp-contract=fast the back end does not look at the flags.
-  return I.hasAllowContract() || (Machine && Machine->Options.AllowFPOpFusion == FPOpFusion::Fast);
+  return I.hasAllowContract() || fusesWithoutFlags();
 }
 
 const Instruction *Backend::fusibleProduct(const Instruction &Sum) const {

@@ -19,6 +19,8 @@ public:
   explicit Backend(const llvm::TargetMachine *Machine) : Machine(Machine) {}
 
   bool hasFMA(const llvm::Function &F) const;
+  /// Under -ffp-contract=fast the back end does not look at the flags.
+  bool fusesWithoutFlags() const;
   /// The multiplication that may be fused into this addition or subtraction, or null.
   const llvm::Instruction *fusibleProduct(const llvm::Instruction &Sum) const;
   /// Whether this division or square root may become a refined hardware estimate.

@@ -5,6 +5,7 @@
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
+#include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
@@ -30,6 +31,15 @@ constexpr StringLiteral ValueAttributes[] = {"denormal-fp-math", "denormal-fp-ma
 
 bool computes(const Function &F) {
   return any_of(instructions(F), touchesFloatingPoint);
+}
+
+/// The gate compiles with -g to learn the types of parameters, which clang keeps apart. Tracking
+/// where variables live would only cost time.
+void dropVariableLocations(Module &M) {
+  for (Function &F : M)
+    for (Instruction &I : instructions(F))
+      if (F.getSubprogram() && F.getSubprogram()->isOptimized())
+        I.dropDbgRecords();
 }
 
 bool isExplicitFMA(const Operation &Op) {
@@ -96,7 +106,10 @@ struct Summaries::Summary {
 bool Summaries::start(Module &M) {
   if (SummaryFile.empty())
     return false;
+  Sources = digestSources(M);
   trackOrigins(M);
+  if (!isFortran(M))
+    dropVariableLocations(M);
   for (const Function &F : M)
     for (const Instruction &I : instructions(F))
       if (isa<BinaryOperator>(I) && isa<FPMathOperator>(I) && !I.hasAllowContract() &&
@@ -180,6 +193,11 @@ void Summaries::write(Module &M, ModuleAnalysisManager &Analyses) {
     if (F.isDeclarationForLinker())
       continue;
     json::Object Entry = summarize(F, PerFunction.getResult<TargetLibraryAnalysis>(F)).toJSON(F);
+    if (auto Source = Sources.find(F.getName()); Source != Sources.end()) {
+      Entry["source"] = utohexstr(Source->second.Digest, true, 16);
+      Entry["relaxed"] = Source->second.IsRelaxed;
+      Entry["may_contract"] = Source->second.MayContract || Target.fusesWithoutFlags();
+    }
     if (WithIR)
       Entry["ir"] = validUTF8(IR[F.getName()]);
     Functions.push_back(std::move(Entry));

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "summary/Backend.h"
+#include "summary/SourceDigest.h"
 #include "summary/Terms.h"
 
 #include "llvm/ADT/StringMap.h"
@@ -19,7 +20,7 @@ class Summaries {
 public:
   explicit Summaries(Backend Target) : Target(Target) {}
 
-  /// At the start: notes the lines on which the source forbids contraction.
+  /// At the start: digests the source, and notes the lines on which it forbids contraction.
   bool start(llvm::Module &M);
   /// Before the vectorizers. Where they and the unroller cannot change values, this is the
   /// dataflow that counts: how far a loop is unrolled depends on its integer code.
@@ -37,6 +38,7 @@ private:
 
   Backend Target;
   std::set<std::pair<std::string, unsigned>> Uncontracted;
+  llvm::StringMap<SourceDigest> Sources;
   llvm::StringMap<Dataflow> BeforeVectorizers;
 };
 

@@ -16,10 +16,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   if (!snapshot)
     return 0;
   g_free(snapshot_key(snapshot));
-  g_autofree char *written = snapshot_format(snapshot, true);
+  g_autofree char *written = snapshot_format(snapshot, TEXT_WHOLE);
   g_autoptr(Snapshot) again = snapshot_parse(written, NULL);
   g_assert_nonnull(again);
-  g_autofree char *rewritten = snapshot_format(again, true);
+  g_autofree char *rewritten = snapshot_format(again, TEXT_WHOLE);
   g_assert_cmpstr(written, ==, rewritten);
   return 0;
 }

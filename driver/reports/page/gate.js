@@ -7,12 +7,17 @@ const FINDING_KINDS = new Map([
   ["new", "has no snapshot"],
   ["removed", "is gone"],
   ["ignored-pragma", "is fused against its pragma"],
+  ["twin", "does not agree with its twin"],
+  ["harmless", "changed, with the same results"],
 ]);
 
-const severityBadge = ({ context }) =>
-  context.blocking ? badge("degradation", "blocking") : badge("neutral", "advisory");
+const severityOf = ({ context }) =>
+  context.blocking ? "blocking" : context.kind === "harmless" ? "harmless" : "advisory";
 
-const hasDetails = ({ context }) => context.kind !== "new" && context.kind !== "removed";
+const severityBadge = ({ context }) =>
+  badge(context.blocking ? "degradation" : "neutral", severityOf({ context }));
+
+const hasDetails = ({ context }) => !["new", "removed", "harmless"].includes(context.kind);
 
 /** Then a finding names every mechanism that they allow or forbid, whether it acted or not. */
 const settingsChanged = ({ evidence }) => evidence.settings?.length > 0;
@@ -34,6 +39,23 @@ function diffListing(diff) {
         .map((line) => h("div", { "data-tone": tones[line[0]] }, line)),
     ),
   );
+}
+
+function witnessFacts({ context, evidence: { witness } }) {
+  if (!witness) return [context.unconfirmed && ["Unconfirmed", context.unconfirmed]];
+  const [before, after] = context.twin ? [context.twin, context.function] : ["snapshot", "now"];
+  return [
+    [
+      "Input",
+      Object.entries(witness.input ?? {}).map(([name, text]) => h("div", code(`${name} = ${text}`))),
+    ],
+    [
+      "Results",
+      witness.place && h("div", code(witness.place)),
+      h("div", `${before}: `, code(witness.ref)),
+      h("div", `${after}: `, code(witness.cur)),
+    ],
+  ];
 }
 
 function findingBody(record) {
@@ -60,7 +82,8 @@ function findingBody(record) {
         ),
       ],
       places.length > 0 && ["Lines", places],
-      counts.length > 0 && ["Counts", counts.map(([name, values]) => change(name, values))],
+      ...witnessFacts(record),
+      counts.length > 0 && !context.twin && ["Counts", counts.map(([name, values]) => change(name, values))],
       evidence.settings?.length > 0 && [
         "Settings",
         evidence.settings.map((setting) => change(setting.name, setting)),
@@ -74,6 +97,7 @@ function findingBody(record) {
 function gatePage() {
   const [gate] = about("gate");
   const findings = about("snapshot").toSorted((a, b) => b.context.blocking - a.context.blocking);
+  const advisory = findings.filter((record) => severityOf(record) === "advisory").length;
   const blocking = findings.filter((record) => record.context.blocking).length;
   const detailed = findings.filter(hasDetails);
   const functions = counted(gate.context.functions, "function");
@@ -94,12 +118,12 @@ function gatePage() {
             h(
               "h1",
               `${count(blocking)} blocking and `,
-              `${counted(findings.length - blocking, "advisory finding")} in ${functions} `,
+              `${counted(advisory, "advisory finding")} in ${functions} `,
               cite(gate),
             ),
             h(
               "p",
-              "The check compares code and runs nothing, so it cannot say whether accuracy changed: ",
+              "The check compares code and bits, so it cannot say whether accuracy changed: ",
               code("bmoa explain"),
               " can. ",
               code("bmoa snapshot update"),
@@ -117,7 +141,7 @@ function gatePage() {
                 textColumn("Source", field("source")),
                 textColumn(
                   "Severity",
-                  (record) => (record.context.blocking ? "blocking" : "advisory"),
+                  severityOf,
                   severityBadge,
                 ),
                 evidenceColumn((record) => record),

@@ -2,30 +2,20 @@
 
 #pragma STDC FP_CONTRACT OFF
 typedef float Lanes __attribute__((vector_size(16)));
-unsigned checksum, calls;
-void tick(void);
 
 int thrice(int n) { return 3 * n; }
 
-void halve(float *restrict to, const float *from, long count) {
-  for (long k = 0; k < count; k++) {
+void halve(float *restrict to, const float *from, int count) {
+  for (long k = 0; k < count; k++)
     to[k] = 0.5f * from[k];
-    tick();
-  }
 }
 
-Lanes ratio(Lanes top, Lanes bottom) {
-  calls++;
-  return top / bottom;
-}
+Lanes ratio(Lanes top, Lanes bottom) { return top / bottom; }
 
-float dot(const float *left, const float *right, int count, unsigned seed) {
+float dot(const float *left, const float *right, int count) {
   float total = 0;
-  for (unsigned long k = 0; k < 1000ul + (count & 7); k++) {
-    total = right[k] * left[k] + total;
-    seed = (seed * 31 + k) ^ (seed >> 3) ^ (seed * seed << 7);
-  }
-  checksum = seed;
+  for (; count > 0; count--)
+    total = *right++ * *left++ + total;
   return total;
 }
 

@@ -1,0 +1,233 @@
+#include "execute/program.h"
+
+#include "execute/calls.h"
+#include "execute/isa.h"
+#include "execute/references.h"
+
+#include <dwarf.h>
+
+const Object *program_compile(Store *store, const Unit *unit, char *const *flags, GError **error) {
+  g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+  g_strv_builder_addv(builder, (const char **)flags);
+  /* An object for link-time optimization holds no machine code. No flag here changes the code. */
+  g_strv_builder_add_many(builder, "-S", "-g", "-fno-lto", NULL);
+  if (unit->compiler->family == COMPILER_GCC)
+    g_strv_builder_add_many(builder, "-g2", "-gno-split-dwarf", "-fno-var-tracking",
+                            "-fno-var-tracking-assignments", "-gno-variable-location-views",
+                            "-gno-inline-points", "-fno-debug-types-section", "-fno-verbose-asm",
+                            NULL);
+  if (unit->compiler->family == COMPILER_CLANG)
+    g_strv_builder_add_many(builder, "-gno-split-dwarf", "-fstandalone-debug",
+                            "-fno-debug-types-section", "-fno-verbose-asm", NULL);
+  g_auto(GStrv) words = g_strv_builder_end(builder);
+  return compile_source(store, unit, words, error);
+}
+
+typedef struct {
+  Store *store;
+  const Unit *unit;
+  const Object *object;
+  bool traces;
+  const char *key;
+} Request;
+
+/* What is needed only while routines are read. */
+typedef struct {
+  Program *program;
+  const Assembly *assembly;
+  const Instrumented *instrumented;
+  CodeReader *reader;
+  GHashTable *counts; /* a symbol -> its MachineCounts */
+} Reading;
+
+static void routine_clear(gpointer data) {
+  Routine *routine = data;
+  code_clear(&routine->code);
+  g_ptr_array_unref(routine->callees);
+  g_array_unref(routine->places);
+  g_array_unref(routine->fused);
+  g_array_unref(routine->flags);
+  g_array_unref(routine->variables);
+}
+
+static void program_free(gpointer data) {
+  Program *program = data;
+  g_array_unref(program->routines);
+  g_array_unref(program->flags);
+  g_array_unref(program->tables);
+  g_array_unref(program->imports);
+  g_clear_pointer(&program->image, image_free);
+  g_free(program->refusal);
+  g_free(program);
+}
+
+static void add_variable(const Reading *reading, Routine *routine, const Block *block) {
+  const Program *program = reading->program;
+  Variable variable = {
+      g_intern_string(block->symbol),
+      GPOINTER_TO_UINT(g_hash_table_lookup(reading->instrumented->table_of, block)),
+      .size = (uint32_t)block->size};
+  const Described *described = image_describe(
+      program->image, g_array_index(program->tables, CallTable, variable.table - 1).address);
+  if (described && described->name)
+    variable = (Variable){described->name, variable.table, variable.size, true, described->die};
+  g_array_append_val(routine->variables, variable);
+}
+
+static void add_reached_code(const Reading *reading, Routine *routine, const Block *block) {
+  const CallFlags *flags = g_hash_table_lookup(reading->instrumented->ranges, block);
+  const MachineCounts *counts = g_hash_table_lookup(reading->counts, block->symbol);
+  bool is_own = g_str_equal(block->symbol, routine->symbol);
+  if (flags)
+    g_array_append_vals(routine->flags, flags, 1);
+  if (!is_own)
+    g_ptr_array_add(routine->callees, (char *)g_intern_string(block->symbol));
+  if (counts && is_own)
+    routine->counts = *counts;
+  routine->reached_fmas += counts ? counts->marks[MARK_FMA] : 0;
+  Place last = {0};
+  FOR_EACH (const guint, index, block->lines) {
+    const AssemblyLine *line = assembly_line(reading->assembly, *index);
+    routine->precisions |= (guint8)(line->meaning.result >> PROBE_BYTES_SHIFT);
+    routine->is_floating |= is_own && line->meaning.is_floating;
+    if (is_own && line->meaning.is_fused && line->place.file)
+      g_array_append_val(routine->fused, line->place);
+    if (line->kind == LINE_INSTRUCTION && line->place.file && !place_equal(line->place, last))
+      g_array_append_val(routine->places, line->place);
+    last = line->kind == LINE_INSTRUCTION ? line->place : last;
+  }
+}
+
+static int compare_variables(gconstpointer left, gconstpointer right) {
+  return strcmp(((const Variable *)left)->name, ((const Variable *)right)->name);
+}
+
+static void add_routine(const Reading *reading, const Block *block) {
+  Program *program = reading->program;
+  g_autoptr(GPtrArray) closure = references_closure(block);
+  Routine routine = {program,
+                     g_intern_string(block->symbol),
+                     g_intern_string(block->symbol),
+                     .is_exposed = block->is_exposed,
+                     .code = code_of(reading->reader, closure),
+                     .callees = g_ptr_array_new(),
+                     .places = g_array_new(FALSE, FALSE, sizeof(Place)),
+                     .fused = g_array_new(FALSE, FALSE, sizeof(Place)),
+                     .flags = g_array_new(FALSE, FALSE, sizeof(CallFlags)),
+                     .variables = g_array_new(FALSE, FALSE, sizeof(Variable))};
+  for (guint i = 0; i < closure->len; i++) {
+    const Block *reached = closure->pdata[i];
+    if (reached->is_code && !reached->is_import)
+      add_reached_code(reading, &routine, reached);
+    else if (reached->is_writable && reached->size && program->image)
+      add_variable(reading, &routine, reached);
+  }
+  g_array_sort(routine.variables, compare_variables);
+  routine.place = routine.places->len ? g_array_index(routine.places, Place, 0) : (Place){0};
+  routine.entry = program->image ? image_address(program->image, block->symbol) : 0;
+  Described *described =
+      routine.entry ? (Described *)image_describe(program->image, routine.entry) : NULL;
+  if (described && described->name)
+    routine.name = g_intern_string(described->name);
+  /* GCC and OpenMP mark what they make of a function by a suffix after a dot. */
+  routine.is_reshaped = strchr(block->symbol, '.') ||
+                        (described && number_of(&described->die, DW_AT_calling_convention,
+                                                DW_CC_normal) == DW_CC_nocall);
+  g_array_append_val(program->routines, routine);
+}
+
+static void add_routines(Program *program, const Assembly *assembly,
+                         const Instrumented *instrumented) {
+  g_autofree char *listing = code_listing(assembly);
+  g_autoptr(GArray) functions = machine_functions_of_listing(listing);
+  g_autoptr(GHashTable) counts = g_hash_table_new(g_str_hash, g_str_equal);
+  FOR_EACH (MachineFunction, function, functions)
+    g_hash_table_insert(counts, function->symbol, &function->counts);
+  g_autoptr(CodeReader) reader = code_reader_new(assembly);
+  Reading reading = {program, assembly, instrumented, reader, counts};
+  for (guint i = 0; i < assembly->blocks->len; i++) {
+    const Block *block = assembly->blocks->pdata[i];
+    if (block->is_code && !block->is_import)
+      add_routine(&reading, block);
+  }
+}
+
+static bool make_image(Program *program, const Request *request, const Assembly *assembly,
+                       Instrumented *instrumented, GError **error) {
+  if (!assembly->is_elf)
+    program->refusal = g_strdup("is not compiled for Linux");
+  else if (instrumented->flags->len > CALL_MOST_FLAGS)
+    program->refusal = g_strdup("is in too large a file");
+  else
+    program->refusal = calls_refusal(program->processor);
+  g_autoptr(GError) problem = NULL;
+  if (!program->refusal)
+    program->image =
+        image_make(request->store, request->unit, request->key, instrumented, &problem);
+  if (error_is(problem, ERROR_TOOL)) {
+    g_debug("%s", problem->message);
+    program->refusal = g_strdup("is in a file that cannot be assembled and linked on its own");
+  } else if (problem) {
+    g_propagate_error(error, g_steal_pointer(&problem));
+    return false;
+  }
+  return true;
+}
+
+static void *load_program(void *data, GError **error) {
+  const Request *request = data;
+  char *text = NULL;
+  if (!g_file_get_contents(request->object->path, &text, NULL, error))
+    return NULL;
+  g_autofree char *processor =
+      compiler_target_processor(request->unit->compiler, request->unit->flags);
+  const Isa *isa = g_str_equal(processor, isa_aarch64.processor) ? &isa_aarch64 : &isa_x86_64;
+  g_autoptr(Assembly) assembly = assembly_parse(text, isa, request->unit->directory);
+  g_autoptr(Instrumented) instrumented = instrument(assembly, request->traces);
+  Program *program = g_new0(Program, 1);
+  *program = (Program){request->store,
+                       isa->processor,
+                       g_array_new(FALSE, FALSE, sizeof(Routine)),
+                       g_array_ref(instrumented->flags),
+                       g_array_ref(instrumented->tables),
+                       .imports = g_array_ref(instrumented->imports)};
+  g_array_set_clear_func(program->routines, routine_clear);
+  if (!make_image(program, request, assembly, instrumented, error)) {
+    program_free(program);
+    return NULL;
+  }
+  add_routines(program, assembly, instrumented);
+  return program;
+}
+
+const Program *program_of(Store *store, const Unit *unit, const Object *assembly, bool traces,
+                          GError **error) {
+  g_autofree char *key = g_strconcat(traces ? "traced " : "program ", assembly->digest,
+                                     calls_identity(store), unit->directory, NULL);
+  return store_remember(store, key, load_program, &(Request){store, unit, assembly, traces, key},
+                        program_free, error);
+}
+
+const Routine *program_find(const Program *program, const char *symbol) {
+  const char *interned = g_intern_string(symbol);
+  FOR_EACH (const Routine, routine, program->routines)
+    if (routine->symbol == interned)
+      return routine;
+  return NULL;
+}
+
+Signature *routine_signature(const Routine *routine, bool with_variables, GError **error) {
+  Program *program = (Program *)routine->program;
+  const Described *described =
+      program->image ? image_describe(program->image, routine->entry) : NULL;
+  if (!described || routine->is_reshaped) {
+    fail(error, "%s",
+         program->refusal       ? program->refusal
+         : routine->is_reshaped ? "is local, and the compiler changed its parameters"
+                                : "has no debug information");
+    return NULL;
+  }
+  g_autoptr(GMutexLocker) lock G_GNUC_UNUSED = g_mutex_locker_new(&program->mutex);
+  return signature_of(described->die, with_variables ? routine->variables : NULL,
+                      program->processor == isa_aarch64.processor, error);
+}
