@@ -77,7 +77,7 @@ bool baseline_misses_goal(const Baseline *baseline) {
   return contrast_effect(contrast, contrast->runs[BASELINE], contrast->runs[CANDIDATE]) > 0;
 }
 
-/* One reference is to serve both sides, so neither may have digits that the source does not. NULL
+/* One reference is to serve both sides, so neither may have what its compiler alone adds. NULL
  * for a strict side. */
 static Workpiece *pieces_for_reference(const Contrast *contrast, SideIndex index) {
   const Side *side = contrast->sides[index];
@@ -85,7 +85,7 @@ static Workpiece *pieces_for_reference(const Contrast *contrast, SideIndex index
       side->strict ? NULL : g_memdup2(side->pieces, side_unit_count(side) * sizeof *pieces);
   for (unsigned i = 0; pieces && !contrast->sides[BASELINE]->strict && i < side_unit_count(side);
        i++)
-    pieces[i].also_off = BMOA_ONLY(BMOA_EXCESS_PRECISION);
+    pieces[i].also_off = BMOA_KEPT_BY_STRICT;
   return pieces;
 }
 

@@ -37,21 +37,40 @@ static BmoaMechanisms mechanisms_of(const Attribution *attribution, const Culpri
          attribution_supported(attribution->pairs->results);
 }
 
-static void add_rewrites(GArray *rewrites, const Function *function, GHashTable *seen) {
-  g_array_append_vals(rewrites, function->rewrites->data, function->rewrites->len);
-  for (guint i = 0; seen && i < function->callees->len; i++)
-    if (g_hash_table_add(seen, function->callees->pdata[i]))
-      add_rewrites(rewrites, function->callees->pdata[i], seen);
+/* Its function, and the inlined callees that were switched together with it. */
+static GPtrArray *functions_of(const Culprit *culprit) {
+  GPtrArray *functions = g_ptr_array_new();
+  g_ptr_array_add(functions, (gpointer)culprit->function);
+  bool with_callees = culprit->grafted_with_inlined || culprit->function->with_inlined;
+  for (guint i = 0; with_callees && i < functions->len; i++) {
+    const GPtrArray *callees = ((const Function *)functions->pdata[i])->callees;
+    for (guint callee = 0; callee < callees->len; callee++)
+      if (!g_ptr_array_find(functions, callees->pdata[callee], NULL))
+        g_ptr_array_add(functions, callees->pdata[callee]);
+  }
+  return functions;
 }
 
-/* Of Rewrite. One that was switched together with its inlined callees has theirs too. */
+/* Of Rewrite. */
 static GArray *rewrites_of(const Culprit *culprit) {
   GArray *rewrites = g_array_new(FALSE, FALSE, sizeof(Rewrite));
-  g_autoptr(GHashTable) seen = culprit->grafted_with_inlined || culprit->function->with_inlined
-                                   ? g_hash_table_new(NULL, NULL)
-                                   : NULL;
-  add_rewrites(rewrites, culprit->function, seen);
+  g_autoptr(GPtrArray) functions = functions_of(culprit);
+  for (guint i = 0; i < functions->len; i++) {
+    const GArray *own = ((const Function *)functions->pdata[i])->rewrites;
+    g_array_append_vals(rewrites, own->data, own->len);
+  }
   return rewrites;
+}
+
+/* A call keeps its place through inlining. So if folding alone is the cause, and only one of the
+ * culprit's functions has a folded call, it is that one. Otherwise NULL. */
+static const Function *sole_folder(const Culprit *culprit, BmoaMechanisms mechanisms) {
+  g_autoptr(GPtrArray) functions = functions_of(culprit);
+  for (guint i = functions->len; i-- > 0;)
+    if (!(((const Function *)functions->pdata[i])->rewrote & mechanisms))
+      g_ptr_array_remove_index(functions, i);
+  return mechanisms == BMOA_ONLY(BMOA_CONSTANT_FOLDING) && functions->len == 1 ? functions->pdata[0]
+                                                                               : NULL;
 }
 
 /* Of Place, sorted. Where they were not searched, those that `mechanisms` rewrote. */
@@ -185,9 +204,10 @@ static bool claim_function(Ledger *ledger, const Legs *legs, const Leg *leg, con
                            Depth depth, GError **error) {
   const Attribution *attribution = leg->attribution;
   const Broad *broad = attribution->broad;
-  const Function *function = culprit->function;
   g_autoptr(Plan) toggles = toggles_in(attribution->culprits, culprit);
   BmoaMechanisms mechanisms = mechanisms_of(attribution, culprit, toggles);
+  const Function *folder = sole_folder(culprit, mechanisms);
+  const Function *function = folder ? folder : culprit->function;
   g_autoptr(GArray) places = places_of(culprit, toggles, mechanisms);
   g_array_set_size(places, depth == DEPTH_LINE ? places->len : 0);
   const char *file = file_of(function, places);
@@ -209,7 +229,7 @@ static bool claim_function(Ledger *ledger, const Legs *legs, const Leg *leg, con
                          source_instantiations(&broad->contrast, broad->catalog, function),
                          "source", source_text(function, file)));
   record_set_context(record, "callers", names_of(culprit->callers));
-  if (holds_inlined(culprit, mechanisms))
+  if (!folder && holds_inlined(culprit, mechanisms))
     record_set_context(record, "holds_inlined", json_true());
   record_set_evidence(record, "corroborating", corroboration_of(culprit, mechanisms));
   return true;

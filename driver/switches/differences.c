@@ -76,11 +76,14 @@ GArray *differences_between(const Workpiece *piece, const Listing *before, const
   GArray *differences = g_array_new(FALSE, FALSE, sizeof(LineDifference));
   for (guint i = 0; i < lines->len; i++) {
     const LineCode *code = lines->pdata[i];
-    LineDifference line = {
-        code->site, summary_of(code->mnemonics[0]), summary_of(code->mnemonics[1]),
-        differ_in(code, "*rcp*") || differ_in(code, "*div*") ||
-            (gain_in(code, "*div*") < 0 && gain_in(code, "*mul*") > 0),
-        differ_in(code, "*sqrt*") || differ_in(code, "*rsqrt*") || differ_in_calls(code)};
+    LineDifference line = {code->site,
+                           summary_of(code->mnemonics[0]),
+                           summary_of(code->mnemonics[1]),
+                           differ_in(code, "*rcp*") || differ_in(code, "*div*") ||
+                               (gain_in(code, "*div*") < 0 && gain_in(code, "*mul*") > 0),
+                           differ_in(code, "*sqrt*") || differ_in(code, "*rsqrt*") ||
+                               differ_in_calls(code),
+                           gain_in(code, "call *") < 0};
     if (line.before != line.after)
       g_array_append_val(differences, line);
   }

@@ -8,6 +8,7 @@ typedef struct {
   const char *before, *after; /* interned, such as "2 vaddsd, vmulsd" */
   bool in_division;           /* products or estimates take the place of divisions */
   bool in_functions;          /* they call other math functions, or only one takes a root */
+  bool loses_calls;           /* fewer calls of math functions are left */
 } LineDifference;
 
 /* Of LineDifference. `with_calls` counts the calls of the unit's own functions too. */

@@ -153,7 +153,7 @@ static void add_differences(Work *work, BmoaMechanism mechanism) {
     note_unsafe_math(work, differences);
   FOR_EACH (const LineDifference, line, differences) {
     const Frame *frame = site_frame(line->site);
-    if (mechanism == BMOA_CONSTANT_FOLDING && !line->in_functions)
+    if (mechanism == BMOA_CONSTANT_FOLDING && !line->loses_calls)
       continue;
     work->rewrote |= BMOA_ONLY(mechanism);
     BmoaMechanisms other = is_unsafe_math ? function_of(work, frame)->unsafe_math_as : 0;
