@@ -3,22 +3,23 @@
 
 #include <cpuid.h>
 #include <signal.h>
-#include <string.h>
+#include <stddef.h>
 
 /* The parts of the saved state that hold vectors, by their numbers for XSAVE. */
 static const struct {
   unsigned number, parts;
 } components[] = {{1, 16 * 2}, {2, 16 * 2}, {6, 16 * 4}, {7, 16 * 8}};
 enum { COMPONENTS = sizeof components / sizeof *components };
-enum { MAGIC_OFFSET = 464, HEADER_OFFSET = 512, XSAVE_LEAF = 0xD };
+enum { XMM_OFFSET = 160, MAGIC_OFFSET = 464, HEADER_OFFSET = 512, XSAVE_LEAF = 0xD };
 
 /* Null if it is all zeros, or if the processor has none. */
 static uint64_t *component_in(const ucontext_t *context, unsigned index) {
   static unsigned offsets[COMPONENTS]; /* asking is slow in a virtual machine */
   char *state = (char *)context->uc_mcontext.fpregs;
   if (index == 0)
-    return (uint64_t *)context->uc_mcontext.fpregs->_xmm;
+    return (uint64_t *)(state + XMM_OFFSET);
   unsigned number = components[index].number;
+  // NOLINTNEXTLINE(clang-analyzer-core.NullPointerArithm): a signal's context has a state
   if (*(uint32_t *)(state + MAGIC_OFFSET) != FP_XSTATE_MAGIC1 ||
       !(*(uint64_t *)(state + HEADER_OFFSET) >> number & 1))
     return NULL;
