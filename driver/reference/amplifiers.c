@@ -56,8 +56,8 @@ static void add_cancellations(Amplifiers *amplifiers, BmoaBlame blame, const Los
         fmin(bmoa_bits_lost(blame, i) * G_LOG_2_BASE_10, loss->digits), loss);
 }
 
-/* The blame counts if the run has computed what the base did, with an error of the loss's size.
- * Without a reference, both sides may share a larger one. */
+/* The blame counts if the run has computed what the base did, with no far larger error than the
+ * loss's. Without a reference, both sides may share a larger one. */
 static void read_blame(const JudgedChange *judged, void *data) {
   Amplifiers *amplifiers = data;
   const Reading *reading = &judged->verdict.reading;
@@ -69,11 +69,11 @@ static void read_blame(const JudgedChange *judged, void *data) {
   real.limbs[0] = 0;
   long double error = reference_error(&real, reading->native);
   long double apart = fabsl(value_approximate(reading->native) - loss->base);
-  loss->explained = far_more * error >= loss->error &&
-                    apart <= far_more * fmaxl(error, loss->error) &&
-                    (!loss->has_reference || error <= far_more * loss->error);
-  if (loss->explained)
-    add_cancellations(amplifiers, (BmoaBlame){reading->value.limbs[0]}, loss);
+  if (apart > far_more * fmaxl(error, loss->error) ||
+      (loss->has_reference && error > far_more * loss->error))
+    return;
+  loss->explained = far_more * error >= loss->error;
+  add_cancellations(amplifiers, (BmoaBlame){reading->value.limbs[0]}, loss);
 }
 
 static Reference as_reference(const Observation *run) {

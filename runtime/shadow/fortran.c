@@ -3,6 +3,7 @@
 #include "shadow/report.h"
 #include "shadow/shadow.h"
 
+#include <float.h>
 #include <stdlib.h>
 
 /* Among flang's type codes, those of reals follow those of integers. */
@@ -64,6 +65,13 @@ void bmoa_fortran_clear(const void *array) {
     bmoa_clear(element_of(array, i), ((const Descriptor *)array)->element_size);
 }
 
+/* The power of two below its magnitude, which is far cheaper than the number. */
+static double size_of(const Shadow *x) {
+  return mpfr_regular_p(x->value) && labs(mpfr_get_exp(x->value)) < -DBL_MIN_EXP
+             ? scalbln(0.5, mpfr_get_exp(x->value))
+             : 0;
+}
+
 static void take_blame_if_larger(Shadow *total, const Shadow *operand, double factor) {
   if (fabs(operand->error * factor) > total->error) {
     total->error = fabs(operand->error * factor);
@@ -71,7 +79,7 @@ static void take_blame_if_larger(Shadow *total, const Shadow *operand, double fa
   }
 }
 
-/* Folds x, or x times y, into the total. Returns the magnitude of that term. */
+/* Folds x, or x times y, into the total. Returns the size of that term. */
 static double accumulate(Shadow *total, BmoaReduction reduction, BmoaType type, const char *x,
                          const char *y) {
   static int (*const combine[])(mpfr_ptr, mpfr_srcptr, mpfr_srcptr, mpfr_rnd_t) = {
@@ -82,13 +90,11 @@ static double accumulate(Shadow *total, BmoaReduction reduction, BmoaType type, 
   shadow_read(type, x, &term);
   if (y) {
     shadow_read(type, y, &factor);
-    take_blame_if_larger(total, &factor, mpfr_get_d(term.value, MPFR_RNDN));
+    take_blame_if_larger(total, &factor, size_of(&term));
     mpfr_mul(term.value, term.value, factor.value, MPFR_RNDN);
   }
-  double size = fabs(mpfr_get_d(term.value, MPFR_RNDN));
-  double weight = reduction == BMOA_PRODUCT ? 1 / size
-                  : y                       ? mpfr_get_d(factor.value, MPFR_RNDN)
-                                            : 1;
+  double size = size_of(&term);
+  double weight = reduction == BMOA_PRODUCT ? 1 / size : y ? size_of(&factor) : 1;
   combine[reduction](total->value, total->value, term.value, MPFR_RNDN);
   total->spoiled |= term.spoiled | factor.spoiled;
   if (reduction != BMOA_MINVAL && reduction != BMOA_MAXVAL)
