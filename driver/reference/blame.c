@@ -39,6 +39,7 @@ static Blame *unless_disk_is_full(Blame *blame, GError *failure, GError **error)
     blame_free(blame);
     return NULL;
   }
+  // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): whatever failed has set it
   progress_note("cannot tell where digits are lost: %s", failure->message);
   g_error_free(failure);
   return blame;
