@@ -106,13 +106,27 @@ static bool find_origins(Divergence *divergence, const TracedPair *pair, const T
          find_written_output(divergence, pair, replays->replays, error);
 }
 
+/* Undefined behaviour that reaches only outputs on which the sides agree is not why they differ. */
+static bool reaches_difference(const TracedPair *pair, const Traces *surveys) {
+  Trial *const *sides = pair->contrast->runs;
+  g_autoptr(json_t) between = runs_describe(pair, sides[BASELINE], sides[CANDIDATE]);
+  g_autoptr(json_t) filled = traces_describe(pair, surveys);
+  const json_t *differing = json_object_get(between, "outputs");
+  const json_t *moved = json_object_get(filled, "outputs");
+  for (size_t i = 0; i < json_array_size(moved); i++)
+    for (size_t j = 0; j < json_array_size(differing); j++)
+      if (json_equal(json_object_get(json_array_get(moved, i), "id"),
+                     json_object_get(json_array_get(differing, j), "id")))
+        return true;
+  return json_array_size(moved) >= MAX_LISTED_OUTPUTS;
+}
+
 /* Runs can also differ by chance, above all those with threads. */
 static bool follow_fill(const TracedPair *pair, const Traces *surveys, bool *follow,
                         GError **error) {
   const Trial *zeroed = surveys->of[BASELINE]->trial;
   unsigned repeats = observation_is_concurrent(zeroed->observation) ? REPEATS_WITH_THREADS : 1;
-  *follow = zeroed->status.end != RUN_TIMED_OUT &&
-            runs_differ(pair, zeroed, surveys->of[CANDIDATE]->trial);
+  *follow = zeroed->status.end != RUN_TIMED_OUT && reaches_difference(pair, surveys);
   g_autoptr(Order) order = order_new(pair, NULL);
   for (order->repeat = 1; *follow && order->repeat <= repeats; order->repeat++) {
     g_auto(Traces) again = {0};
@@ -188,6 +202,11 @@ static bool compare_sides(Divergence *divergence, TracedPair *pair, GError **err
       divergence->unexplained = why_unfaithful(pair->builds[side], side);
       return true;
     }
+  }
+  if (divergence->is_undefined && divergence->by_stand_in) {
+    note_unexplained(divergence, "a stand-in compiler cannot show whether the sides would agree "
+                                 "without the undefined behaviour");
+    return true;
   }
   /* With fewer threads, a side is likelier to repeat itself. */
   pair->donor = surveys.of[CANDIDATE]->streams->len < surveys.of[BASELINE]->streams->len ? CANDIDATE

@@ -110,9 +110,9 @@ static void print_callers(FILE *stream, const json_t *record, const json_t *exec
   const json_t *context = json_object_get(record, "context");
   const json_t *callers = json_object_get(execution, "callers");
   size_t inside = 0;
-  while (!is_at(execution, context) && inside < json_array_size(callers) &&
-         !is_at(json_array_get(callers, inside++), context))
-    continue;
+  for (const json_t *place = execution; !is_at(place, context) && inside < json_array_size(callers);
+       inside++)
+    place = json_array_get(callers, inside);
   if (inside > 0)
     styled(stream, STYLE_FAINT, "  inside '%.100s', %zu call%s below this line\n",
            shown_text(execution, "function"), inside, inside > 1 ? "s" : "");

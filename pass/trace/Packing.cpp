@@ -1,20 +1,12 @@
 #include "trace/Packing.h"
 
+#include "Types.h"
 #include "abi/trace.h"
 
 using namespace llvm;
 
 namespace bmoa {
 namespace {
-
-BmoaType floatingType(const Type *T) {
-  return T->isHalfTy()       ? BMOA_TYPE_HALF
-         : T->isFloatTy()    ? BMOA_TYPE_FLOAT
-         : T->isDoubleTy()   ? BMOA_TYPE_DOUBLE
-         : T->isX86_FP80Ty() ? BMOA_TYPE_X87
-         : T->isFP128Ty()    ? BMOA_TYPE_QUAD
-                             : BMOA_TYPE_NONE;
-}
 
 unsigned partsOf(const Type *T) {
   return T->isArrayTy() ? T->getArrayNumElements() : T->getStructNumElements();

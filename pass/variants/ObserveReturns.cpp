@@ -1,5 +1,6 @@
 // Makes the results of chosen functions outputs of the program: -bmoa-observe-return=NAME.
 #include "Pipeline.h"
+#include "Types.h"
 #include "abi/abi.h"
 #include "policy/Policy.h"
 #include "variants/Variants.h"
@@ -21,12 +22,7 @@ BmoaType resultType(const Function &F) {
   if (T->isIntegerTy() && T->getIntegerBitWidth() <= 64)
     return F.hasRetAttribute(Attribute::ZExt) || T->isIntegerTy(1) ? BMOA_TYPE_UNSIGNED
                                                                    : BMOA_TYPE_SIGNED;
-  return T->isHalfTy()       ? BMOA_TYPE_HALF
-         : T->isFloatTy()    ? BMOA_TYPE_FLOAT
-         : T->isDoubleTy()   ? BMOA_TYPE_DOUBLE
-         : T->isX86_FP80Ty() ? BMOA_TYPE_X87
-         : T->isFP128Ty()    ? BMOA_TYPE_QUAD
-                             : BMOA_TYPE_NONE;
+  return floatingType(T);
 }
 
 /// `__attribute__((const))` no longer holds, and would let the optimizer drop the reports.

@@ -131,7 +131,11 @@ def check(clang, folder, seed):
         assert each["mechanism"] == plant.cause
         assert each["culprits"][0]["divergence"]["confirmed"], "it is not confirmed"
     counts = answer["counts"]
-    mirrored = {**counts, "improvement": counts["degradation"], "degradation": counts["improvement"]}
+    mirrored = {
+        **counts,
+        "improvement": counts["degradation"],
+        "degradation": counts["improvement"],
+    }
     assert swapped["counts"] == mirrored, f"{swapped['counts']} does not mirror {counts}"
     if plant.is_undefined:
         assert counts["unknown"] == answer["deviating"], "undefined behaviour has a verdict"
