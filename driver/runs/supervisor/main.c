@@ -10,6 +10,7 @@
 #include "runs/supervisor/leftovers.h"
 #include "runs/supervisor/node.h"
 #include "runs/supervisor/orders.h"
+#include "runs/supervisor/peers.h"
 #include "runs/supervisor/space.h"
 #include "runs/supervisor/trace.h"
 #include "runs/supervisor/view.h"
@@ -132,11 +133,9 @@ static bool is_failed_rank(TaskReport report) {
 static TaskReport supervise_task(void) {
   for (char **setting = orders.environment; *setting; setting++)
     putenv(*setting);
-  /* A rank confines itself, so that we can serve its peers. Nor may it open their descriptors. */
   if (orders_have_launcher())
-    setenv("UCX_POSIX_USE_PROC_LINK", "n", 1);
-  else
-    places_confine();
+    peers_prepare();
+  places_confine();
   TaskReport report = watch_command(children_start(
       orders.field[ORDER_COMMAND], orders.field[ORDER_ROOT], orders.field[ORDER_STDIN], true));
   if (report.end == END_EXIT && !trace_began())

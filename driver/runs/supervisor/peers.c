@@ -3,7 +3,11 @@
 #include "runs/supervisor/orders.h"
 
 #include <limits.h>
+#include <pthread.h>
+#include <semaphore.h>
+#include <stdlib.h>
 #include <sys/uio.h>
+#include <unistd.h>
 
 enum { PEER, OWN_PIECES, OWN_COUNT, PEER_PIECES, PEER_COUNT };
 
@@ -50,14 +54,41 @@ static long copy(Memory *from, Memory *to) {
   return total;
 }
 
+static struct {
+  Memory own, peer;
+  bool writes;
+  long result;
+  sem_t asked, answered;
+} request;
+
+static void *copy_on_request(void *unused) {
+  while (TEMP_FAILURE_RETRY(sem_wait(&request.asked)) == 0) {
+    request.result =
+        request.writes ? copy(&request.own, &request.peer) : copy(&request.peer, &request.own);
+    sem_post(&request.answered);
+  }
+  return unused;
+}
+
+void peers_prepare(void) {
+  /* Nor may a rank open the descriptors of another. */
+  setenv("UCX_POSIX_USE_PROC_LINK", "n", 1);
+  sem_init(&request.asked, 0, 0);
+  sem_init(&request.answered, 0, 0);
+  pthread_t thread;
+  errno = pthread_create(&thread, NULL, copy_on_request, NULL);
+  require(errno == 0 && pthread_detach(thread) == 0, "start", "a thread");
+}
+
 static void serve(Call *call, bool writes) {
-  static Memory own;
-  static Memory peer;
-  own.process = call->thread;
-  peer.process = (pid_t)call->argument[PEER];
+  request.own.process = call->thread;
+  request.peer.process = (pid_t)call->argument[PEER];
+  request.writes = writes;
   if (orders_have_launcher() && call->word_size == sizeof(void *) &&
-      read_pieces(call, OWN_PIECES, &own) && read_pieces(call, PEER_PIECES, &peer))
-    call_answer(call, writes ? copy(&own, &peer) : copy(&peer, &own));
+      read_pieces(call, OWN_PIECES, &request.own) &&
+      read_pieces(call, PEER_PIECES, &request.peer) && sem_post(&request.asked) == 0 &&
+      TEMP_FAILURE_RETRY(sem_wait(&request.answered)) == 0)
+    call_answer(call, request.result);
 }
 
 void peer_read(Use *use) {

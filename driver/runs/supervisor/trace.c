@@ -40,8 +40,6 @@ bool trace_self(void) {
   /* LeakSanitizer would want to trace the program too. */
   setenv("LSAN_OPTIONS", "detect_leaks=0", 1);
   cycles_slow_down();
-  if (orders_have_launcher())
-    places_confine();
   return calls_install_filter();
 }
 
