@@ -133,7 +133,7 @@ static void allow_agreement(const Spreads *spreads, const Tally *tally, Pattern 
 
 static const char *reason_of(const Spreads *spreads, const Part *part) {
   if (deviates(part))
-    return excusing_spread(spreads, part) > 0 ? "spread" : NULL;
+    return excusing_spread(spreads, part) > 0 && isfinite(part->deviation) ? "spread" : NULL;
   if (part->seen & SEEN(SEEN_IN_MARKED_BUILD))
     return "build";
   return part->repeats || part->seen & SEEN(SEEN_IN_VARIANT) ? "varies" : "clock";

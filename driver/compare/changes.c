@@ -10,7 +10,12 @@ enum { LONGEST_QUOTE = 200, QUOTED_BYTES = 8 };
 char *change_id(const Change *change) {
   if (change->index < 0 || (change->match && change->match->count == 1))
     return g_strdup(change->name);
-  const char *opening = change->match ? "[" : change->kind == CHANGE_TEXT ? ":" : "@";
+  if (change->column > 1)
+    return g_strdup_printf("%s:%" G_GINT64_FORMAT "#%u", change->name, change->index,
+                           change->column);
+  const char *opening = change->match                                   ? "["
+                        : change->kind == CHANGE_TEXT || change->column ? ":"
+                                                                        : "@";
   return g_strdup_printf("%s%s%" G_GINT64_FORMAT "%s", change->name, opening, change->index,
                          change->match ? "]" : "");
 }
@@ -57,12 +62,22 @@ bool walk_allows(const Walk *walk, Sample sample) {
   return !walk->allows_nothing && variation_allows(&walk->comparator->variation, &sample);
 }
 
-bool walk_visit(const Walk *walk, const Change *change) {
+void walk_count(Walk *walk, size_t count) {
+  walk->compared += count;
+  walk->unspent = count;
+}
+
+bool walk_visit(Walk *walk, const Change *change) {
   if (comparator_selects_parts(walk->comparator)) {
-    g_autofree char *id = change_id(change);
+    Change placed = *change;
+    placed.column =
+        change->text && change->text->kind == TEXT_NUMBER ? change->text->column + 1 : 0;
+    g_autofree char *id = change_id(&placed);
     if (!comparator_selects(walk->comparator, change->name, id))
       return true;
   }
+  walk->compared += !walk->unspent;
+  walk->unspent -= walk->unspent > 0;
   return walk->visit(change, walk->context);
 }
 
@@ -104,7 +119,7 @@ static bool is_allowed(const Walk *walk, const Change *change) {
            walk_allows(walk, sample_of_count(change->match))));
 }
 
-static bool visit_element(const Walk *walk, const Match *match, size_t index, BmoaType declared) {
+static bool visit_element(Walk *walk, const Match *match, size_t index, BmoaType declared) {
   Element a = match_base(match, index);
   Element b = match_partner(match, index);
   Change change = {.kind = CHANGE_VALUE,
@@ -125,7 +140,7 @@ static bool walk_match(Walk *walk, const Match *match, size_t *unreleased) {
   bool selected = comparator_selects(walk->comparator, series->id, series->id);
   if (!selected && !comparator_selects_parts(walk->comparator))
     return true;
-  walk->compared += selected ? match->count - count_unjudged(walk->comparator, match) : 0;
+  walk_count(walk, selected ? match->count - count_unjudged(walk->comparator, match) : 0);
   BmoaType declared = declared_type(walk->comparator, series);
   for (size_t i = 0, next; i < match->count; i = next + 1) {
     next = walk->visits_equal ? i : match_skip_equal(match, i);
@@ -166,7 +181,7 @@ static bool walk_status(Walk *walk) {
   Change change = {.kind = CHANGE_STATUS, .name = STATUS_NAME, .index = -1};
   if (!status_counts(walk))
     return true;
-  walk->compared++;
+  walk_count(walk, 1);
   return run_status_equal(&walk->alignment->base->status, &walk->alignment->other->status) ||
          walk_visit(walk, &change);
 }

@@ -27,6 +27,7 @@ typedef struct {
   const Match *match;
   Value values[2];
   BmoaPlace places[2];
+  unsigned column; /* for a value that was read from a line of text: its place there, from 1 */
 
   const TextChange *text; /* CHANGE_TEXT, unless a whole file is missing */
   const FilePair *files;  /* CHANGE_TEXT and CHANGE_BYTES */
@@ -41,14 +42,17 @@ typedef struct {
   void *context;
   bool visits_equal;   /* values that do not differ, too */
   bool allows_nothing; /* only masks apply */
-  size_t compared;     /* values, files and the status */
+  size_t unspent;  /* of those that the output in hand has added to `compared`, without a change */
+  size_t compared; /* values, files and the status; a file counts once for each change */
 } Walk;
 
 /* Values come first, output by output, then files, then the status. False if it was stopped. */
 bool walk_changes(Walk *walk);
 bool walk_files(Walk *walk);
+/* Starts an output that counts as so many compared ones, or as many as it has changes. */
+void walk_count(Walk *walk, size_t count);
 /* Visits a change if the user selected it. */
-bool walk_visit(const Walk *walk, const Change *change);
+bool walk_visit(Walk *walk, const Change *change);
 bool walk_allows(const Walk *walk, Sample sample);
 
 #define STATUS_NAME "exit status"
@@ -60,7 +64,7 @@ size_t next_changed_byte(const Walk *walk, const FilePair *pair, size_t offset);
 
 /* What has no relative size counts as a change of the whole. */
 long double change_relative_size(const Change *change);
-/* "name", "name[element]", "name:line" or "name@byte". */
+/* "name", "name[element]", "name:line", "name:line#column" or "name@byte". */
 char *change_id(const Change *change);
 /* What run 0 or 1 put out, for people; NULL if it lacks this output. */
 char *change_text(const Change *change, const Alignment *alignment, int side);

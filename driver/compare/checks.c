@@ -4,15 +4,21 @@
 
 #include <math.h>
 
-const char *const check_names[CHECK_COUNT] = {[CHECK_STAND_IN] = "stand-in",
-                                              [CHECK_STRICT] = "strict",
-                                              [CHECK_OTHER_STRICT] = "other-strict",
-                                              [CHECK_OTHER_SIDE] = "other-side",
-                                              [CHECK_LOST] = BMOA_CHECK_LOST,
-                                              [CHECK_CASTS] = BMOA_CHECK_CASTS,
-                                              [CHECK_MEASURED_CASTS] = BMOA_CHECK_MEASURED_CASTS,
-                                              [CHECK_UP] = BMOA_CHECK_UP,
-                                              [CHECK_DOWN] = BMOA_CHECK_DOWN};
+const char *const check_names[CHECK_COUNT] = {
+    [CHECK_STAND_IN] = "stand-in",
+    [CHECK_STRICT] = "strict",
+    [CHECK_OTHER_STRICT] = "other-strict",
+    [CHECK_OTHER_SIDE] = "other-side",
+    [CHECK_LOST] = BMOA_CHECK_LOST,
+    [CHECK_CASTS] = BMOA_CHECK_CASTS,
+    [CHECK_MEASURED_CASTS] = BMOA_CHECK_MEASURED_CASTS,
+    [CHECK_UP] = BMOA_CHECK_UP,
+    [CHECK_DOWN] = BMOA_CHECK_DOWN,
+    [CHECK_NEAREST_UP] = BMOA_CHECK_NEAREST BMOA_CHECK_UP,
+    [CHECK_MAGNIFIED_UP] = BMOA_CHECK_MAGNIFIED BMOA_CHECK_UP,
+    [CHECK_NEAREST_DOWN] = BMOA_CHECK_NEAREST BMOA_CHECK_DOWN,
+    [CHECK_MAGNIFIED_DOWN] = BMOA_CHECK_MAGNIFIED BMOA_CHECK_DOWN,
+    [CHECK_NEAREST_CASTS] = BMOA_CHECK_NEAREST BMOA_CHECK_CASTS};
 
 /* A check is one sample of how far the reference may be off, so a verdict needs room to spare. */
 static const long double room = 4;
@@ -195,7 +201,7 @@ void checks_apply(Verdict *verdict, Value base, Value changed, const Reference *
   Reason reason = left_strict(&evidence, last, evidence.by_check[CHECK_STRICT]) ? REASON_OTHER_RUN
                                                                                 : REASON_NONE;
   /* An objection that no further run can lift ends the matter. */
-  for (Check check = CHECK_OTHER_SIDE; check < CHECK_COUNT && (!reason || verdict->needs);
+  for (Check check = CHECK_OTHER_SIDE; check <= CHECK_DOWN && (!reason || verdict->needs);
        check++) {
     unsigned needed = verdict->needs;
     verdict->needs = 0;

@@ -61,9 +61,16 @@ void comparator_list_equal(Comparator *comparator) {
   comparator->lists_equal = true;
 }
 
+/* A dataset, as in "out.h5:/x", is a part of its file, and a number, as in "log:3#2", of its line.
+ */
 static bool any_matches(char *const *globs, const char *name, const char *id) {
+  const char *end = *globs ? strstr(id, ":/") : NULL;
+  if (*globs && !end && g_str_has_prefix(id, name) && id[strlen(name)] == ':')
+    end = strchr(id + strlen(name), '#');
+  g_autofree char *whole = end ? g_strndup(id, (size_t)(end - id)) : NULL;
   for (; *globs; globs++)
-    if (g_pattern_match_simple(*globs, name) || g_pattern_match_simple(*globs, id))
+    if (g_pattern_match_simple(*globs, name) || g_pattern_match_simple(*globs, id) ||
+        (whole && g_pattern_match_simple(*globs, whole)))
       return true;
   return false;
 }

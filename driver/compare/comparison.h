@@ -81,6 +81,12 @@ typedef enum {
   CHECK_CASTS,
   CHECK_UP,
   CHECK_DOWN,
+  /* These give the reference of a value that leaves without its shadow: see passed_on.h. */
+  CHECK_NEAREST_UP,
+  CHECK_MAGNIFIED_UP,
+  CHECK_NEAREST_DOWN,
+  CHECK_MAGNIFIED_DOWN,
+  CHECK_NEAREST_CASTS,
   CHECK_COUNT
 } Check;
 

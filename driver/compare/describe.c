@@ -1,12 +1,14 @@
 /* comparator_describe: walks the changes, has each judged, and sums them up. */
 #include "compare/binary.h"
 #include "compare/samples.h"
+#include "compare/text_numbers.h"
 
 typedef struct {
   Judge *judge;
   Summary *summary;
   const Walk *walk;
   Layout *layouts[MAX_REFERENCES];
+  TextNumbers *numbers;
   size_t visits;
 } Description;
 
@@ -23,7 +25,7 @@ static void add_errors(Description *description, const Match *match) {
   const Judge *judge = description->judge;
   for (size_t i = 0; i < match->count; i++) {
     Element base = match_base(match, i);
-    Reading reading = judge_read(judge, judge->count - 1, i);
+    Reading reading = judge_read_last(judge, i);
     if (!element_is_set_aside(judge->comparator, match, i))
       summary_add_errors(description->summary, (Value[]){base.value, match_partner(match, i).value},
                          &reading);
@@ -55,6 +57,8 @@ static bool describe_change(const Change *change, void *context) {
     count_visit(description);
     return true;
   }
+  if (text_numbers_add(description->numbers, change))
+    return true;
   if (change->kind == CHANGE_BYTES &&
       describe_binary(description->walk, change, description->layouts, description->summary))
     return true;
@@ -79,12 +83,14 @@ static json_t *describe(const Comparator *comparator, const Observation *base,
   judge_init(&judge, comparator, base, references, reference_count);
   Summary summary = summary_new(&judge, alignment);
   summary.visitor = gist->visitor;
-  Description description = {.judge = &judge, .summary = &summary};
+  g_autoptr(TextNumbers) numbers = text_numbers_new(&summary);
+  Description description = {.judge = &judge, .summary = &summary, .numbers = numbers};
   Walk walk = {comparator,      alignment,    comparator->tolerance,
                describe_change, &description, .visits_equal = comparator->lists_equal};
   description.walk = &walk;
   walk_changes(&walk);
   end_series(&description);
+  text_numbers_flush(numbers);
   for (size_t i = 0; i < judge.count; i++)
     g_clear_pointer(&description.layouts[i], layout_free);
   observation_release_pages(base);

@@ -51,6 +51,8 @@ static void add_side(json_t *entry, const JudgedChange *judged, const Alignment 
   set_for_side(entry, side, "_error",
                measure_to_json(has_error ? reference_error(&reading->value, value) : NAN));
   long double digits = has_error ? correct_digits(value, &reading->value) : NAN;
+  if (has_error && reading->blur > 0)
+    digits = CLAMP(log10l(fabsl(value_approximate(value)) / reading->blur), 0, digits);
   set_for_side(entry, side, "_digits", measure_to_json(roundl(100 * digits) / 100));
 }
 

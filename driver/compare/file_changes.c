@@ -7,7 +7,7 @@
 enum { RELEASED_BYTES = 16 << 20 };
 
 typedef struct {
-  const Walk *walk;
+  Walk *walk;
   const FilePair *pair;
 } TextWalk;
 
@@ -18,7 +18,7 @@ static bool may_be_missing(const TextLine *line, void *context) {
 
 static bool visit_text(const TextChange *text, void *context) {
   const TextWalk *state = context;
-  const Walk *walk = state->walk;
+  Walk *walk = state->walk;
   Change change = {.kind = CHANGE_TEXT,
                    .name = state->pair->name,
                    .index = (gint64)text->lines[text->lines[0].number ? 0 : 1].number,
@@ -72,10 +72,10 @@ static bool walk_pair(Walk *walk, const FilePair *pair, Printouts *printouts) {
     change.difference.mismatch = MISMATCH_MISSING;
     if (walk_allows(walk, sample_of_file(pair)))
       return true;
-    walk->compared++;
+    walk_count(walk, 1);
     return walk_visit(walk, &change);
   }
-  walk->compared++;
+  walk_count(walk, 1);
   size_t first = next_changed_byte(binary ? walk : NULL, pair, 0);
   if (first == NO_CHANGED_BYTE)
     return true;
@@ -108,7 +108,7 @@ static bool walk_paths(Walk *walk, const PathPair *paths, Printouts *printouts) 
   g_autoptr(GBytes) a = paths->paths[0] ? observation_file(runs[0], paths->paths[0]) : NULL;
   g_autoptr(GBytes) b = paths->paths[1] ? observation_file(runs[1], paths->paths[1]) : NULL;
   if (a && b && variation_spot(variation, hash_number(paths->key, SPOT_WHOLE))) {
-    walk->compared++;
+    walk_count(walk, 1);
     return true;
   }
   bool unordered = variation_spot(variation, hash_number(paths->key, SPOT_ORDER));

@@ -1,6 +1,7 @@
 #include "compare/judge.h"
 
 #include "compare/checks.h"
+#include "compare/passed_on.h"
 #include "compare/reference.h"
 #include "compare/samples.h"
 
@@ -118,7 +119,8 @@ Reading judge_read(const Judge *judge, size_t which, size_t index) {
   Element element = match_partner(match, index);
   if (judge->keyed && element.place.key != match_base(match, index).place.key)
     return (Reading){.problem = REASON_REFERENCE_UNALIGNED};
-  bool is_native = judge->references[which].kind == REFERENCE_STABLE;
+  bool is_native =
+      judge->references[which].kind == REFERENCE_STABLE || match->base->process->is_of_files;
   if (!is_native && !element.reference)
     return (Reading){.problem = REASON_NO_REFERENCE};
   Reading reading;
@@ -134,6 +136,29 @@ Reading judge_read(const Judge *judge, size_t which, size_t index) {
   return reading;
 }
 
+static void read_all(const Judge *judge, size_t index, Reading *readings) {
+  for (size_t i = 0; i < judge->count; i++)
+    readings[i] = judge_read(judge, i, index);
+}
+
+static bool is_real_in_file(const Series *series) {
+  return series->process->is_of_files && !bmoa_is_integer(series->site.type);
+}
+
+Reading judge_read_last(const Judge *judge, size_t index) {
+  if (!is_real_in_file(judge->match->base))
+    return judge_read(judge, judge->count - 1, index);
+  Reading readings[MAX_REFERENCES];
+  read_all(judge, index, readings);
+  return passed_on_reading(judge->references, readings, judge->count);
+}
+
+/* Code without shadows has handed it to the output call, as a test framework does. */
+static bool came_without_shadow(const Verdict *verdict, const Reading *last) {
+  return verdict->reason == REASON_LOST && last->native.type < BMOA_TYPE_QUAD &&
+         value_is_finite(last->native) && reference_error(&last->value, last->native) == 0;
+}
+
 Verdict judge_value(const Judge *judge, const Change *change) {
   const Match *match = judge->match;
   if (change->difference.mismatch == MISMATCH_MISSING)
@@ -144,8 +169,17 @@ Verdict judge_value(const Judge *judge, const Change *change) {
       (judge->keyed && change->places[0].key != change->places[1].key))
     return verdict_unknown(REASON_UNALIGNED);
   Reading readings[MAX_REFERENCES];
+  read_all(judge, (size_t)change->index, readings);
+  const Value *values = change->values;
+  if (is_real_in_file(match->base))
+    return passed_on_verdict(values[0], values[1], 0, judge->references, readings, judge->count);
+  Verdict verdict = verdict_of(values[0], values[1], judge->references, readings, judge->count);
+  if (!judge->count || !came_without_shadow(&verdict, &readings[judge->count - 1]))
+    return verdict;
   for (size_t i = 0; i < judge->count; i++)
-    readings[i] = judge_read(judge, i, (size_t)change->index);
-  return verdict_of(change->values[0], change->values[1], judge->references, readings,
-                    judge->count);
+    readings[i].native = value_as(readings[i].native, values[0].type);
+  Verdict passed_on =
+      passed_on_verdict(values[0], values[1], 0, judge->references, readings, judge->count);
+  verdict.needs |= passed_on.needs;
+  return passed_on.outcome == OUTCOME_UNKNOWN ? verdict : passed_on;
 }

@@ -26,6 +26,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Judge, judge_clear)
 void judge_take_up(Judge *judge, const Match *match);
 /* What reference `which` says of an element of the output in hand. */
 Reading judge_read(const Judge *judge, size_t which, size_t index);
+/* What the references together say of it, without any check. There must be one. */
+Reading judge_read_last(const Judge *judge, size_t index);
 /* The verdict on a change of the output in hand. */
 Verdict judge_value(const Judge *judge, const Change *change);
 void judge_release_pages(const Judge *judge);

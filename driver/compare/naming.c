@@ -83,8 +83,26 @@ static void name_processes(Observation *observation, bool one_command) {
   }
 }
 
+static Process *take_process_of_files(GPtrArray *processes) {
+  for (guint i = 0; i < processes->len; i++)
+    if (((const Process *)processes->pdata[i])->is_of_files)
+      return g_ptr_array_steal_index(processes, i);
+  return NULL;
+}
+
+/* It comes last, and its ids are the names of the files. */
+static void name_process_of_files(GPtrArray *processes, Process *process) {
+  process->number = processes->len;
+  process->command = g_strdup(process->header.command);
+  process->role = g_strdup("files");
+  process->prefix = g_strdup("");
+  name_series(process);
+  g_ptr_array_add(processes, process);
+}
+
 void observation_name_outputs(Observation *observation) {
   GPtrArray *processes = observation->processes;
+  Process *of_files = take_process_of_files(processes);
   g_autoptr(GHashTable) first_starts = g_hash_table_new(g_str_hash, g_str_equal);
   g_ptr_array_sort(processes, by_start);
   for (guint i = 0; i < processes->len; i++) {
@@ -99,6 +117,8 @@ void observation_name_outputs(Observation *observation) {
   }
   g_ptr_array_sort_with_data(processes, by_identity, first_starts);
   name_processes(observation, g_hash_table_size(first_starts) == 1);
+  if (of_files)
+    name_process_of_files(processes, of_files);
 }
 
 static const Process *namesake_in(const Observation *run, const Observation *its_run,

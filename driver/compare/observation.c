@@ -1,4 +1,6 @@
 #include "compare/observed.h"
+#include "compare/text_scan.h"
+#include "runs/unpack.h"
 #include "support/files.h"
 
 #include <errno.h>
@@ -98,6 +100,19 @@ static bool read_values(Observation *observation, GError **error) {
   return true;
 }
 
+static void find_listings(Observation *observation) {
+  g_autoptr(GBytes) list = map_file(observation->directory, UNPACKED_LIST, NULL);
+  gsize size = 0;
+  const char *paths = list ? g_bytes_get_data(list, &size) : NULL;
+  for (size_t at = 0, number = 0; at < size; at += strnlen(paths + at, size - at) + 1, number++) {
+    g_autofree char *listing = g_strdup_printf(UNPACKED_LISTING, number);
+    g_autofree char *path = g_build_filename(observation->directory, listing, NULL);
+    if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
+      g_hash_table_insert(observation->listings, g_strndup(paths + at, size - at),
+                          g_steal_pointer(&listing));
+  }
+}
+
 Observation *observation_open(const char *run_directory, GError **error) {
   g_autoptr(Observation) observation = g_new(Observation, 1);
   *observation =
@@ -105,11 +120,14 @@ Observation *observation_open(const char *run_directory, GError **error) {
                     .processes = g_ptr_array_new_with_free_func((GDestroyNotify)process_free),
                     .by_command = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
                     .by_role = g_hash_table_new(g_str_hash, g_str_equal),
-                    .files = g_ptr_array_new_with_free_func(g_free)};
+                    .files = g_ptr_array_new_with_free_func(g_free),
+                    .listings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
   if (!run_status_read(observation->directory, &observation->status, error) ||
       !read_values(observation, error) || !list_files(observation, "stdout", error) ||
       !list_files(observation, "stderr", error) || !list_files(observation, "files", error))
     return NULL;
+  find_listings(observation);
+  observation_drop_unused_strings(observation);
   return g_steal_pointer(&observation);
 }
 
@@ -122,6 +140,7 @@ void observation_free(Observation *observation) {
   g_hash_table_unref(observation->by_role);
   g_ptr_array_unref(observation->processes);
   g_ptr_array_unref(observation->files);
+  g_hash_table_unref(observation->listings);
   g_free(observation);
 }
 
@@ -130,7 +149,8 @@ const RunStatus *observation_status(const Observation *observation) {
 }
 
 bool observation_has_runtime(const Observation *observation) {
-  return observation->processes->len > 0;
+  return observation->processes->len > 0 &&
+         !((const Process *)observation->processes->pdata[0])->is_of_files;
 }
 
 bool observation_is_concurrent(const Observation *observation) {
@@ -147,12 +167,23 @@ bool observation_has_output(const Observation *observation, const char *glob) {
   return false;
 }
 
+bool observation_has_number(const Observation *observation) {
+  bool found = observation_has_output(observation, "*");
+  for (guint i = 0; !found && i < observation->files->len; i++) {
+    g_autoptr(GBytes) content = observation_file(observation, observation->files->pdata[i]);
+    Span text = span_of(content);
+    found = text.size && (is_binary(text) || next_number(&text, &(Span){0}));
+  }
+  return found;
+}
+
 bool observation_was_stopped(const Observation *observation) {
   return observation->status.end != RUN_EXITED;
 }
 
 GBytes *observation_file(const Observation *observation, const char *path) {
-  return map_file(observation->directory, path, NULL);
+  const char *listing = g_hash_table_lookup(observation->listings, path);
+  return map_file(observation->directory, listing ? listing : path, NULL);
 }
 
 void release_pages(GBytes *mapped) {

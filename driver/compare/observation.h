@@ -19,6 +19,8 @@ enum { NOTE_DIVERGED = 1 << 8 };
 unsigned observation_notes(const Observation *observation);
 /* Whether it had threads, or several observed processes. */
 bool observation_is_concurrent(const Observation *observation);
+/* Whether it put out a value, or anything that may be a number. */
+bool observation_has_number(const Observation *observation);
 /* Whether some output's id matches the glob. */
 bool observation_has_output(const Observation *observation, const char *glob);
 

@@ -13,6 +13,7 @@ struct Observation {
   GHashTable *by_command; /* "role command" -> Process */
   GHashTable *by_role;    /* role -> Process, if all ran one command; otherwise empty */
   GPtrArray *files;       /* paths below `directory`: stdout, stderr, then files/... sorted */
+  GHashTable *listings;   /* an unpacked one of those -> what stands for it (see runs/unpack.h) */
   bool concurrent;        /* it had threads, or several observed processes */
   bool threaded, reads_clock;
   bool ranked; /* its processes have several ranks */
@@ -20,6 +21,7 @@ struct Observation {
 
 /* Orders the processes and gives them and their series names. */
 void observation_name_outputs(Observation *observation);
+void observation_drop_unused_strings(Observation *observation);
 /* For each process of `base`, that of `other` which did the same, or NULL. Those whose arguments
  * differ, as by the name of a temporary file, are taken in the order of their starts. */
 const Process **observation_counterparts(const Observation *base, const Observation *other);

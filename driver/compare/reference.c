@@ -19,6 +19,21 @@ BmoaReference reference_from_value(Value value) {
   return reference;
 }
 
+BmoaReference reference_near(Value value, long double offset) {
+  MPFR_DECL_INIT(sum, VALUE_PRECISION);
+  MPFR_DECL_INIT(rest, VALUE_PRECISION);
+  value_to_mpfr(sum, value);
+  mpfr_set_ld(rest, offset, MPFR_RNDN);
+  mpfr_add(sum, sum, rest, MPFR_RNDN);
+  if (!mpfr_regular_p(sum))
+    return (BmoaReference){.value_class = mpfr_zero_p(sum) ? BMOA_ZERO : BMOA_NAN};
+  BmoaReference reference = {.exponent = (gint32)mpfr_get_exp(sum),
+                             .value_class = BMOA_FINITE,
+                             .negative = mpfr_signbit(sum) != 0};
+  memcpy(reference.limbs, mpfr_custom_get_significand(sum), sizeof reference.limbs);
+  return reference;
+}
+
 BmoaReference reference_validated(const BmoaReference *stored) {
   BmoaReference reference = *stored;
   bool is_number = reference.limbs[TOP] >> 63 && reference.exponent < LARGEST_EXPONENT &&

@@ -4,6 +4,8 @@
 #include "compare/value.h"
 
 BmoaReference reference_from_value(Value value);
+/* `value` + `offset`, for finite ones. */
+BmoaReference reference_near(Value value, long double offset);
 /* `stored` may hold any bits. If they are no valid number, the result is a NaN. */
 BmoaReference reference_validated(const BmoaReference *stored);
 

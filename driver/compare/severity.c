@@ -45,19 +45,10 @@ long double own_rounding_error(Value base, const Reference *references, const Re
   return fmaxl(error, (enclose ? fabsl(above - below) : above + below) / 2);
 }
 
-static int significant_bits(BmoaType type) {
-  static const int bits[] = {[BMOA_TYPE_HALF] = 11,
-                             [BMOA_TYPE_FLOAT] = FLT_MANT_DIG,
-                             [BMOA_TYPE_DOUBLE] = DBL_MANT_DIG,
-                             [BMOA_TYPE_X87] = 64,
-                             [BMOA_TYPE_QUAD] = 113};
-  return bits[type];
-}
-
 long double correct_digits(Value value, const BmoaReference *reference) {
   if (bmoa_is_integer(value.type))
     return NAN;
-  long double most = significant_bits(value.type) * log10l(2);
+  long double most = type_precision(value.type) * log10l(2);
   long double error = reference_error(reference, value);
   return error == 0 ? most : CLAMP(log10l(magnitude_of(reference) / error), 0, most);
 }

@@ -117,7 +117,7 @@ void summary_add(Summary *summary, const JudgedChange *judged) {
 
 void summary_add_errors(Summary *summary, const Value values[2], const Reading *reading) {
   const Judge *judge = summary->judge;
-  if (judge->references[judge->count - 1].check || reading->problem ||
+  if (!judge->count || judge->references[judge->count - 1].check || reading->problem ||
       !value_is_finite(values[0]) || !value_is_finite(values[1]))
     return;
   Errors *errors = &summary->errors;

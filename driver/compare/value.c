@@ -158,6 +158,15 @@ guint64 value_steps_between(Value a, Value b) {
   return (guint64)MIN(steps, (Bits)G_MAXINT64);
 }
 
+int type_precision(BmoaType type) {
+  static const int bits[] = {[BMOA_TYPE_HALF] = 11,
+                             [BMOA_TYPE_FLOAT] = FLT_MANT_DIG,
+                             [BMOA_TYPE_DOUBLE] = DBL_MANT_DIG,
+                             [BMOA_TYPE_X87] = 64,
+                             [BMOA_TYPE_QUAD] = 113};
+  return bits[type];
+}
+
 const char *type_name(BmoaType type) {
   return formats[type].name;
 }

@@ -29,6 +29,8 @@ void value_to_mpfr(mpfr_t result, Value value);
 /* The steps from `a` to `b`, two values of one type that are no NaNs; at most G_MAXINT64. */
 guint64 value_steps_between(Value a, Value b);
 
+/* The significant bits of a floating-point type. */
+int type_precision(BmoaType type);
 const char *type_name(BmoaType type);
 /* BMOA_TYPE_NONE for any other name. */
 BmoaType type_from_name(const char *name);

@@ -1,6 +1,7 @@
 #include "compare/values_file.h"
 
 #include "compare/learning.h"
+#include "runs/unpack.h"
 
 #include <errno.h>
 
@@ -150,6 +151,7 @@ Process *process_parse(GBytes *bytes, bool may_be_cut, GError **error) {
   const char *data = g_bytes_get_data(bytes, &size);
   if (!read_header(&process->header, data, size, error))
     return NULL;
+  process->is_of_files = g_str_equal(process->header.command, UNPACKER);
   if (process->header.used > size && !may_be_cut) {
     fail(error, "it is cut short");
     return NULL;

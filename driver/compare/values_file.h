@@ -38,6 +38,7 @@ struct Process {
   GPtrArray *series;  /* in the order of their first values */
   GHashTable *by_key; /* of Series */
   GArray *written;    /* of WrittenSpan */
+  bool is_of_files;   /* it is none of the run's, and holds what was unpacked from its files */
   /* Set by the observation. */
   guint number;
   char *command;
@@ -57,9 +58,9 @@ typedef struct {
   const BmoaReference *reference; /* not validated; NULL unless shadowed */
 } Element;
 
-/* From bmoa.h or a function's result, and so never printed. */
+/* From bmoa.h, a function's result or a binary file, and so never printed. */
 static inline bool series_is_named(const Series *series) {
-  return g_str_equal(series->label, series->format);
+  return series->process->is_of_files || g_str_equal(series->label, series->format);
 }
 
 /* `index` is below the series' count. */

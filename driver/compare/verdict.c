@@ -25,6 +25,7 @@ const char *reason_text(Reason reason) {
       [REASON_SIDES] =
           "the two sides differ even when both are strict, and no reference holds for both",
       [REASON_OTHER_RUN] = "the reference run computed other values than the strict build",
+      [REASON_FEW_DIGITS] = "it is printed with too few digits to tell",
       [REASON_STAND_IN] =
           "the reference needs clang or flang, whose strict build gives other results"};
   return texts[reason];

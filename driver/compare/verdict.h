@@ -3,7 +3,7 @@
 
 #include "compare/comparison.h"
 
-enum { MAX_REFERENCES = 16 };
+enum { MAX_REFERENCES = 24 };
 
 /* Why an outcome is unknown. */
 typedef enum {
@@ -26,6 +26,7 @@ typedef enum {
   REASON_CASTS,
   REASON_SIDES,
   REASON_OTHER_RUN,
+  REASON_FEW_DIGITS,
   REASON_STAND_IN
 } Reason;
 
@@ -35,8 +36,9 @@ const char *reason_text(Reason reason);
 typedef struct {
   Reason problem; /* if there is one, `value` decides nothing */
   BmoaReference value;
-  Value native;   /* what the run itself computed; it has no type if that is not known */
-  unsigned notes; /* of the run: see observation_notes */
+  Value native;     /* what the run itself computed; it has no type if that is not known */
+  long double blur; /* how far a value that is known only as printed may be from that */
+  unsigned notes;   /* of the run: see observation_notes */
 } Reading;
 
 /* Checks a stored shadow, which may hold any bits. */

@@ -6,11 +6,13 @@
 static bool build_sides(Baseline *baseline, const Engine *engine, const Engine *other,
                         const ExplainOptions *options, GError **error) {
   Side **sides = baseline->sides;
-  sides[CANDIDATE] = side_as_built(engine, options->returns, error);
+  /* Another build may lack the plugin, or have inlined the assertions. */
+  Observed observed = {options->returns, .assertions = !other};
+  sides[CANDIDATE] = side_as_built(engine, observed, error);
   if (!sides[CANDIDATE])
     return false;
-  sides[BASELINE] = other ? side_as_built(other, options->returns, error)
-                          : side_strict(engine, options->returns, 0, error);
+  sides[BASELINE] =
+      other ? side_as_built(other, observed, error) : side_strict(engine, observed, 0, error);
   unsigned units = side_unit_count(sides[CANDIDATE]);
   baseline->contrast = (Contrast){.sides = {sides[0], sides[1]}};
   if (!sides[BASELINE] || !contrast_describe(&baseline->contrast, error))

@@ -114,7 +114,7 @@ static json_t *context_of(const Contrast *contrast, const ExplainOptions *option
       json_text(options->baseline), "baseline_compilers", compilers_of(contrast->sides[BASELINE]),
       "tolerance", "absolute", options->tolerance.absolute, "relative", options->tolerance.relative,
       "ulps", (json_int_t)options->tolerance.ulps, "baseline_exit_status",
-      observation_status(base)->code, "has_values", observation_has_output(base, "*"),
+      observation_status(base)->code, "has_values", observation_has_number(base),
       "shadows_cross_messages", false);
   json_object_update_new(context, json_pack("{s[] so sb s[] sb}", "files", "mechanisms",
                                             mechanisms_to_json(attribution_supported(pairs)),

@@ -16,7 +16,8 @@ static const Side *strict_side_of(Legs *legs, SideIndex index, GError **error) {
   if (baseline->strict && baseline->engine == side->engine)
     return baseline;
   progress_step("building the %s strictly", side_names[index]);
-  return legs->built[index] = side_strict(side->engine, side->pieces->returns, 0, error);
+  return legs->built[index] =
+             side_strict(side->engine, (Observed){side->pieces->returns, false}, 0, error);
 }
 
 static bool run_strict_side(unsigned index, void *data, GError **error) {
@@ -51,7 +52,8 @@ static bool tighten_strict(Legs *legs, GError **error) {
   bool changes = false;
   for (SideIndex index = 0; index < SIDE_COUNT && !problem; index++) {
     const Side *side = middle->sides[index];
-    sides[index] = side_strict(side->engine, side->pieces->returns, BMOA_KEPT_BY_STRICT, &problem);
+    sides[index] = side_strict(side->engine, (Observed){side->pieces->returns, false},
+                               BMOA_KEPT_BY_STRICT, &problem);
     runs[index] = sides[index] ? side_run(sides[index], &problem) : NULL;
     changes |= runs[index] && contrast_effect(middle, middle->runs[index], runs[index]) > 0;
   }

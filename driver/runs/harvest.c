@@ -3,6 +3,7 @@
 #include "abi/values.h"
 #include "runs/protocol.h"
 #include "runs/surroundings.h"
+#include "runs/unpack.h"
 #include "support/files.h"
 #include "support/tree.h"
 
@@ -225,6 +226,12 @@ bool harvest_files(const char *folder, char *const *tasks, const RunSetup *setup
   for (; taken && *tasks; tasks++)
     taken = walk_part(*tasks, TASK_NODE_FILES, take_entry, &harvest, error);
   return taken && walk_part(folder, RUN_CLAIMS, take_removal, &harvest, error);
+}
+
+bool harvest_containers(const char *result, GError **error) {
+  g_autofree char *values = g_build_filename(result, "values", NULL);
+  bool did = false;
+  return unpack_files(result, &did, error) && (!did || number_starts(values, error));
 }
 
 static Visit trim(const char *path, const char *relative G_GNUC_UNUSED, const struct stat *status,

@@ -15,6 +15,9 @@ bool harvest_streams(const char *folder, char *const *tasks, const char *result,
 bool harvest_files(const char *folder, char *const *tasks, const RunSetup *setup,
                    GHashTable *variants, const char *result, GError **error);
 
+/* Adds to values/ what unpack.h takes out of those files. */
+bool harvest_containers(const char *result, GError **error);
+
 /* Keeps only the start of each file, for a run that never ended. */
 bool harvest_trim(const char *result, GError **error);
 /* Bytes. */

@@ -163,7 +163,7 @@ static bool store_result(const Attempt *attempt, GError **error) {
   RunStatus status = ending_status(&attempt->ending);
   if (status.end != RUN_TIMED_OUT)
     limits_learn(&attempt->runner->limits, harvest_size(attempt->result), attempt->ending.sleep);
-  else if (!harvest_trim(attempt->result, error))
+  if (!(status.end == RUN_TIMED_OUT ? harvest_trim : harvest_containers)(attempt->result, error))
     return false;
   return run_status_write(&status, attempt->result, error);
 }

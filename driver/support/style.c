@@ -51,13 +51,19 @@ Style style_of_outcome(const char *outcome) {
 
 char *list_in_words(const json_t *array, const char *key, size_t most) {
   GString *words = g_string_new(NULL);
-  size_t count = json_array_size(array);
-  for (size_t i = 0; i < MIN(count, most); i++) {
+  g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+  g_autoptr(GPtrArray) texts = g_ptr_array_new();
+  for (size_t i = 0; i < json_array_size(array); i++) {
     const json_t *item = json_array_get(array, i);
     const char *text = key ? json_get_text(item, key) : json_string_value(item);
+    if (!text || g_hash_table_add(seen, (char *)text))
+      g_ptr_array_add(texts, (char *)(text ? text : "?"));
+  }
+  size_t count = texts->len;
+  for (size_t i = 0; i < MIN(count, most); i++) {
     if (i > 0)
       g_string_append(words, i + 1 == count ? " and " : ", ");
-    g_string_append(words, text ? text : "?");
+    g_string_append(words, texts->pdata[i]);
   }
   if (count > most)
     g_string_append_printf(words, " and %zu more", count - most);

@@ -4,7 +4,7 @@
 
 const char *const side_names[SIDE_COUNT] = {[BASELINE] = "baseline", [CANDIDATE] = "candidate"};
 
-static Side *side_new(const Engine *engine, char *const *returns) {
+static Side *side_new(const Engine *engine, Observed observed) {
   const GPtrArray *units = engine->build->units;
   Side side = {.engine = engine,
                .pieces = g_new(Workpiece, units->len),
@@ -13,7 +13,10 @@ static Side *side_new(const Engine *engine, char *const *returns) {
                .name = "across-compiler",
                .local_name = "across-compiler"};
   for (guint i = 0; i < units->len; i++)
-    side.pieces[i] = (Workpiece){engine->store, units->pdata[i], .returns = returns};
+    side.pieces[i] = (Workpiece){engine->store, units->pdata[i], .returns = observed.returns,
+                                 .observes_assertions =
+                                     observed.assertions &&
+                                     unit_has_assertions(units->pdata[i], engine->candidate[i])};
   return g_memdup2(&side, sizeof side);
 }
 
@@ -38,14 +41,14 @@ static Side *build(Side **side, GError **error) {
                                                                         : NULL;
 }
 
-Side *side_as_built(const Engine *engine, char *const *returns, GError **error) {
-  g_autoptr(Side) side = side_new(engine, returns);
+Side *side_as_built(const Engine *engine, Observed observed, GError **error) {
+  g_autoptr(Side) side = side_new(engine, observed);
   return build(&side, error);
 }
 
-Side *side_strict(const Engine *engine, char *const *returns, BmoaMechanisms also_off,
+Side *side_strict(const Engine *engine, Observed observed, BmoaMechanisms also_off,
                   GError **error) {
-  g_autoptr(Side) side = side_new(engine, returns);
+  g_autoptr(Side) side = side_new(engine, observed);
   side->strict = true;
   for (unsigned i = 0; i < side_unit_count(side); i++)
     side->pieces[i].also_off = also_off;

@@ -19,11 +19,16 @@ typedef struct {
   const char *name, *local_name;
 } Side;
 
+/* What the plugin adds to the outputs. Two sides must agree on it. */
+typedef struct {
+  char *const *returns; /* or NULL */
+  bool assertions;
+} Observed;
+
 /* Each builds its objects. `returns` are functions whose results are observed, or NULL. */
-Side *side_as_built(const Engine *engine, char *const *returns, GError **error);
+Side *side_as_built(const Engine *engine, Observed observed, GError **error);
 /* `also_off` is as in a Workpiece. */
-Side *side_strict(const Engine *engine, char *const *returns, BmoaMechanisms also_off,
-                  GError **error);
+Side *side_strict(const Engine *engine, Observed observed, BmoaMechanisms also_off, GError **error);
 void side_free(Side *side);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Side, side_free)
 

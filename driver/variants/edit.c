@@ -1,5 +1,7 @@
 #include "variants/edit.h"
 
+#include "abi/abi.h"
+#include "capture/binary.h"
 #include "support/files.h"
 #include "variants/machine.h"
 #include "variants/shadow.h"
@@ -27,12 +29,31 @@ static void add_options(const Workpiece *piece, const char *name, char *const *v
     add_option(piece, name, *values, flags);
 }
 
+bool unit_has_assertions(const Unit *unit, const Object *object) {
+  static const char *const helpers[] = {BMOA_ASSERTION_HELPERS};
+  g_autoptr(GBytes) content =
+      unit->language == LANGUAGE_CXX ? binary_read(object->path, NULL) : NULL;
+  gsize size = 0;
+  const void *data = content ? g_bytes_get_data(content, &size) : NULL;
+  for (size_t i = 0; size && i < G_N_ELEMENTS(helpers); i++)
+    if (memmem(data, size, helpers[i], strlen(helpers[i])))
+      return compiler_takes_plugin(unit->compiler, NULL);
+  return false;
+}
+
+/* Than a link can. */
+static bool observes_more(const Workpiece *piece) {
+  return piece->returns || piece->observes_assertions;
+}
+
 /* Compiles with the plugin, from source if `front_end` is NULL. */
 static const Object *compile_with(const Workpiece *piece, const Object *front_end,
                                   GStrvBuilder *flags, const char *policy, GError **error) {
   if (!compiler_add_plugin_flags(piece->unit->compiler, flags, error))
     return NULL;
   add_options(piece, "observe-return", piece->returns, flags);
+  if (piece->observes_assertions)
+    add_option(piece, "observe-assertions", "true", flags);
   if (policy) {
     g_autofree char *path = store_text(piece->store, "variant.policy", policy, error);
     if (!path)
@@ -83,8 +104,8 @@ static const Object *front_end_without(const Workpiece *piece, BmoaMechanisms of
 }
 
 const Object *edit_nothing(const Workpiece *piece, GError **error) {
-  return piece->returns ? edit_from_source(piece, NULL, NULL, error)
-                        : compile_as_built(piece->store, piece->unit, error);
+  return observes_more(piece) ? edit_from_source(piece, NULL, NULL, error)
+                              : compile_as_built(piece->store, piece->unit, error);
 }
 
 const Object *edit_unit(const Workpiece *piece, const Edit *edit, GError **error) {
@@ -117,7 +138,7 @@ const Object *edit_unit(const Workpiece *piece, const Edit *edit, GError **error
 
 const Object *edit_from_source(const Workpiece *piece, char *const *flags, const char *policy,
                                GError **error) {
-  if (!policy && !piece->returns)
+  if (!policy && !observes_more(piece))
     return compile_source(piece->store, piece->unit, flags, error);
   g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
   if (flags)

@@ -10,11 +10,17 @@ typedef struct {
   const Unit *unit;
   char *const *returns;    /* functions whose results are observed, or NULL */
   BmoaMechanisms also_off; /* of BMOA_KEPT_BY_STRICT: those that its strict build lacks too */
+  bool observes_assertions;
 } Workpiece;
 
 static inline Workpiece workpiece_with(const Workpiece *piece, const Unit *unit) {
-  return (Workpiece){piece->store, unit, piece->returns, piece->also_off};
+  Workpiece copy = *piece;
+  copy.unit = unit;
+  return copy;
 }
+
+/* Whether the unit, whose own object is given, has assertions whose values can be observed. */
+bool unit_has_assertions(const Unit *unit, const Object *object);
 
 /* The same for equal compiles, in keys of store_remember. */
 const char *workpiece_key(const Workpiece *piece);

@@ -243,7 +243,8 @@ void Instrumenter::instrumentIntrinsic(CallBase &Call) {
 }
 
 void Instrumenter::instrumentCall(CallBase &Call) {
-  if (Call.hasFnAttr(ModelledAttribute) || instrumentMath(Call) || instrumentLibraryCall(Call))
+  if (Call.hasFnAttr(ModelledAttribute) || instrumentMath(Call) || instrumentLibraryCall(Call) ||
+      instrumentBlasCall(Call))
     return;
   if (isa<IntrinsicInst>(Call) || Call.isInlineAsm() || Call.isMustTailCall())
     return instrumentIntrinsic(Call);

@@ -6,6 +6,7 @@
 //   Bytes.cpp          operations on carriers
 //   Memory.cpp         loads, stores, atomics, and library functions that write memory
 //   Calls.cpp          arguments and results
+//   Blas.cpp           calls of BLAS
 #pragma once
 
 #include "shadow/Carriers.h"
@@ -21,6 +22,9 @@ namespace bmoa {
 bool isSameValue(llvm::Value *X, llvm::Value *Y);
 /// The uses of the value, also after a trip through a volatile variable.
 llvm::SmallVector<const llvm::Use *> usesOf(llvm::Instruction &I);
+
+/// Lets other modules know which routines of BLAS have shadows of their own.
+void markOwnBlas(llvm::Module &M);
 
 class Instrumenter {
 public:
@@ -85,6 +89,9 @@ private:
   void lockAround(Instruction &Atomic);
   void instrumentArrayCall(llvm::CallBase &Call, const LibraryFunction &Entry);
   bool instrumentLibraryCall(llvm::CallBase &Call);
+
+  // Blas.cpp
+  bool instrumentBlasCall(llvm::CallBase &Call);
 
   // Calls.cpp
   void instrumentEntry();

@@ -92,6 +92,7 @@ bool instrumentShadows(Module &M) {
       Functions.push_back(&F);
     }
   unshieldOperations(M);
+  markOwnBlas(M);
   Carriers Analysis(Functions);
   Runtime Imports(M, Checks && Requested != Kind::Blame);
   MakeLowering *Make = Requested == Kind::Mpfr   ? lowerToMpfr

@@ -129,27 +129,18 @@ public:
   }
 
   Value *leak(Value *Native, const Shadow &X, Value *Factor) override {
-    Type *T = X.Native;
-    if (formatOf(T) == BMOA_TYPE_DOUBLE && !isa<Constant>(X.Parts[1])) {
-      // The NaN that switches this off saves a branch.
-      if (T->isVectorTy())
-        Factor = B.CreateVectorSplat(laneCount(T), Factor);
-      Value *Moved = Pairs.multiplyAdd(Factor, X.Parts[1], X.Parts[0]);
-      return B.CreateSelect(B.CreateFCmpORD(Moved, Moved), Moved, Native);
-    }
-    Value *Moved = nullptr;
-    if (isPaired(T)) {
-      Moved = Pairs.multiplyAdd(ConstantFP::get(T, 1 << BMOA_LEAK_BITS), X.Parts[1], X.Parts[0]);
-    } else {
-      // The bits that the native type lacks are the rest, in units of its last place.
-      int Width = static_cast<int>(T->getScalarSizeInBits());
-      Value *Low = B.CreateTrunc(B.CreateBitCast(X.Parts[0], bitsOf(wordOf(T))), bitsOf(T));
-      Value *Rest = B.CreateShl(Low, Width - precisionOf(wordOf(T)) + precisionOf(T));
-      Value *Nearest = B.CreateBitCast(B.CreateFPTrunc(X.Parts[0], T), bitsOf(T));
-      Moved = B.CreateAdd(Nearest, B.CreateAShr(Rest, Width - BMOA_LEAK_BITS));
-    }
-    Value *Kept = B.CreateBitCast(Native, Moved->getType());
-    return B.CreateBitCast(B.CreateSelect(B.CreateFCmpORD(Factor, Factor), Moved, Kept), T);
+    Type *T = X.Native, *Word = wordOf(T);
+    Factor = B.CreateFPCast(Factor, Word->getScalarType());
+    if (T->isVectorTy())
+      Factor = B.CreateVectorSplat(laneCount(T), Factor);
+    Value *Nearest = isPaired(T) ? X.Parts[0] : B.CreateFPExt(B.CreateFPTrunc(X.Parts[0], T), Word);
+    Value *Rest = isPaired(T) ? X.Parts[1] : B.CreateFSub(X.Parts[0], Nearest);
+    Value *Moved =
+        B.CreateFPTrunc(isa<Constant>(Rest) ? B.CreateFAdd(B.CreateFMul(Factor, Rest), Nearest)
+                                            : Pairs.multiplyAdd(Factor, Rest, Nearest),
+                        T);
+    // The NaN that switches this off saves a branch.
+    return B.CreateSelect(B.CreateFCmpORD(Moved, Moved), Moved, Native);
   }
 
   Shadow fromInteger(Value *Integer, bool Signed, Type *To) override {

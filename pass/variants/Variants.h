@@ -29,6 +29,8 @@ bool writeFacts(llvm::Module &M);
 bool spliceFunctions(llvm::Module &M);
 /// -bmoa-observe-return=NAME
 bool observeReturns(llvm::Module &M);
+/// -bmoa-observe-assertions
+bool observeAssertions(llvm::Module &M);
 /// -bmoa-screen=FILE
 bool screenFunctions(llvm::Module &M);
 

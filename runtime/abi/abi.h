@@ -20,6 +20,9 @@
 #define BMOA_ENV_SCREEN "BMOA_SCREEN"
 /* The symbol of such a copy is the original's, then this, then its number. */
 #define BMOA_SCREEN_MARK ".bmoa."
+/* How the symbols start of the functions behind EXPECT_DOUBLE_EQ, EXPECT_NEAR and their kin. */
+#define BMOA_ASSERTION_HELPERS                                                                     \
+  "_ZN7testing8internal24CmpHelperFloatingPointEQ", "_ZN7testing8internal20DoubleNearPredFormat"
 /* The bits of precision of an MPFR shadow. */
 #define BMOA_ENV_PRECISION "BMOA_PRECISION"
 /* A thread that needs more MPFR operations than this, unless it is 0, ends with BMOA_TOO_LONG. */
@@ -32,6 +35,13 @@
 /* The processor rounds in this direction, in all code. */
 #define BMOA_CHECK_UP "round-up"
 #define BMOA_CHECK_DOWN "round-down"
+/* Either may stand before another check's name. A value then leaves as the nearest one to its
+ * shadow, or as that plus BMOA_MAGNIFICATION times the rest, so that any output shows the shadow.
+ */
+#define BMOA_CHECK_NEAREST "nearest-"
+#define BMOA_CHECK_MAGNIFIED "magnified-"
+/* The second is the factor of BMOA_CHECK_LOST. */
+enum { BMOA_MAGNIFICATION = 4096, BMOA_LOST_FACTOR = 64 };
 /* Shadows are rounded by every cast to a shorter type, or by those that the program measures. */
 #define BMOA_CHECK_CASTS "casts"
 #define BMOA_CHECK_MEASURED_CASTS "measured-casts"
@@ -42,7 +52,13 @@
  *   notes     NUMBER                       a set of the flags below
  * A line is written at once, since the run may never end. */
 #define BMOA_SHADOW_REPORT_PREFIX "shadow-"
-enum { BMOA_HAS_CASTS = 1, BMOA_MEASURES_CASTS = 2, BMOA_TOO_LONG = 4, BMOA_HAS_X87 = 1 << 7 };
+enum {
+  BMOA_HAS_CASTS = 1,
+  BMOA_MEASURES_CASTS = 2,
+  BMOA_TOO_LONG = 4,
+  BMOA_ENDS_SPOILED = 1 << 6,
+  BMOA_HAS_X87 = 1 << 7
+};
 
 typedef enum {
   BMOA_TYPE_NONE,

@@ -30,6 +30,12 @@ typedef enum {
   BMOA_DOT
 } BmoaReduction;
 
+typedef enum {
+#define BMOA_BLAS(name, ...) BMOA_BLAS_##name,
+#include "abi/blas.def"
+  BMOA_BLAS_COUNT
+} BmoaBlas;
+
 /* A place in the source. */
 typedef struct {
   const char *operation, *function, *file;
@@ -83,13 +89,11 @@ typedef struct {
 
 /* What BMOA_ENV_CHECK asks of instrumented code. */
 typedef struct {
-  /* NaN, or 2^BMOA_LEAK_BITS: then a value that may lose its shadow leaves as the nearest value to
+  /* NaN, or else a value that may lose its shadow leaves as the nearest value to
    * that shadow, plus this many times the rest. */
   double leak_factor;
   uint64_t rounded_casts; /* BMOA_HAS_CASTS, BMOA_MEASURES_CASTS or 0 */
 } BmoaSettings;
-
-enum { BMOA_LEAK_BITS = 6 };
 
 typedef struct {
   double high, low;
@@ -153,6 +157,13 @@ void bmoa_fortran_reduce(BmoaSite *site, BmoaReduction reduction, BmoaType type,
                          const void *array, const void *other);
 void bmoa_fortran_matmul(BmoaSite *site, BmoaType type, const void *result, const void *left,
                          const void *right);
+
+/* Around a call of BLAS. `arguments` point at those of Fortran's interface, and `order` at that of
+ * CBLAS, if any. The first computes the shadows of the results, unless `is_shadowed`; the second
+ * puts them beside what the library has computed. `result` holds what the call returned. */
+void *bmoa_blas_begin(BmoaBlas routine, BmoaType type, const void *order, void *arguments,
+                      const void *is_shadowed);
+void bmoa_blas_end(void *begun, void *result);
 
 /* The MPFR lowering. A native value is passed as its type and its bits, the lower 64 first. */
 extern size_t bmoa_mpfr_size;

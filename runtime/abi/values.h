@@ -57,7 +57,7 @@ typedef struct {
   uint8_t type;        /* BmoaType */
   uint8_t bit_pattern; /* an integer printed in hex or octal */
   uint8_t shared;      /* several threads wrote here, so the order is arbitrary */
-  uint8_t unused;
+  uint8_t into_string; /* the program may never put that out */
 } BmoaSiteRecord;
 
 /* Where in the process's output a value stood. */

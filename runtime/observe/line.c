@@ -139,6 +139,7 @@ void bmoa_line_add_value(BmoaLine *line, BmoaSite site, const BmoaSample *sample
   if (line->nearest.text[0])
     stpcpy(stpcpy(end, "/"), line->nearest.text);
   site.label = label;
+  site.into_string |= line->is_string;
   site.position = line->position;
   site.key_site = line->key_site;
   BmoaPlace place = {.key = line->key, .column = line->column};

@@ -13,6 +13,7 @@ typedef struct {
 /* All zero is an empty line. */
 typedef struct {
   uintptr_t sink;
+  bool is_string;
   unsigned last_use;
   BmoaWords fresh; /* since the last value */
   unsigned length;

@@ -85,6 +85,7 @@ static BmoaSiteRecord *write_site(const BmoaSite *site, BmoaType type) {
   record->position = (uint16_t)site->position;
   record->type = type;
   record->bit_pattern = site->bit_pattern;
+  record->into_string = site->into_string;
   memcpy(record + 1, site->label, label);
   memcpy((char *)(record + 1) + label + 1, site->format, format);
   bmoa_log_commit(&record->record);
@@ -128,6 +129,7 @@ static Series *lock_series(BmoaSite site, BmoaType type) {
   }
   if (!series)
     series = add_series(&site, type);
+  series->site->into_string &= site.into_string;
   if (series->writer != bmoa_thread_number())
     series->site->shared = true;
   return series;

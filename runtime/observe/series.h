@@ -7,11 +7,11 @@
 
 #define BMOA_TYPE_LONG_DOUBLE (LDBL_MANT_DIG == 64 ? BMOA_TYPE_X87 : BMOA_TYPE_QUAD)
 
-/* The fields of BmoaSiteRecord. All but key_site tell sites apart. */
+/* The fields of BmoaSiteRecord. All but key_site and the flags tell sites apart. */
 typedef struct {
   const char *label, *format;
   unsigned argument, position;
-  bool bit_pattern;
+  bool bit_pattern, into_string;
   uint32_t line, key_site;
 } BmoaSite;
 

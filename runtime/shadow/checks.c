@@ -1,6 +1,7 @@
 #include "shadow/checks.h"
 
 #include "shadow/report.h"
+#include "shadow/shadow.h"
 
 #include <fenv.h>
 #include <string.h>
@@ -60,9 +61,21 @@ void checks_leak(mpfr_srcptr x, BmoaType type, void *native) {
   if (!mpfr_regular_p(nearest))
     return;
   mpfr_sub(moved, x, nearest, MPFR_RNDN);
-  mpfr_mul_2ui(moved, moved, BMOA_LEAK_BITS, MPFR_RNDN);
+  mpfr_mul_ui(moved, moved, (unsigned long)bmoa_settings.leak_factor, MPFR_RNDN);
   mpfr_add(moved, moved, nearest, MPFR_RNDN);
   native_from_mpfr(native, type, moved);
+}
+
+static bool skip_prefix(const char **text, const char *prefix) {
+  bool has_it = strncmp(*text, prefix, strlen(prefix)) == 0;
+  *text += has_it ? strlen(prefix) : 0;
+  return has_it;
+}
+
+/* A value that leaves in place of its shadow cannot carry the doubts about that. */
+__attribute__((destructor)) static void note_doubts(void) {
+  if (checks_leak_values() && shadow_all_spoiled())
+    bmoa_note(BMOA_ENDS_SPOILED);
 }
 
 const char *checks_setting(char *const *environment, const char *prefix) {
@@ -76,8 +89,12 @@ __attribute__((constructor(101))) static void start(int count, char **words, cha
   const char *name = checks_setting(environment, BMOA_ENV_CHECK "=");
   if (!name)
     return;
+  if (skip_prefix(&name, BMOA_CHECK_NEAREST))
+    bmoa_settings.leak_factor = 0;
+  else if (skip_prefix(&name, BMOA_CHECK_MAGNIFIED))
+    bmoa_settings.leak_factor = BMOA_MAGNIFICATION;
   if (strcmp(name, BMOA_CHECK_LOST) == 0)
-    bmoa_settings.leak_factor = 1 << BMOA_LEAK_BITS;
+    bmoa_settings.leak_factor = BMOA_LOST_FACTOR;
   else if (strcmp(name, BMOA_CHECK_UP) == 0)
     direction = FE_UPWARD;
   else if (strcmp(name, BMOA_CHECK_DOWN) == 0)

@@ -60,7 +60,7 @@ static void relabelled(int changed) {
 
 // REDEFINE: %{case} = text
 // RUN: %{pair} | %{check} TEXT
-// TEXT:      stdout:1: unobserved 1.50 unobserved 1.51 unknown it is not a number of a known type
+// TEXT:      stdout:1: double 1.5 1.51 unknown no reference was computed
 // TEXT-NEXT: stderr:1: alpha beta unknown {{.*}}
 // TEXT-NEXT: data.bin@2: 01 00 02 00 unknown {{.*}}
 // TEXT-NEXT: extra.txt: 0 bytes missing unknown only one build puts it out

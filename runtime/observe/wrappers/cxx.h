@@ -18,6 +18,8 @@
 #define INT64 "x"
 #endif
 
+#include <string.h>
+
 static uintptr_t sink_of(void *stream);
 static unsigned flags_of(void *stream);
 static int64_t tell(void *stream);
@@ -27,10 +29,17 @@ static inline char *ios_base_of(void *stream) {
   return (char *)stream + (*(const ptrdiff_t **)stream)[-3];
 }
 
+/* The same table points at the name of the stream's class, unless that was built without RTTI. */
+static inline bool is_string_stream(void *stream) {
+  const char *const *type = (*(const char *const *const **)stream)[-1];
+  return type && strstr(type[1], "stringstream");
+}
+
 static inline void insert_sample(void *stream, BmoaSample sample) {
   enum { HEX_OR_OCTAL = 0x48 };
   BmoaSite site = {.format = "<<",
-                   .bit_pattern = bmoa_is_integer(sample.type) && flags_of(stream) & HEX_OR_OCTAL};
+                   .bit_pattern = bmoa_is_integer(sample.type) && flags_of(stream) & HEX_OR_OCTAL,
+                   .into_string = bmoa_is_integer(sample.type) && is_string_stream(stream)};
   bmoa_line_add_value(bmoa_line_of(sink_of(stream)), site, &sample);
 }
 

@@ -10,7 +10,8 @@ enum { NOWHERE, TO_STRING, TO_DESCRIPTOR };
 static void observe(uintptr_t sink, const char *format, va_list arguments) {
   if (sink == NOWHERE || !format || !bmoa_enter())
     return;
-  bmoa_record_printf(sink == TO_STRING ? &(BmoaLine){0} : bmoa_line_of(sink), format, arguments);
+  bmoa_record_printf(sink == TO_STRING ? &(BmoaLine){.is_string = true} : bmoa_line_of(sink),
+                     format, arguments);
   bmoa_leave();
 }
 
