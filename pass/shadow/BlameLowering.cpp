@@ -4,8 +4,10 @@
 #include "shadow/DoubleWord.h"
 #include "shadow/Instrumenter.h"
 #include "shadow/PlaneLowering.h"
+#include "shadow/RareSelects.h"
 #include "shadow/UserLines.h"
 
+#include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/PatternMatch.h"
 
 using namespace llvm;
@@ -14,6 +16,9 @@ namespace bmoa {
 namespace {
 
 enum Part { Error, Blame };
+
+/// In a loop of one block with at most this many instructions, sums are worth more code.
+constexpr unsigned LargestKernel = 80;
 
 bool isZero(Value *X) {
   return PatternMatch::match(X, PatternMatch::m_AnyZeroFP());
@@ -45,8 +50,12 @@ bool isClamped(BmoaMath Function, const Value *Argument) {
 
 class BlameLowering final : public PlaneLowering {
 public:
-  BlameLowering(Function &F, IRBuilderBase &B, Runtime &Tables)
-      : PlaneLowering(F, B, Planes::Extra), Pairs(B, F), Lines(F, B, Tables) {}
+  BlameLowering(Function &F, IRBuilderBase &B, const LoopInfo &Loops, Runtime &Tables)
+      : PlaneLowering(F, B, Planes::Extra), Pairs(B, F), Lines(F, B, Tables) {
+    for (const Loop *L : Loops.getLoopsInPreorder())
+      if (L->getNumBlocks() == 1 && L->getHeader()->size() <= LargestKernel)
+        Kernels.insert(L->getHeader());
+  }
 
   SmallVector<Type *, 2> partTypes(Type *Native) override {
     return SmallVector<Type *, 2>(2, Native->getWithNewType(B.getDoubleTy()));
@@ -124,9 +133,9 @@ public:
       Term.Number = B.CreateFNeg(Y.Number);
     }
     if (formatOf(X.Native) == BMOA_TYPE_DOUBLE)
-      return callForShadow(BMOA_IMPORT(bmoa_blame_add_double), Result, {}, X, Term);
+      return sum(BMOA_IMPORT(bmoa_blame_add_double), Result, X, Term);
     if (formatOf(X.Native) == BMOA_TYPE_FLOAT)
-      return callForShadow(BMOA_IMPORT(bmoa_blame_add_float), Result, {}, X, Term);
+      return sum(BMOA_IMPORT(bmoa_blame_add_float), Result, X, Term);
     Value *Rounding = formatOf(X.Native) > BMOA_TYPE_DOUBLE
                           ? Pairs.add(DoubleWord::of(X.Number), DoubleWord::of(Term.Number)).Low
                           : zeros(X.Native).Parts[Error];
@@ -201,7 +210,42 @@ public:
 
   Value *classify(const Shadow &X) override { return X.Number; }
 
+  void finish(ArrayRef<PHINode *>) override { branchAroundRareValues(RareBlame, "bmoa_blame_add"); }
+
 private:
+  Value *magnitude(Value *X) { return B.CreateUnaryIntrinsic(Intrinsic::fabs, X); }
+
+  Value *scaled(Value *X, int Exponent) {
+    return B.CreateFMul(X, ConstantFP::get(X->getType(), std::ldexp(1, Exponent)));
+  }
+
+  /// In a kernel the error is computed in line. Then no call is made for an expression whose end is
+  /// accurate, whatever cancels on the way.
+  Shadow sum(const Import &Function, Value *Result, const Shadow &X, const Shadow &Y) {
+    Shadow Sum = callForShadow(Function, Result, {}, X, Y);
+    if (X.Native->isVectorTy() || !Kernels.contains(Current->getParent()))
+      return Sum;
+    cast<Instruction>(Sum.Parts[Error])->eraseFromParent();
+    Value *FromY = B.CreateFSub(Result, X.Number);
+    Value *RestOfX = B.CreateFSub(X.Number, B.CreateFSub(Result, FromY));
+    Value *Rounding = inDouble(B.CreateFAdd(RestOfX, B.CreateFSub(Y.Number, FromY)));
+    Value *Own = B.CreateFAdd(Rounding, scaled(magnitude(Rounding), -BMOA_BIAS_BITS));
+    Value *Size = magnitude(inDouble(Result));
+    Value *All = B.CreateFAdd(B.CreateFAdd(X.Parts[Error], Y.Parts[Error]), Own);
+    // As in the runtime, terms that cancel together with their errors leave one.
+    Value *Left = B.CreateFAdd(Size, magnitude(All));
+    Value *Vanishes = B.CreateFCmpOLT(Left, scaled(magnitude(X.Parts[Error]), -BMOA_BIAS_BITS / 2));
+    Vanishes = B.CreateAnd(Vanishes, B.CreateFCmpOEQ(Size, ConstantFP::get(Size->getType(), 0)));
+    int Precision = precisionOf(X.Native);
+    Sum.Parts[Error] = B.CreateSelect(Vanishes, scaled(inDouble(X.Number), -Precision - 1), All);
+    Value *Limit = scaled(Size, BMOA_BLAMELESS_BITS - Precision);
+    auto *Rare =
+        B.Insert(SelectInst::Create(B.CreateFCmpOGT(magnitude(Sum.Parts[Error]), Limit),
+                                    Sum.Parts[Blame], ConstantFP::get(Size->getType(), 0)));
+    Sum.Parts[Blame] = RareBlame.emplace_back(Rare);
+    return Sum;
+  }
+
   Shadow zeros(Type *Native) {
     return eachPart(Native,
                     [&](unsigned Part) { return Constant::getNullValue(partTypes(Native)[Part]); });
@@ -233,8 +277,8 @@ private:
     }
     Value *FromX = B.CreateFMul(X.Parts[Error], B.CreateFAdd(inDouble(Y.Number), Y.Parts[Error]));
     Value *FromY = B.CreateFMul(Y.Parts[Error], inDouble(X.Number));
-    Value *SizeFromX = B.CreateUnaryIntrinsic(Intrinsic::fabs, FromX);
-    Value *FirstLeads = B.CreateFCmpOGE(SizeFromX, B.CreateUnaryIntrinsic(Intrinsic::fabs, FromY));
+    Value *SizeFromX = magnitude(FromX);
+    Value *FirstLeads = B.CreateFCmpOGE(SizeFromX, magnitude(FromY));
     Value *All = B.CreateFAdd(B.CreateFAdd(FromX, FromY), Own);
     return {X.Native, {All, B.CreateSelect(FirstLeads, X.Parts[Blame], Y.Parts[Blame])}, Result};
   }
@@ -288,13 +332,15 @@ private:
   /// What the program's own uses of `Current` are to get in its place, if anything.
   Value *Turned = nullptr;
   SmallVector<Use *> Uses;
+  SmallPtrSet<BasicBlock *, 8> Kernels;
+  SmallVector<SelectInst *> RareBlame;
 };
 
 } // namespace
 
-std::unique_ptr<Lowering> lowerToBlame(Function &F, IRBuilderBase &B, const LoopInfo &,
+std::unique_ptr<Lowering> lowerToBlame(Function &F, IRBuilderBase &B, const LoopInfo &Loops,
                                        Runtime &Tables) {
-  return std::make_unique<BlameLowering>(F, B, Tables);
+  return std::make_unique<BlameLowering>(F, B, Loops, Tables);
 }
 
 } // namespace bmoa

@@ -19,7 +19,7 @@ struct Shadow {
   llvm::Value *Number = nullptr;
 };
 
-/// Emits code at the builder's position, and changes no control flow.
+/// Emits code at the builder's position, and changes no control flow before `finish`.
 class Lowering {
 public:
   Lowering(llvm::Function &F, llvm::IRBuilderBase &B) : F(F), B(B) {}

@@ -50,6 +50,14 @@ static inline int bmoa_bits_lost(BmoaBlame blame, int share) {
   return blame.shares.tops[share] - blame.shares.bottoms[share];
 }
 
+enum {
+  /* A sum that has lost no more than this many bits gets no blame, which saves time. */
+  BMOA_BLAMELESS_BITS = 3,
+  /* A sum's error gets a bias this many bits below its rounding. That keeps errors from cancelling
+   * by luck, after which the sum would pass for exact. */
+  BMOA_BIAS_BITS = 20
+};
+
 /* No blame: the pair's first word is to replace the operation's result. */
 #define BMOA_TURNED UINT64_MAX
 

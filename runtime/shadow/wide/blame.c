@@ -9,8 +9,6 @@ enum {
   /* A level is this plus the binary exponent of a relative error. It stays between that of a
    * correctly rounded value and this. */
   ALL_LOST = 120,
-  /* A sum that has lost no more than this gets no blame, which saves time. */
-  BLAMELESS_BITS = 3,
   /* A smaller share gives way to any new one, which may be growing a bit at a time. */
   KEPT_BITS = 5,
   /* The smaller of two terms' errors is blamed too, if it is at least a quarter of the other. */
@@ -128,10 +126,10 @@ static __attribute__((noinline)) BmoaPair blame_sum(BmoaSite *site, int precisio
 
 static inline BmoaPair add(BmoaSite *site, int precision, double result, double rounding, Blamed x,
                            Blamed y) {
-  /* The bias keeps errors from cancelling by luck, after which the sum would pass for exact. */
-  double error = (x.error + y.error) + (rounding + fabs(rounding) * 0x1p-20);
-  double blameless = fabs(result) * half_ulp_of_one(precision - BLAMELESS_BITS);
-  if (fabs(error) + fabs(x.error) * 0x1p-20 <= blameless)
+  double bias = half_ulp_of_one(BMOA_BIAS_BITS);
+  double error = (x.error + y.error) + (rounding + fabs(rounding) * bias);
+  double blameless = fabs(result) * half_ulp_of_one(precision - BMOA_BLAMELESS_BITS);
+  if (fabs(error) + fabs(x.error) * bias <= blameless)
     return (BmoaPair){error, 0};
   return blame_sum(site, precision, x.value, x.error, x.blame.bits, y.value, y.error, y.blame.bits,
                    result, error);
