@@ -102,7 +102,7 @@ bool Instrumenter::instrumentBlasCall(CallBase &Call) {
   if (involvesFloats(Call))
     callWithFrame(Call);
   Value *Result = Known->returnsScalar() ? AddressOf(&Call) : None;
-  callRuntime(B, BMOA_IMPORT(bmoa_blas_end), {Begun, Result});
+  callRuntime(B, BMOA_IMPORT(bmoa_blas_end), {siteOf(externalName(Call)), Begun, Result});
   if (Known->returnsScalar())
     loadShadow(&Call, Result);
   Call.removeFnAttr(Attribute::Memory);

@@ -163,7 +163,7 @@ void bmoa_fortran_matmul(BmoaSite *site, BmoaType type, const void *result, cons
  * puts them beside what the library has computed. `result` holds what the call returned. */
 void *bmoa_blas_begin(BmoaBlas routine, BmoaType type, const void *order, void *arguments,
                       const void *is_shadowed);
-void bmoa_blas_end(void *begun, void *result);
+void bmoa_blas_end(BmoaSite *site, void *begun, void *result);
 
 /* The MPFR lowering. A native value is passed as its type and its bits, the lower 64 first. */
 extern size_t bmoa_mpfr_size;

@@ -40,7 +40,7 @@ static char *element_of(const Matrix *matrix, BmoaType type, long i, long j) {
 }
 
 static void read_or_one(BmoaType type, const void *address, Shadow *shadow) {
-  shadow->spoiled = 0;
+  shadow_reset_notes(shadow);
   if (address)
     shadow_read(type, address, shadow);
   else
@@ -67,6 +67,7 @@ static Shadow *add_result(Results *results, char *address) {
 }
 
 static void add_term(Shadow *total, const Shadow *x, const Shadow *y, Shadow *room) {
+  shadow_note_term(total, x, y);
   mpfr_mul(room->value, x->value, y->value, MPFR_RNDN);
   mpfr_add(total->value, total->value, room->value, MPFR_RNDN);
   total->spoiled |= x->spoiled | y->spoiled;
@@ -85,7 +86,7 @@ static void multiply(Results *results, const Product *product, bool takes_magnit
   for (long j = 0; j < product->columns; j++)
     for (long i = 0; i < product->rows; i++) {
       mpfr_set_zero(sum.value, 1);
-      sum.spoiled = 0;
+      shadow_reset_notes(&sum);
       for (long k = 0; k < product->inner && !mpfr_zero_p(alpha.value); k++) {
         read_or_one(type, element_of(&product->a, type, i, k), &x);
         read_or_one(type, element_of(&product->b, type, k, j), &y);
@@ -95,7 +96,7 @@ static void multiply(Results *results, const Product *product, bool takes_magnit
       }
       char *address = element_of(&product->c, type, i, j);
       Shadow *result = add_result(results, address);
-      add_term(result, &alpha, &sum, &sum);
+      add_term(result, &sum, &alpha, &sum);
       if (address && !mpfr_zero_p(beta.value)) {
         shadow_read(type, address, &x);
         add_term(result, &beta, &x, &x);
@@ -222,18 +223,23 @@ void *bmoa_blas_begin(BmoaBlas routine, BmoaType type, const void *order, void *
     return NULL;
   Results *results = results_new(type, (size_t)(product.rows * product.columns));
   multiply(results, &product, routine == BMOA_BLAS_asum);
-  if (routine == BMOA_BLAS_nrm2)
-    mpfr_sqrt(results->results->shadow.value, results->results->shadow.value, MPFR_RNDN);
+  if (routine == BMOA_BLAS_nrm2) {
+    Shadow *norm = &results->results->shadow;
+    mpfr_sqrt(norm->value, norm->value, MPFR_RNDN);
+    norm->largest = sqrt(norm->largest);
+  }
   return results;
 }
 
-void bmoa_blas_end(void *begun, void *result) {
+void bmoa_blas_end(BmoaSite *site, void *begun, void *result) {
   Results *results = begun;
   for (size_t i = 0; results && i < results->count; i++) {
-    const Result *own = &results->results[i];
+    Result *own = &results->results[i];
     void *address = own->address ? own->address : result;
     if (own->address && checks_leak_values())
       checks_leak(own->shadow.value, results->type, address);
+    if (own->shadow.largest > 0)
+      shadow_blame_sum(site, results->type, address, &own->shadow);
     shadow_write(results->type, address, &own->shadow);
   }
   free(results);

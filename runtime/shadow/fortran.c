@@ -3,7 +3,6 @@
 #include "shadow/report.h"
 #include "shadow/shadow.h"
 
-#include <float.h>
 #include <stdlib.h>
 
 /* Among flang's type codes, those of reals follow those of integers. */
@@ -65,43 +64,25 @@ void bmoa_fortran_clear(const void *array) {
     bmoa_clear(element_of(array, i), ((const Descriptor *)array)->element_size);
 }
 
-/* The power of two below its magnitude, which is far cheaper than the number. */
-static double size_of(const Shadow *x) {
-  return mpfr_regular_p(x->value) && labs(mpfr_get_exp(x->value)) < -DBL_MIN_EXP
-             ? scalbln(0.5, mpfr_get_exp(x->value))
-             : 0;
-}
-
-static void take_blame_if_larger(Shadow *total, const Shadow *operand, double factor) {
-  if (fabs(operand->error * factor) > total->error) {
-    total->error = fabs(operand->error * factor);
-    total->blame = operand->blame;
-  }
-}
-
-/* Folds x, or x times y, into the total. Returns the size of that term. */
-static double accumulate(Shadow *total, BmoaReduction reduction, BmoaType type, const char *x,
-                         const char *y) {
+/* Folds x, or x times y, into the total. */
+static void accumulate(Shadow *total, BmoaReduction reduction, BmoaType type, const char *x,
+                       const char *y) {
   static int (*const combine[])(mpfr_ptr, mpfr_srcptr, mpfr_srcptr, mpfr_rnd_t) = {
       [BMOA_SUM] = mpfr_add,    [BMOA_PRODUCT] = mpfr_mul, [BMOA_MINVAL] = mpfr_min,
       [BMOA_MAXVAL] = mpfr_max, [BMOA_NORM2] = mpfr_add,   [BMOA_DOT] = mpfr_add};
   DECLARE_SHADOW(term);
   DECLARE_SHADOW(factor);
   shadow_read(type, x, &term);
-  if (y) {
+  if (y)
     shadow_read(type, y, &factor);
-    take_blame_if_larger(total, &factor, size_of(&term));
+  uint64_t blame_before = total->blame;
+  shadow_note_term(total, &term, y ? &factor : NULL);
+  if (y)
     mpfr_mul(term.value, term.value, factor.value, MPFR_RNDN);
-  }
-  double size = size_of(&term);
-  double weight = reduction == BMOA_PRODUCT ? 1 / size : y ? size_of(&factor) : 1;
   combine[reduction](total->value, total->value, term.value, MPFR_RNDN);
   total->spoiled |= term.spoiled | factor.spoiled;
-  if (reduction != BMOA_MINVAL && reduction != BMOA_MAXVAL)
-    take_blame_if_larger(total, &term, weight);
-  else if (mpfr_equal_p(total->value, term.value))
-    total->blame = term.blame;
-  return size;
+  if (reduction == BMOA_MINVAL || reduction == BMOA_MAXVAL)
+    total->blame = mpfr_equal_p(total->value, term.value) ? term.blame : blame_before;
 }
 
 static bool holds(const Descriptor *array, BmoaType type) {
@@ -124,17 +105,16 @@ void bmoa_fortran_reduce(BmoaSite *site, BmoaReduction reduction, BmoaType type,
     mpfr_set_ui(total.value, reduction == BMOA_PRODUCT, MPFR_RNDN);
 
   bool any = false;
-  double largest = 0;
   for (size_t i = 0, count = count_of(array); i < count; i++)
     if (!mask || *element_of(mask, i)) {
-      largest = fmax(largest, accumulate(&total, reduction, type, element_of(array, i),
-                                         factors ? element_of(factors, i) : NULL));
+      accumulate(&total, reduction, type, element_of(array, i),
+                 factors ? element_of(factors, i) : NULL);
       any = true;
     }
   if (reduction == BMOA_NORM2)
     mpfr_sqrt(total.value, total.value, MPFR_RNDN);
   if (reduction == BMOA_SUM || reduction == BMOA_DOT)
-    shadow_blame_sum(site, type, result, largest, &total);
+    shadow_blame_sum(site, type, result, &total);
   if (any)
     shadow_write(type, result, &total);
 }
@@ -148,14 +128,11 @@ void bmoa_fortran_matmul(BmoaSite *site, BmoaType type, const void *result, cons
   bmoa_fortran_clear(result);
   for (size_t i = 0, count = rows ? count_of(result) : 0; i < count; i++) {
     mpfr_set_zero(total.value, 1);
-    total.spoiled = total.blame = 0;
-    total.error = 0;
-    double largest = 0;
+    shadow_reset_notes(&total);
     for (size_t k = 0; k < inner; k++)
-      largest =
-          fmax(largest, accumulate(&total, BMOA_DOT, type, element_of(left, i % rows + k * rows),
-                                   element_of(right, k + i / rows * inner)));
-    shadow_blame_sum(site, type, element_of(result, i), largest, &total);
+      accumulate(&total, BMOA_DOT, type, element_of(left, i % rows + k * rows),
+                 element_of(right, k + i / rows * inner));
+    shadow_blame_sum(site, type, element_of(result, i), &total);
     if (checks_leak_values())
       checks_leak(total.value, type, element_of(result, i));
     shadow_write(type, element_of(result, i), &total);

@@ -8,10 +8,18 @@
 typedef struct {
   mpfr_t value;
   unsigned spoiled;
-  /* See abi/blame.h. With other shadows, both are 0. */
+  /* For blame shadows: see abi/blame.h. Of a sum in the making, they are those of the term with
+   * the largest error. */
   uint64_t blame;
   double error;
+  double largest; /* of such a sum, roughly its largest term */
 } Shadow;
+
+static inline void shadow_reset_notes(Shadow *shadow) {
+  shadow->spoiled = 0;
+  shadow->blame = 0;
+  shadow->error = shadow->largest = 0;
+}
 
 /* Declares a Shadow whose limbs last until the function returns. */
 #define DECLARE_SHADOW(name)                                                                       \
@@ -31,10 +39,10 @@ void shadow_read(BmoaType type, const void *address, Shadow *shadow);
 void shadow_write(BmoaType type, void *address, const Shadow *shadow);
 /* The BMOA_SPOILED_* flags that apply to every value from now on. */
 unsigned shadow_all_spoiled(void);
-/* With blame shadows, gives its blame to a sum that a library has left at `address`. That of its
- * term with the largest error is in `total`, and `largest` is the largest term. */
-void shadow_blame_sum(BmoaSite *site, BmoaType type, const void *address, double largest,
-                      Shadow *total);
+/* With blame shadows, these blame a sum that a library computes: the first for each term, which is
+ * x or x times y, and the second once the native sum is at `address`. */
+void shadow_note_term(Shadow *total, const Shadow *x, const Shadow *y);
+void shadow_blame_sum(BmoaSite *site, BmoaType type, const void *address, Shadow *total);
 /* With blame shadows, puts the blame of what was read at `address` into its reference. */
 void shadow_report_blame(BmoaType type, const void *address, const Shadow *shadow,
                          BmoaReference *reference);

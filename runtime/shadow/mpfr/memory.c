@@ -244,9 +244,12 @@ void bmoa_copy(void *to, const void *from, size_t size) {
   }
 }
 
-void shadow_blame_sum(BmoaSite *site, BmoaType type, const void *address, double largest,
-                      Shadow *total) {
-  (void)site, (void)type, (void)address, (void)largest, (void)total;
+void shadow_note_term(Shadow *total, const Shadow *x, const Shadow *y) {
+  (void)total, (void)x, (void)y;
+}
+
+void shadow_blame_sum(BmoaSite *site, BmoaType type, const void *address, Shadow *total) {
+  (void)site, (void)type, (void)address, (void)total;
 }
 
 void shadow_report_blame(BmoaType type, const void *address, const Shadow *shadow,

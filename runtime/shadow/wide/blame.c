@@ -166,15 +166,33 @@ static Blamed blamed_of(BmoaType type, const void *native, const Shadow *shadow)
   return (Blamed){mpfr_get_d(value, MPFR_RNDN), mpfr_get_d(error, MPFR_RNDN), {shadow->blame}};
 }
 
-void shadow_blame_sum(BmoaSite *site, BmoaType type, const void *address, double largest,
-                      Shadow *total) {
+static double size_of(const Shadow *x) {
+  return x ? fabs(mpfr_get_d(x->value, MPFR_RNDN)) : 1;
+}
+
+static void take_if_larger(Shadow *total, const Shadow *operand, double factor) {
+  if (operand && fabs(operand->error) * factor > total->error) {
+    total->error = fabs(operand->error) * factor;
+    total->blame = operand->blame;
+  }
+}
+
+void shadow_note_term(Shadow *total, const Shadow *x, const Shadow *y) {
+  if (!blame_setting)
+    return;
+  take_if_larger(total, x, size_of(y));
+  take_if_larger(total, y, size_of(x));
+  total->largest = fmax(total->largest, fmax(size_of(x), x->largest) * size_of(y));
+}
+
+void shadow_blame_sum(BmoaSite *site, BmoaType type, const void *address, Shadow *total) {
   if (!blame_setting)
     return;
   Blamed sum = blamed_of(type, address, total);
-  Blamed terms = {largest, sum.error, sum.blame};
+  Blamed terms = {total->largest, sum.error, sum.blame};
   int precision = native_formats[type].precision;
   total->blame = pass_on(site, precision, terms, level_of(sum.value, sum.error, precision),
-                         most_lost_in_sum(largest, sum.value))
+                         most_lost_in_sum(terms.value, sum.value))
                      .word;
 }
 

@@ -111,9 +111,7 @@ static void write_blamed(BmoaType type, void *address, const Shadow *shadow) {
 /* The shadow of a half or a float is one value of the next type, cut in two. */
 void shadow_read(BmoaType type, const void *address, Shadow *shadow) {
   size_t size = native_formats[type].size;
-  shadow->spoiled = 0;
-  shadow->blame = 0;
-  shadow->error = 0;
+  shadow_reset_notes(shadow);
   if (!shadow_is_intact(type, address)) {
     native_to_mpfr(shadow->value, type, address);
   } else if (blame_setting) {
