@@ -3,6 +3,8 @@
 #include "execute/isa.h"
 #include "execute/references.h"
 
+#include <math.h>
+
 enum { MOST_INPUT_CONSTANTS = 48, HALF_WORD_BITS = 32 };
 
 /* One block on its own. */
@@ -162,6 +164,12 @@ Code code_of(CodeReader *reader, const GPtrArray *closure) {
     add_new(code.integers, part->immediates.integers);
     FOR_EACH (const guint64, word, part->immediates.words)
       g_array_append_vals(code.constants, &(guint32){hash_number(0, *word) & SHORT_HASH_MASK}, 1);
+    FOR_EACH (const double, real, part->immediates.reals) {
+      guint32 digest =
+          (hash_bytes(0, &(double){fabs(*real)}, sizeof *real) & SHORT_HASH_MASK) | UNEVEN_REAL;
+      if (frexp(fabs(*real), &(int){0}) != 0.5)
+        g_array_append_val(code.constants, digest);
+    }
   }
   hashes_sort(code.constants);
   return code;

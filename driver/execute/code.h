@@ -29,4 +29,5 @@ guint64 hash_bytes(guint64 hash, const void *bytes, size_t size);
 /* Sorts an array of guint32, and keeps each once. */
 void hashes_sort(GArray *hashes);
 bool hashes_contain(const GArray *sorted, guint32 hash);
-enum { SHORT_HASH_MASK = 0xffffff };
+/* Among a Code's constants, a real that is no power of two also has a digest with the second. */
+enum { SHORT_HASH_MASK = 0xffffff, UNEVEN_REAL = 0x1000000 };

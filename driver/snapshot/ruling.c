@@ -33,14 +33,23 @@ static bool is_bound_by_source(const Pair *pair) {
          !pair->stored->counts[COUNT_MACHINE_FMA] == !pair->fresh->counts[COUNT_MACHINE_FMA];
 }
 
-static bool has_own_constant(const Snapshot *snapshot, const Snapshot *other) {
+/* Of those whose digests have all of `marks`. */
+static bool has_own_constant(const Snapshot *snapshot, const Snapshot *other, guint32 marks) {
   g_autoptr(GArray) own = numbers_parse(snapshot->notes[NOTE_CONSTANTS], sizeof(guint32));
   g_autoptr(GArray) others = numbers_parse(other->notes[NOTE_CONSTANTS], sizeof(guint32));
   hashes_sort(others);
   FOR_EACH (const guint32, constant, own)
-    if (!hashes_contain(others, *constant))
+    if ((*constant & marks) == marks && !hashes_contain(others, *constant))
       return true;
   return false;
+}
+
+/* Masks and exact factors come and go with the shape of the code. Other reals do not. */
+static bool constants_changed(const Pair *pair) {
+  return (has_own_constant(pair->stored, pair->fresh, 0) &&
+          has_own_constant(pair->fresh, pair->stored, 0)) ||
+         has_own_constant(pair->stored, pair->fresh, UNEVEN_REAL) ||
+         has_own_constant(pair->fresh, pair->stored, UNEVEN_REAL);
 }
 
 static Ruling not_covered(const Gate *gate, const Pair *pair) {
@@ -69,8 +78,7 @@ static Ruling judge_coverage(const Gate *gate, const Pair *pair) {
   if (coverage_named(pair->stored->notes[NOTE_COVERAGE]) < needed)
     return because(RULING_UNCONFIRMED, pair, "the inputs did not cover the code of its snapshot");
   /* Running an operation reads only some entries of a table, and may round a small change away. */
-  if (!has_same_source && has_own_constant(pair->stored, pair->fresh) &&
-      has_own_constant(pair->fresh, pair->stored))
+  if (!has_same_source && constants_changed(pair))
     return because(RULING_UNCONFIRMED, pair, "a constant or table changed, and no input shows it");
   /* Rounding twice differs from rounding once on very few values. */
   if (!has_same_source && pair->stored->notes[NOTE_PRECISIONS] &&

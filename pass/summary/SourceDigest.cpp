@@ -42,6 +42,32 @@ Constant *constantMadeBy(const Instruction &I) {
   return Folds && Result ? ConstantFoldConstant(Result, Layout) : nullptr;
 }
 
+/// modf(X, Whole), which newer front ends write as an intrinsic with two results and a store.
+struct Split {
+  const Value *X, *Whole;
+};
+
+const CallInst *splitIntrinsicOf(const Value &V) {
+  const auto *Part = dyn_cast<ExtractValueInst>(&V);
+  const auto *Call = dyn_cast<CallInst>(Part ? Part->getAggregateOperand() : &V);
+  const Function *Callee = Call ? Call->getCalledFunction() : nullptr;
+  return Callee && Callee->getName().starts_with("llvm.modf.") ? Call : nullptr;
+}
+
+/// For the call of the library, or the store.
+std::optional<Split> splitAt(const Instruction &I) {
+  const auto *Store = dyn_cast<StoreInst>(&I);
+  const auto *Part = Store ? dyn_cast<ExtractValueInst>(Store->getValueOperand()) : nullptr;
+  if (const CallInst *Call = Part && Part->getIndices()[0] ? splitIntrinsicOf(*Part) : nullptr)
+    return Split{Call->getArgOperand(0), Store->getPointerOperand()};
+  const auto *Call = dyn_cast<CallInst>(&I);
+  const Function *Callee = Call ? Call->getCalledFunction() : nullptr;
+  if (Callee && Callee->isDeclaration() && Call->arg_size() == 2 &&
+      (Callee->getName() == "modf" || Callee->getName() == "modff"))
+    return Split{Call->getArgOperand(0), Call->getArgOperand(1)};
+  return std::nullopt;
+}
+
 /// A function or variable on its own. Others stand in it as their place in `Uses`.
 class Definition {
 public:
@@ -157,20 +183,29 @@ private:
   static bool counts(const Instruction &I) {
     const auto *Call = dyn_cast<CallInst>(&I);
     const Function *Callee = Call ? Call->getCalledFunction() : nullptr;
-    return !I.isDebugOrPseudoInst() && !I.isLifetimeStartOrEnd() &&
+    return !I.isDebugOrPseudoInst() && !I.isLifetimeStartOrEnd() && !splitIntrinsicOf(I) &&
            !(Callee && Callee->getName() == "__assert_fail");
   }
 
   void addBody(const Function &F) {
     addType(*F.getFunctionType());
+    uint64_t Last = 0;
     for (const Argument &Parameter : F.args())
-      Positions.try_emplace(&Parameter, Positions.size() + 1);
+      Positions[&Parameter] = ++Last;
     for (const BasicBlock &Block : F) {
-      Positions.try_emplace(&Block, Positions.size() + 1);
-      for (const Instruction &I : make_filter_range(Block, counts))
-        Positions.try_emplace(&I, Positions.size() + 1);
+      Positions[&Block] = ++Last;
+      for (const Instruction &I : Block)
+        // The fraction takes the place of the store that follows it.
+        if (counts(I) || isa<ExtractValueInst>(I))
+          Positions[&I] = counts(I) ? ++Last : Last + 1;
     }
     for (const Instruction &I : make_filter_range(instructions(F), counts)) {
+      if (std::optional<Split> Parts = splitAt(I)) {
+        add(hashOf("modf"));
+        addValue(*Parts->X);
+        addValue(*Parts->Whole);
+        continue;
+      }
       add(hashOf(I.getOpcodeName()));
       addType(*I.getType());
       addDetails(I);
