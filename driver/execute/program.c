@@ -164,7 +164,7 @@ static bool make_image(Program *program, const Request *request, const Assembly 
   if (!program->refusal)
     program->image =
         image_make(request->store, request->unit, request->key, instrumented, &problem);
-  if (error_is(problem, ERROR_TOOL)) {
+  if (problem && error_is(problem, ERROR_TOOL)) {
     g_debug("%s", problem->message);
     program->refusal = g_strdup("is in a file that cannot be assembled and linked on its own");
   } else if (problem) {

@@ -17,9 +17,9 @@ typedef enum {
 
 static const char *const pattern_texts[PATTERNS] = {
     [IS_FLOATING] =
-        "v?(h?add|h?sub|mul|div|sqrt|min|max|dp|rcp|rsqrt|round|rndscale|scalef|get|range|"
-        "reduce|fixup|fpclass|4?f[cn]?m(add|sub)|cmp|u?comi|andn?|x?or|shuf|blend|unpck|"
-        "permil)\\w*[ps][sdh][xyz]?$|v?cvt|f(add|sub|mul|div|sqrt|u?com|abs|chs)",
+        ("v?(h?add|h?sub|mul|div|sqrt|min|max|dp|rcp|rsqrt|round|rndscale|scalef|get|range|"
+         "reduce|fixup|fpclass|4?f[cn]?m(add|sub)|cmp|u?comi|andn?|x?or|shuf|blend|unpck|"
+         "permil)\\w*[ps][sdh][xyz]?$|v?cvt|f(add|sub|mul|div|sqrt|u?com|abs|chs)"),
     [IS_ROUNDING] = ("v?(?:h?add|h?sub|mul|div|sqrt|dp|rcp|rsqrt|round|rndscale|f[n]?m(?:add|sub)|"
                      "cvt[ps]d2)\\w*?([ps])([sd])[xy]?$"),
     [IS_REAL_COMPARISON] = "v?(cmp\\w*|min|max)([ps])([sdh])$",
@@ -132,9 +132,8 @@ static void refine_comparison(Meaning *meaning, const char *operands) {
   if (*operands == '$')
     shape = (shape & ~PROBE_TEST_MASK) | real_tests[strtol(operands + 1, NULL, 0) & 3];
   /* Comparing a register with itself makes a constant, or finds NaNs. */
-  if (!inputs[0] || !inputs[1] || !strstr(inputs[1], "mm") || g_str_has_prefix(inputs[1], "%mm"))
-    shape = 0;
-  else if (g_str_equal(inputs[0], inputs[1]) && (shape & PROBE_TEST_MASK) != PROBE_UNORDERED)
+  if (!inputs[0] || !inputs[1] || !strstr(inputs[1], "mm") || g_str_has_prefix(inputs[1], "%mm") ||
+      (g_str_equal(inputs[0], inputs[1]) && (shape & PROBE_TEST_MASK) != PROBE_UNORDERED))
     shape = 0;
   meaning->comparison = shape;
 }

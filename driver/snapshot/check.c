@@ -3,6 +3,7 @@
 
 static json_t *finding_of_unpaired(const Gate *gate, const Pair *pair) {
   const Snapshot *either = pair->fresh ? pair->fresh : pair->stored;
+  // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a pair has at least one side
   bool is_inliners_choice = either->notes[NOTE_LINKAGE] && !gate->with_ir &&
                             g_hash_table_contains(gate->whole_sources, either->source);
   if (!is_inliners_choice)

@@ -94,8 +94,8 @@ static void find_whole_sources(Gate *gate, const Request *request) {
 /* Twins on the command line add to the folder's. */
 static bool find_twins(Gate *gate, const Request *request, GError **error) {
   bool sees_all = request->database && !request->given->lists[LIST_FILES]->len;
-  for (const Settings *const *from = (const Settings *[]){request->given, gate->settings, NULL};
-       *from; from++) {
+  const Settings *const origins[] = {request->given, gate->settings};
+  for (const Settings *const *from = origins; from < origins + G_N_ELEMENTS(origins); from++) {
     for (guint i = 0; i < (*from)->lists[LIST_TWINS]->len; i++) {
       const char *pattern = (*from)->lists[LIST_TWINS]->pdata[i];
       if (!twins_check_pattern(pattern, error))

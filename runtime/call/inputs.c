@@ -4,7 +4,6 @@
 
 #include <string.h>
 
-// NOLINTBEGIN(readability-magic-numbers): the shares and ranges of a generator
 enum { SALT_STYLE = 1, SALT_MIXED, SALT_ODD, SALT_COUNT, SALT_GLOBALS, SALT_WINDOW };
 /* The pointers of an array lead to places so far apart in one region. */
 enum { ROW_BYTES = 1 << 18, ROWS = 61 };
@@ -194,7 +193,6 @@ void input_fill(const Input *input, unsigned region, int64_t offset, uint8_t *pa
   region_visit_page(input->order, region, offset, fill_run,
                     &(Filling){input, region, offset, page});
 }
-// NOLINTEND(readability-magic-numbers)
 
 static int64_t divide_down(int64_t number, int64_t by) {
   return number / by - (number % by < 0);

@@ -148,7 +148,6 @@ bool memory_has_page(unsigned region, int64_t offset) {
   return false;
 }
 
-// NOLINTBEGIN(readability-magic-numbers): the formats of IEEE 754
 static uint64_t comparable(const CallField *field, const uint8_t *bytes) {
   uint64_t bits = 0;
   if (field->size == sizeof(float))
@@ -168,7 +167,6 @@ static uint64_t comparable(const CallField *field, const uint8_t *bytes) {
   bool is_nan = field->kind == KIND_REAL ? (bits & ~sign) > infinity : (bits & ~sign) == quiet;
   return is_nan ? quiet : bits;
 }
-// NOLINTEND(readability-magic-numbers)
 
 typedef struct {
   unsigned index;

@@ -4,9 +4,9 @@
 
 #include "call/order.h"
 
-void memory_set_tables(const CallTable *tables, size_t count);
-/* Gives every page the contents that it has in `input`, which must outlive the call. */
-void memory_start(const Input *input, unsigned most_pages);
+void memory_set_tables(const CallTable *all, size_t count);
+/* Gives every page the contents that it has in `next`, which must outlive the call. */
+void memory_start(const Input *next, unsigned most_pages);
 /* Afterwards, the pages that are there are those that were touched. */
 void memory_drop_pages(void);
 /* From the fault handler. END_RETURNED if the access can now go on. */

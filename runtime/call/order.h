@@ -38,7 +38,7 @@ static inline uint64_t mix(uint64_t first, uint64_t second) {
 }
 
 static inline void *at_address(uint64_t address) {
-  return (void *)address; // NOLINT(performance-no-int-to-ptr): the layout of memory is fixed
+  return (void *)address;
 }
 
 static inline CallState *call_state(void) {

@@ -4,7 +4,6 @@
 #include <math.h>
 #include <string.h>
 
-// NOLINTBEGIN(readability-magic-numbers): the shares and ranges of a generator
 enum { POOL_BYTES = 32768, SIZES = 4 };
 
 static struct Pool {
@@ -152,4 +151,3 @@ const uint8_t *pool_window(bool is_real, unsigned size, Style style, uint64_t se
   pool->is_filled = true;
   return pool->bytes + seed % (POOL_BYTES / size) * size;
 }
-// NOLINTEND(readability-magic-numbers)

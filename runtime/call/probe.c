@@ -4,7 +4,6 @@
 LoggedResult logged_results[MOST_LOGGED_RESULTS];
 size_t logged_result_count;
 
-// NOLINTBEGIN(readability-magic-numbers): the formats of IEEE 754
 static uint64_t lane_of(const uint8_t *bytes, unsigned size) {
   uint64_t bits = 0;
   if (size == 8)
@@ -55,7 +54,6 @@ __attribute__((used)) static void probe(void) {
       flags[left == right ? 2 : left > right] = 1;
   }
 }
-// NOLINTEND(readability-magic-numbers)
 
 #ifdef __x86_64__
 __asm__(".text\n"
