@@ -38,7 +38,7 @@ static Decimal decimal_of(Span number) {
     decimals += has_point;
     has_point |= *p == '.';
   }
-  decimal.unit = powl(10, (long double)((*p ? g_ascii_strtoll(p + 1, NULL, 10) : 0) - decimals));
+  decimal.unit = powl(10, (*p ? (long double)g_ascii_strtoll(p + 1, NULL, 10) : 0) - decimals);
   char again[LONGEST + G_ASCII_DTOSTR_BUF_SIZE];
   decimal.fits = decimal.digits <= DBL_DECIMAL_DIG;
   if (!decimal.fits) {
@@ -86,7 +86,7 @@ long double decimals_read(const Span *numbers, size_t count, Printer *printer, V
   for (size_t i = 0; are_floats && i < count; i++)
     if (values[i].type)
       values[i] = as_float((double)value_approximate(values[i]));
-  long double last_place = ldexpl(1, ilogb(longest.value) + 1 - DBL_MANT_DIG);
+  long double last_place = ldexpl(1, ilogb(fmax(fabs(longest.value), DBL_MIN)) + 1 - DBL_MANT_DIG);
   printer->is_exact |= longest.digits == DBL_DECIMAL_DIG && coarsest > longest.unit;
   bool has_all_digits = longest.digits > DBL_DIG && longest.unit <= last_place;
   if (are_floats ||

@@ -124,17 +124,8 @@ static JudgedChange judge_number(TextNumbers *numbers, const Change *change, boo
                                                  readings, judge->count)};
 }
 
-static bool is_real(const TextChange *text) {
-  if (!text || text->kind != TEXT_NUMBER)
-    return false;
-  int reals = 0;
-  for (int side = 0; side < SIDES; side++) {
-    Span number = text->numbers[side];
-    reals += decimal_is_real(number);
-    if (!decimal_is_real(number) && !decimal_is_integer(number))
-      return false;
-  }
-  return reals > 0;
+static bool is_decimal(Span number) {
+  return decimal_is_real(number) || decimal_is_integer(number);
 }
 
 bool text_numbers_add(TextNumbers *numbers, const Change *change) {
@@ -142,17 +133,24 @@ bool text_numbers_add(TextNumbers *numbers, const Change *change) {
     text_numbers_flush(numbers);
     close_file(numbers);
   }
-  if (!is_real(change->text))
+  const Span *found =
+      change->text && change->text->kind == TEXT_NUMBER ? change->text->numbers : NULL;
+  if (!change->files || !found || !is_decimal(found[0]) || !is_decimal(found[1]))
+    return false;
+  /* A round value may look like an integer. It is none among others that are not round. */
+  bool is_real = decimal_is_real(found[0]) || decimal_is_real(found[1]);
+  if (!is_real && !numbers->waiting->len)
     return false;
   if (!numbers->path)
     open_file(numbers, change->files);
   const TextLine *line = &change->text->lines[0];
   NumberCursor *base = &numbers->base;
-  bool is_placed =
-      !change->files->unordered && number_cursor_to_line(base, line->number) &&
-      number_cursor_to_offset(base, (size_t)(change->text->numbers[0].data - line->compared.data));
+  bool is_placed = !change->files->unordered && number_cursor_to_line(base, line->number) &&
+                   number_cursor_to_offset(base, (size_t)(found[0].data - line->compared.data));
   gpointer key = GSIZE_TO_POINTER(
       is_placed ? hash_number(base->label, MIN(base->position, LAST_POSITION)) : line->wording);
+  if (!is_real && !(is_placed && g_hash_table_contains(numbers->outputs, key)))
+    return false;
   if (!g_hash_table_contains(numbers->outputs, key))
     g_hash_table_insert(numbers->outputs, key,
                         GUINT_TO_POINTER(g_hash_table_size(numbers->outputs)));

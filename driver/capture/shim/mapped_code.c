@@ -48,8 +48,7 @@ static bool report_mappings(uintptr_t only, bool quietly) {
     char executes = 0;
     char *path = strchr(line, '/');
     line[strcspn(line, "\n")] = '\0';
-    // NOLINTNEXTLINE(cert-err34-c,bugprone-unchecked-string-to-number-conversion): the kernel's
-    // text
+    // NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion): the kernel writes it
     if (!path || sscanf(line, "%lx-%lx %*2c%c%*c %*s %*s %lu", &start, &end, &executes, &inode) < 4)
       continue;
     uintptr_t wanted = only ? only : (uintptr_t)report_mappings;
