@@ -38,6 +38,11 @@ static Decimal decimal_of(Span number) {
     decimals += has_point;
     has_point |= *p == '.';
   }
+  /* The shortest digits of a large value are padded with zeros. */
+  for (const char *last = p - 1; !strchr(text, '.') && decimal.digits > 1 && *last == '0'; last--) {
+    decimal.digits--;
+    decimals--;
+  }
   decimal.unit = powl(10, (*p ? (long double)g_ascii_strtoll(p + 1, NULL, 10) : 0) - decimals);
   char again[LONGEST + G_ASCII_DTOSTR_BUF_SIZE];
   decimal.fits = decimal.digits <= DBL_DECIMAL_DIG;
