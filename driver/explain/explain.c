@@ -63,12 +63,11 @@ static bool analyse(Round *round, Engine *engine, Engine *other, const ExplainOp
       return false;
   }
   /* No result of undefined behaviour is more accurate than another. */
-  if (is_undefined(round)) {
-    g_clear_pointer(&round->references, references_free);
-    round->references = references_new();
-  }
   if (!round->references)
-    round->references = baseline_references(round->baseline, options, error);
+    round->references = is_undefined(round) ? references_new()
+                                            : baseline_references(round->baseline, options, error);
+  else if (is_undefined(round))
+    references_drop(round->references);
   ledger_use_references(round->ledger, round->references);
   return round->references &&
          ledger_use_comparator(round->ledger, round->baseline->comparator, error);

@@ -128,8 +128,7 @@ static bool check_rung(const Ladder *ladder, const Rung *rung, unsigned *needs, 
 
 static void give_up(References *references, const GError *failure) {
   references->failure = g_strdup(failure->message);
-  g_array_set_size(references->list, 0);
-  g_ptr_array_set_size(references->trials, 0);
+  references_drop(references);
 }
 
 static bool add_rung(const Ladder *ladder, Rung *rung, unsigned operations, GError **error) {

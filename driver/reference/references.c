@@ -17,6 +17,11 @@ void references_free(References *references) {
   g_free(references);
 }
 
+void references_drop(References *references) {
+  g_array_set_size(references->list, 0);
+  g_ptr_array_set_size(references->trials, 0);
+}
+
 void references_add(References *references, Reference reference, const Trial *trial) {
   const Reference *list = (const Reference *)references->list->data;
   guint count = references->list->len;

@@ -15,6 +15,9 @@ References *references_new(void);
 void references_free(References *references);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(References, references_free)
 
+/* Leaves none. The arrays stay, as a goal may have borrowed them. */
+void references_drop(References *references);
+
 /* The run of `reference` is taken from `trial`. A check replaces the same one at another precision.
  */
 void references_add(References *references, Reference reference, const Trial *trial);
