@@ -11,6 +11,8 @@ const char *const severity_names[] = {"noise", "unknown", "significant"};
 static const long double room_for_luck = 50;
 /* The largest of an array's errors is no such sample. */
 static const long double room_in_array = 2;
+/* No luck makes one strict build this much more accurate than another. */
+static const long double beyond_luck = 1e4L;
 /* Beyond this a value is mostly error, so only an absolute tolerance makes sense for it. */
 static const long double largest_relative_tolerance = 1e-3L;
 /* What a NaN, a failure or a wrong integer costs: more than any type has. */
@@ -36,6 +38,15 @@ long double own_rounding_error(Value base, const Reference *references, const Re
   const Reading *up = reading_of_check(references, readings, count, CHECK_UP);
   const Reading *down = reading_of_check(references, readings, count, CHECK_DOWN);
   long double error = reference_error(&last->value, strict ? strict->native : base);
+  const Reading *other = reading_of_check(references, readings, count, CHECK_OTHER_STRICT);
+  if (other && !bmoa_is_integer(base.type)) {
+    long double other_error = reference_error(&last->value, other->native);
+    long double least = fmaxl(fminl(error, other_error),
+                              magnitude_of(&last->value) / powl(10, type_digits(base.type)));
+    error = fmaxl(error, other_error);
+    if (error > beyond_luck * least)
+      return least;
+  }
   if (!up || !down)
     return error;
   long double above = reference_error(&last->value, up->native);
@@ -48,7 +59,7 @@ long double own_rounding_error(Value base, const Reference *references, const Re
 long double correct_digits(Value value, const BmoaReference *reference) {
   if (bmoa_is_integer(value.type))
     return NAN;
-  long double most = type_precision(value.type) * log10l(2);
+  long double most = type_digits(value.type);
   long double error = reference_error(reference, value);
   return error == 0 ? most : CLAMP(log10l(magnitude_of(reference) / error), 0, most);
 }
@@ -88,9 +99,8 @@ static void widen_own(Gauge *gauge, long double error, const BmoaReference *refe
     sizes_widen(&gauge->own, (Sizes){error, error / magnitude_of(reference)});
 }
 
-void gauge_add_own_error(Gauge *gauge, const Reading *reading) {
-  if (!reading->problem && value_is_finite(reading->native))
-    widen_own(gauge, reference_error(&reading->value, reading->native), &reading->value);
+void gauge_add_errors(Gauge *gauge, const long double errors[2], const BmoaReference *reference) {
+  widen_own(gauge, fminl(errors[0], errors[1]), reference);
 }
 
 static void add_real(Gauge *gauge, const Change *change, const Verdict *verdict) {

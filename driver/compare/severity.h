@@ -37,8 +37,8 @@ typedef struct {
 } Gauge;
 
 void gauge_add(Gauge *gauge, const Change *change, const Verdict *verdict);
-/* For any element, whether or not it deviates. */
-void gauge_add_own_error(Gauge *gauge, const Reading *reading);
+/* Both runs' errors in any element, whether or not it deviates. */
+void gauge_add_errors(Gauge *gauge, const long double errors[2], const BmoaReference *reference);
 Severity gauge_severity(const Gauge *gauge);
 /* How many digits the changed run lost beyond its noise; 0 for none. */
 long double gauge_digits_lost(const Gauge *gauge);

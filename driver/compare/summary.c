@@ -122,12 +122,13 @@ void summary_add_errors(Summary *summary, const Value values[2], const Reading *
     return;
   Errors *errors = &summary->errors;
   errors->count++;
-  gauge_add_own_error(&summary->gauge, reading);
+  long double own[2];
   for (int side = 0; side < 2; side++) {
-    long double error = reference_error(&reading->value, values[side]);
-    errors->largest[side] = MAX(errors->largest[side], error);
-    errors->squares[side] += error * error;
+    own[side] = reference_error(&reading->value, values[side]);
+    errors->largest[side] = MAX(errors->largest[side], own[side]);
+    errors->squares[side] += own[side] * own[side];
   }
+  gauge_add_errors(&summary->gauge, own, &reading->value);
 }
 
 bool summary_output_deviates(const Summary *summary) {

@@ -31,6 +31,10 @@ guint64 value_steps_between(Value a, Value b);
 
 /* The significant bits of a floating-point type. */
 int type_precision(BmoaType type);
+/* The decimal digits that a floating-point type holds. */
+static inline long double type_digits(BmoaType type) {
+  return type_precision(type) * G_LOG_2_BASE_10;
+}
 const char *type_name(BmoaType type);
 /* BMOA_TYPE_NONE for any other name. */
 BmoaType type_from_name(const char *name);

@@ -10,15 +10,6 @@ static const double least_of_double = 3, least_of_float = 2;
 /* Integers that are further apart are hashes, which any last bit changes. */
 static const long double farthest_integers = 1 << 24;
 
-static double digits_of(BmoaType type) {
-  static const int precisions[] = {[BMOA_TYPE_HALF] = 11,
-                                   [BMOA_TYPE_FLOAT] = FLT_MANT_DIG,
-                                   [BMOA_TYPE_DOUBLE] = DBL_MANT_DIG,
-                                   [BMOA_TYPE_X87] = 64,
-                                   [BMOA_TYPE_QUAD] = 113};
-  return precisions[type] * G_LOG_2_BASE_10;
-}
-
 static bool measure_digits(const JudgedChange *judged, Loss *loss) {
   const Value *values = judged->change.values;
   const Reading *reading = &judged->verdict.reading;
@@ -34,14 +25,15 @@ static bool measure_digits(const JudgedChange *judged, Loss *loss) {
   }
   if (!(loss->error > 0))
     return false;
-  loss->digits = digits_of(values[0].type) + fmin(0, log10((double)(loss->error / size)));
+  loss->digits = (double)type_digits(values[0].type) + fmin(0, log10((double)(loss->error / size)));
   return loss->digits >= (values[0].type < BMOA_TYPE_DOUBLE ? least_of_float : least_of_double);
 }
 
 static bool measure(const JudgedChange *judged, Loss *loss) {
   const Change *change = &judged->change;
   Reason reason = judged->verdict.reason;
-  *loss = (Loss){LOSS_DISCRETE, .index = change->index, .digits = digits_of(BMOA_TYPE_DOUBLE)};
+  *loss = (Loss){LOSS_DISCRETE, .index = change->index,
+                 .digits = (double)type_digits(BMOA_TYPE_DOUBLE)};
   if (change->kind == CHANGE_BYTES || reason == REASON_BIT_PATTERN || reason == REASON_UNALIGNED)
     return false;
   if (change->difference.mismatch == MISMATCH_MISSING)
@@ -55,7 +47,7 @@ static bool measure(const JudgedChange *judged, Loss *loss) {
   if (value_is_finite(change->values[0]) && value_is_finite(change->values[1]))
     return measure_digits(judged, loss);
   loss->kind = LOSS_NOT_FINITE;
-  loss->digits = digits_of(change->values[0].type);
+  loss->digits = (double)type_digits(change->values[0].type);
   return true;
 }
 
