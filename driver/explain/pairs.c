@@ -167,6 +167,12 @@ static bool support(MechanismPairs *pairs, const Broad *broad, const Culprits *c
   return true;
 }
 
+static bool support_anywhere(MechanismPairs *pairs, const Broad *broad, const Culprits *culprits,
+                             bool added, GError **error) {
+  return (!broad->screen || support(pairs, broad, culprits, broad->screen, added, error)) &&
+         support(pairs, broad, culprits, broad->builds, added, error);
+}
+
 /* Needed mechanisms to which the trail puts down one rewrite may each suffice for it. */
 static BmoaMechanisms sharing_a_rewrite(const Culprit *culprit) {
   BmoaMechanisms needed = plan_mechanisms_in(culprit->toggles, culprit->function);
@@ -196,15 +202,12 @@ static bool tell_redundant(MechanismPairs *pairs, const Broad *broad, const Culp
 bool pairs_complete(MechanismPairs *pairs, const Broad *broad, const Culprits *culprits,
                     GError **error) {
   progress_step("pairing the mechanisms");
-  Prober *const probers[] = {broad->screen, broad->builds};
-  for (size_t i = 0; i < 2 * G_N_ELEMENTS(probers); i++) {
-    bool added = i < G_N_ELEMENTS(probers);
-    /* Among many culprits, one more role is not worth its runs. */
-    if (!added && culprits->list->len > FEW_CULPRITS && attribution_causes(pairs->results))
-      break;
-    if (probers[i % 2] && !support(pairs, broad, culprits, probers[i % 2], added, error))
-      return false;
-  }
+  if (!support_anywhere(pairs, broad, culprits, true, error))
+    return false;
+  /* Among many culprits, one more role is not worth its runs. */
+  if ((culprits->list->len <= FEW_CULPRITS || !attribution_causes(pairs->results)) &&
+      !support_anywhere(pairs, broad, culprits, false, error))
+    return false;
   Batch batch = batch_new(broad->builds);
   FOR_EACH_MECHANISM (mechanism, broad->catalog->rewrote & ~mechanisms_of_stage(BMOA_STAGE_PLUGIN) &
                                      ~attribution_supported(pairs->results))

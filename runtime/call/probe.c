@@ -27,6 +27,7 @@ static uint64_t rank_of(uint64_t bits, unsigned size, uint32_t shape) {
 
 __attribute__((used)) static void probe(void) {
   const CallState *state = call_state();
+  // NOLINTNEXTLINE(clang-analyzer-core.FixedAddressDereference): the process maps it there
   uint32_t shape = state->shape;
   unsigned test = shape & PROBE_TEST_MASK;
   unsigned size = shape >> PROBE_BYTES_SHIFT & 255;
