@@ -33,7 +33,10 @@ foreach(major IN LISTS BMOA_BUILT_MAJORS)
     add_lit_test(lit-runtime ${major} -Dasan-runtime=${BMOA_ASAN_LINK} observe shadow)
   elseif(BMOA_SANITIZE)
     # These test the plugin, the packaging, the labels, or the runtime, which has its own turn.
-    add_lit_test(lit-driver ${major} "--filter-out=:: (pass|install|observe|shadow|cases)/" .)
+    set(other_parts ":: (pass|install|observe|shadow|cases)/")
+    # These only repeat, on random programs, what other tests run once.
+    set(seeded "/(properties|routes|random|planted|mutants)[.]test")
+    add_lit_test(lit-driver ${major} "--filter-out=${other_parts}|${seeded}" .)
   elseif(major EQUAL BMOA_NEWEST_MAJOR)
     add_lit_test(lit-${major} ${major} .)
   else()
