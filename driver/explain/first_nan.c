@@ -105,7 +105,8 @@ static bool find_by_order(Hunt *hunt, GError **error) {
   const Trapped *own = hunt->trapped;
   if (!trapped_is_possible(own->contrast->sides[!own->side]))
     return true;
-  g_autoptr(Trapped) other = trapped_new(own->contrast, !own->side, own->kind, error);
+  g_autoptr(Trapped) other =
+      trapped_new(own->contrast, !own->side, own->kind, own->keeps_frames, error);
   if (!other || non_finite_gave_up(other->first->observation) ||
       other->sites->len > MAX_COMPARED_SITES)
     return other != NULL;
@@ -152,6 +153,10 @@ static bool add_record(Ledger *ledger, const Hunt *hunt, GError **error) {
   return record != NULL;
 }
 
+static guint depth_of(const Hunt *hunt) {
+  return g_strv_length(trapped_site(hunt->trapped, hunt->site)->frames);
+}
+
 bool claim_first_nan(Ledger *ledger, const Contrast *contrast, const json_t *program,
                      GError **error) {
   g_auto(Hunt) hunt = {.id = json_get_text(record_numerics(program, "first_mismatch"), "id")};
@@ -167,9 +172,15 @@ bool claim_first_nan(Ledger *ledger, const Contrast *contrast, const json_t *pro
     return true;
   progress_step("trapping the first %s", kind == OUTPUT_NAN ? "NaN" : "infinity");
   g_autoptr(GError) problem = NULL;
-  hunt.trapped = trapped_new(contrast, side, kind, &problem);
-  if (hunt.trapped && find_site(&hunt, &problem))
-    return add_record(ledger, &hunt, error);
+  hunt.trapped = trapped_new(contrast, side, kind, false, &problem);
+  if (hunt.trapped && find_site(&hunt, &problem)) {
+    /* `return sqrt(x)` jumps to the library, and leaves no frame of its own. */
+    g_auto(Hunt) again = {.id = hunt.id};
+    again.trapped = hunt.shown_by ? trapped_new(contrast, side, kind, true, NULL) : NULL;
+    bool is_deeper = again.trapped && find_site(&again, NULL) && again.shown_by &&
+                     depth_of(&again) > depth_of(&hunt);
+    return add_record(ledger, is_deeper ? &again : &hunt, error);
+  }
   if (error_is(problem, ERROR_TOOL))
     return true;
   g_propagate_error(error, g_steal_pointer(&problem));

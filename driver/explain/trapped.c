@@ -27,6 +27,8 @@ static bool compile_with_lines(unsigned index, void *data, GError **error) {
   g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
   g_strv_builder_addv(builder, (const char **)unit.flags);
   listing_add_debug_flags(unit.compiler, builder);
+  if (trapped->keeps_frames && unit.compiler->family != COMPILER_FLANG)
+    g_strv_builder_add(builder, "-fno-optimize-sibling-calls");
   g_auto(GStrv) flags = g_strv_builder_end(builder);
   unit.flags = flags;
   unit.object = NULL;
@@ -86,10 +88,12 @@ json_t *trapped_place(const Trapped *trapped, guint site) {
   return NULL;
 }
 
-Trapped *trapped_new(const Contrast *contrast, SideIndex side, OutputClass kind, GError **error) {
+Trapped *trapped_new(const Contrast *contrast, SideIndex side, OutputClass kind, bool keeps_frames,
+                     GError **error) {
   unsigned units = side_unit_count(contrast->sides[side]);
   g_autoptr(Trapped) trapped = g_new(Trapped, 1);
-  *trapped = (Trapped){contrast, side, kind, .objects = g_new0(const Object *, units)};
+  *trapped =
+      (Trapped){contrast, side, kind, keeps_frames, .objects = g_new0(const Object *, units)};
   if (parallel_for(units, compile_with_lines, trapped, error))
     trapped->first = trapped_run(trapped, 0, error);
   if (!trapped->first)

@@ -7,7 +7,8 @@
 typedef struct {
   const Contrast *contrast;
   SideIndex side;
-  OutputClass kind; /* that is trapped */
+  OutputClass kind;  /* that is trapped */
+  bool keeps_frames; /* it is built without tail calls */
   const Object **objects;
   Trial *first;  /* in which every site keeps its results */
   GArray *sites; /* of TrapSite, from that run */
@@ -17,7 +18,8 @@ typedef struct {
 bool trapped_is_possible(const Side *side);
 
 /* Builds it, and makes the first run. */
-Trapped *trapped_new(const Contrast *contrast, SideIndex side, OutputClass kind, GError **error);
+Trapped *trapped_new(const Contrast *contrast, SideIndex side, OutputClass kind, bool keeps_frames,
+                     GError **error);
 void trapped_free(Trapped *trapped);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trapped, trapped_free)
 

@@ -64,6 +64,9 @@ char *culprit_in_words(const json_t *culprit, const json_t *roles) {
 
 /* The difference of the two as they are shown. */
 static double digits_lost(const json_t *output) {
+  if (!json_is_number(json_object_get(output, "strict_digits")) ||
+      !json_is_number(json_object_get(output, "candidate_digits")))
+    return 0;
   return (double)(roundl(10.0L * number_at(output, "strict_digits")) -
                   roundl(10.0L * number_at(output, "candidate_digits"))) /
          10;
