@@ -193,10 +193,14 @@ static bool holds_inlined(const Culprit *culprit, BmoaMechanisms mechanisms) {
          (mechanisms & culprit->with_side_effects & elsewhere);
 }
 
-static json_t *names_of(const GPtrArray *functions) {
+/* A library's own function, such as std::accumulate, would tell the user nothing. */
+static json_t *callers_of(const Contrast *contrast, const Culprit *culprit) {
   json_t *names = json_array();
-  for (guint i = 0; i < functions->len; i++)
-    json_array_append_new(names, json_string(((const Function *)functions->pdata[i])->facts->name));
+  for (guint i = 0; i < culprit->callers->len; i++) {
+    const Function *caller = culprit->callers->pdata[i];
+    if (!source_is_of_library(contrast, caller))
+      json_array_append_new(names, json_string(caller->facts->name));
+  }
   return names;
 }
 
@@ -228,7 +232,7 @@ static bool claim_function(Ledger *ledger, const Legs *legs, const Leg *leg, con
                          "instantiated_from",
                          source_instantiations(&broad->contrast, broad->catalog, function),
                          "source", source_text(function, file)));
-  record_set_context(record, "callers", names_of(culprit->callers));
+  record_set_context(record, "callers", callers_of(&broad->contrast, culprit));
   if (!folder && holds_inlined(culprit, mechanisms))
     record_set_context(record, "holds_inlined", json_true());
   record_set_evidence(record, "corroborating", corroboration_of(culprit, mechanisms));
