@@ -2,6 +2,8 @@
  * probes that it read as options; the others were taken as values. */
 #include "capture/arity.h"
 
+#include "capture/questions.h"
+
 #define PROBE "--bmoa-probe-"
 
 static GMutex mutex;
@@ -25,11 +27,8 @@ static char *complaints_of(const Tool *tool, char *const *options, guint count) 
     g_strv_builder_add(builder, probe);
   }
   g_auto(GStrv) command = g_strv_builder_end(builder);
-  g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "LC_ALL", "C", TRUE);
-  char *messages = NULL;
-  g_spawn_sync(NULL, command, environment, G_SPAWN_SEARCH_PATH | G_SPAWN_STDOUT_TO_DEV_NULL, NULL,
-               NULL, NULL, &messages, NULL, NULL);
-  return messages ? messages : g_strdup("");
+  g_auto(Reply) reply = compiler_ask((Question){.command = command});
+  return g_steal_pointer(&reply.messages);
 }
 
 static bool is_refused(const char *complaints, guint probe) {

@@ -1,10 +1,10 @@
 #include "capture/compiler.h"
 
 #include "capture/paths.h"
+#include "capture/questions.h"
 #include "capture/tools.h"
 #include "support/files.h"
 #include "support/install.h"
-#include "support/process.h"
 
 #include <stdint.h>
 #include <sys/stat.h>
@@ -48,18 +48,20 @@ static void describe_file(GString *description, const char *path) {
 /* Most of a compiler may be in libraries, which the loader's `trace` names. */
 static void describe_libraries(GString *description, const char *trace) {
   static const char marker[] = "calling init: ";
+  g_autoptr(GRegex) of_llvm =
+      g_regex_new("/lib(LLVM|MLIR|clang|flang)[^/]*$", G_REGEX_RAW, 0, NULL);
   g_auto(GStrv) lines = g_strsplit(trace, "\n", 0);
   for (char **line = lines; *line; line++) {
     const char *found = strstr(*line, marker);
-    if (found && g_regex_match_simple("/lib(LLVM|MLIR|clang|flang)[^/]*$", found, G_REGEX_RAW, 0))
+    if (found && g_regex_match(of_llvm, found, 0, NULL))
       describe_file(description, found + strlen(marker));
   }
 }
 
 static char *ask(const char *path, const char *question) {
-  char *answer = NULL;
-  run_tool((char *[]){(char *)path, (char *)question, NULL}, NULL, &answer, NULL, NULL);
-  return answer ? g_strchomp(answer) : g_strdup("");
+  g_auto(Reply) reply =
+      compiler_ask((Question){.command = (char *[]){(char *)path, (char *)question, NULL}});
+  return g_strdup(reply.succeeded ? g_strchomp(reply.output) : "");
 }
 
 /* Fills what differs between the families. `behind` is the program that does the work, which is
@@ -89,13 +91,12 @@ static bool read_family(Compiler *compiler, const char *banner, char **behind) {
 }
 
 static Compiler *identify(char *path, GError **error) {
-  g_autofree char *banner = NULL;
-  g_autofree char *trace = NULL;
+  g_auto(Reply) reply =
+      compiler_ask((Question){(char *[]){path, "--version", NULL}, .traces_loader = true});
+  const char *banner = reply.output;
   g_autofree char *behind = NULL;
   Compiler compiler = {.path = path};
-  if (!run_tool((char *[]){"env", "LC_ALL=C", "LD_DEBUG=files", path, "--version", NULL}, NULL,
-                &banner, &trace, NULL) ||
-      !read_family(&compiler, banner, &behind)) {
+  if (!reply.succeeded || !read_family(&compiler, banner, &behind)) {
     fail(error,
          "%s is not a compiler that BMOA knows: its --version names none of clang, flang "
          "and gcc",
@@ -105,7 +106,7 @@ static Compiler *identify(char *path, GError **error) {
   g_autoptr(GString) description = g_string_new(banner);
   describe_file(description, path);
   describe_file(description, behind);
-  describe_libraries(description, trace);
+  describe_libraries(description, reply.messages);
   compiler.path = g_strdup(path);
   compiler.version = g_strndup(banner, strcspn(banner, "\n"));
   compiler.identity = digest_of_texts((char *[]){description->str, NULL});

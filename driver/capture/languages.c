@@ -3,8 +3,7 @@
 
 #include "capture/binary.h"
 #include "capture/paths.h"
-#include "support/files.h"
-#include "support/process.h"
+#include "capture/questions.h"
 
 /* Clang and flang tell their front end the language, and GCC has a program for each. */
 static const char *const front_ends[] = {[LANGUAGE_C] =
@@ -17,16 +16,10 @@ static bool has_job(const char *jobs, const char *pattern) {
 }
 
 static char *dry_run(const Compiler *compiler, const char *suffix, const char *forced) {
-  g_autofree char *folder = g_dir_make_tmp("bmoa-input-XXXXXX", NULL);
-  g_autofree char *path = folder ? g_strconcat(folder, "/input", suffix, NULL) : NULL;
-  char *command[] = {compiler->path, "-###", "-c", "-x", forced ? (char *)forced : "none",
-                     path,           NULL};
-  char *jobs = NULL;
-  if (path && g_file_set_contents_full(path, "", 0, G_FILE_SET_CONTENTS_NONE, 0600, NULL))
-    run_tool(command, NULL, NULL, &jobs, NULL);
-  if (folder)
-    remove_tree(folder, NULL);
-  return jobs ? jobs : g_strdup("");
+  g_autofree char *input = g_strconcat("input", suffix, NULL);
+  char *command[] = {compiler->path, "-###", "-c", "-x", forced ? (char *)forced : "none", NULL};
+  g_auto(Reply) reply = compiler_ask((Question){command, .empty_input = input});
+  return g_strdup(reply.succeeded ? reply.messages : "");
 }
 
 static const char *jobs_for(const Compiler *compiler, const char *suffix, const char *forced) {

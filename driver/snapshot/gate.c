@@ -2,9 +2,11 @@
 
 #include "capture/paths.h"
 #include "snapshot/folder.h"
+#include "snapshot/replies.h"
 #include "snapshot/take.h"
 
 void gate_free(Gate *gate) {
+  questions_route(NULL, NULL);
   g_clear_pointer(&gate->pairs, g_array_unref);
   g_clear_pointer(&gate->twins, g_array_unref);
   g_clear_pointer(&gate->whole_sources, g_hash_table_unref);
@@ -165,13 +167,16 @@ Gate *gate_make(const Request *request, GError **error) {
   gate->whole_sources = g_hash_table_new(g_str_hash, g_str_equal);
   gate->given = request->given;
   gate->settings = settings_read(gate->folder, error);
-  if (!gate->settings || !find_sources(gate, request, error))
+  gate->results = gate->settings ? results_open(request->out, error) : NULL;
+  if (!gate->results)
+    return NULL;
+  questions_route(reply_from_store, gate->results->store);
+  if (!find_sources(gate, request, error))
     return NULL;
   const char *mode = request->given->mode ? request->given->mode : gate->settings->mode;
   gate->with_ir = g_strcmp0(mode, "ir") == 0;
   gate->stored = folder_read(gate->folder, request->updates, error);
-  gate->results = gate->stored ? results_open(request->out, error) : NULL;
-  if (!gate->results)
+  if (!gate->stored)
     return NULL;
   gate->fresh = snapshots_take(gate->results->store, gate->sources, gate->with_ir, error);
   if (!gate->fresh || !check_list(gate, request, LIST_FUNCTIONS, error) ||

@@ -21,12 +21,22 @@ static char *listing_of(const char *folder) {
   return digest_of_texts(names);
 }
 
+/* Less what a shell sets anew for each command. */
+static char *digest_of_environment(void) {
+  g_auto(GStrv) environment = g_get_environ();
+  for (const char *const *name = (const char *[]){"_", "OLDPWD", "SHLVL", NULL}; *name; name++)
+    environment = g_environ_unsetenv(environment, *name);
+  return digest_of_texts(environment);
+}
+
 /* `lookup` is a LookupKind and a name. */
 static char *state_of(const char *lookup) {
   const char *name = lookup + 1;
   struct stat status;
   if (*lookup == LOOKUP_VARIABLE)
     return digest_of_texts((char *[]){(char *)g_getenv(name), NULL});
+  if (*lookup == LOOKUP_ENVIRONMENT)
+    return digest_of_environment();
   if (stat(name, &status) != 0)
     return g_strdup("-");
   if (*lookup == LOOKUP_LISTING)
@@ -39,14 +49,21 @@ static void *load_digest(void *path, GError **error) {
   return digest_of_file(path, error);
 }
 
+static bool is_of_system(const char *path) {
+  static const char *const folders[] = {"/usr/include", "/usr/lib", "/usr/lib64", "/usr/bin",
+                                        "/lib",         "/lib64",   "/bin"};
+  for (size_t i = 0; i < G_N_ELEMENTS(folders); i++)
+    if (path_is_within(path, folders[i]))
+      return true;
+  return false;
+}
+
 /* With it, a file that was only touched or checked out again has not changed. */
 static const char *digest_of(Store *store, const char *lookup, const char *state) {
   const char *path = lookup + 1;
   struct stat status;
-  if (*lookup != LOOKUP_CONTENTS || path_is_within(path, "/usr/include") ||
-      path_is_within(path, "/usr/lib") || path_is_within(path, "/usr/bin") ||
-      stat(path, &status) != 0 || !S_ISREG(status.st_mode) ||
-      status.st_size > LARGEST_DIGESTED_BYTES)
+  if (*lookup != LOOKUP_CONTENTS || is_of_system(path) || stat(path, &status) != 0 ||
+      !S_ISREG(status.st_mode) || status.st_size > LARGEST_DIGESTED_BYTES)
     return "";
   g_autofree char *key = g_strconcat("input ", state, path, NULL);
   const char *digest = store_remember(store, key, load_digest, (char *)path, g_free, NULL);
@@ -63,8 +80,10 @@ static bool is_input(const char *lookup, const char *store_folder) {
          !path_is_within(name, "/sys");
 }
 
-/* An empty log is that of a statically linked compiler, whose record must never count as whole. */
-static char *record_of(Store *store, const char *log, gsize size, gint64 start) {
+/* A statically linked program logs nothing, not even itself, so its record never counts as whole.
+ */
+static char *record_of(Store *store, const char *program, const char *log, gsize size,
+                       gint64 start) {
   g_autofree char *store_folder = store_path(store, NULL, NULL);
   g_autoptr(GHashTable) lookups = g_hash_table_new(g_str_hash, g_str_equal);
   for (const char *lookup = log; lookup < log + size; lookup += strlen(lookup) + 1)
@@ -83,7 +102,9 @@ static char *record_of(Store *store, const char *log, gsize size, gint64 start) 
     g_string_append_printf(record, "%s\t%s\t%s\n", changed_meanwhile ? NO_STATE : state,
                            changed_meanwhile ? "" : digest, escaped);
   }
-  return g_string_free(g_string_append(record, sorted ? LAST_LINE : ""), FALSE);
+  g_autofree char *itself = g_strdup_printf("%c%s", LOOKUP_CONTENTS, program);
+  g_string_append(record, g_hash_table_contains(lookups, itself) ? LAST_LINE : "");
+  return g_string_free(record, FALSE);
 }
 
 static char *keep_record(Store *store, const char *record, GError **error) {
@@ -95,8 +116,8 @@ static char *keep_record(Store *store, const char *record, GError **error) {
   return kept ? g_steal_pointer(&name) : NULL;
 }
 
-char *inputs_of_compile(Store *store, char *const *command, const char *directory,
-                        const char *folder, GError **error) {
+char *inputs_of_run(Store *store, const char *program, const char *folder, WatchedRun run,
+                    void *data, GError **error) {
   g_autofree char *log_path = g_build_filename(folder, "lookups", NULL);
   g_auto(GStrv) environment = preload_into(g_get_environ(), "libbmoa-lookups.so", error);
   if (!environment || !g_file_set_contents_full(log_path, "", 0, 0, 0666, error))
@@ -106,11 +127,27 @@ char *inputs_of_compile(Store *store, char *const *command, const char *director
   gint64 start = g_get_real_time() * NANOSECONDS_PER_MICROSECOND;
   g_autofree char *log = NULL;
   gsize size = 0;
-  if (!run_tool_in(environment, command, directory, NULL, NULL, error) ||
-      !g_file_get_contents(log_path, &log, &size, error) || !remove_tree(log_path, error))
+  if (!run(environment, data, error) || !g_file_get_contents(log_path, &log, &size, error) ||
+      !remove_tree(log_path, error))
     return NULL;
-  g_autofree char *record = record_of(store, log, size, start);
+  g_autofree char *record = record_of(store, program, log, size, start);
   return keep_record(store, record, error);
+}
+
+typedef struct {
+  char *const *command;
+  const char *directory;
+} Compile;
+
+static bool run_compile(char **environment, void *data, GError **error) {
+  const Compile *compile = data;
+  return run_tool_in(environment, compile->command, compile->directory, NULL, NULL, error);
+}
+
+char *inputs_of_compile(Store *store, char *const *command, const char *directory,
+                        const char *folder, GError **error) {
+  return inputs_of_run(store, command[0], folder, run_compile, &(Compile){command, directory},
+                       error);
 }
 
 char *inputs_changed_after(Store *store, const char *record, gint64 time) {

@@ -10,6 +10,11 @@
 char *inputs_of_compile(Store *store, char *const *command, const char *directory,
                         const char *folder, GError **error);
 
+/* The same for any way to start `program`. `run` must do so in `environment`. */
+typedef bool (*WatchedRun)(char **environment, void *data, GError **error);
+char *inputs_of_run(Store *store, const char *program, const char *folder, WatchedRun run,
+                    void *data, GError **error);
+
 /* A file that the compile has read and that was changed after `time`, or NULL. */
 char *inputs_changed_after(Store *store, const char *record, gint64 time);
 

@@ -7,6 +7,7 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <limits.h>
+#include <link.h>
 #include <linux/fcntl.h>
 #include <stdarg.h>
 #include <stdbool.h>
@@ -139,7 +140,40 @@ EXPORT char *getenv(const char *name) {
   return variable(name);
 }
 
+/* The loader's own look-ups are over before this library runs. */
+static int note_library(struct dl_phdr_info *library, size_t size, void *unused) {
+  (void)size, (void)unused;
+  if (strchr(library->dlpi_name, '/'))
+    note(LOOKUP_CONTENTS, AT_FDCWD, library->dlpi_name);
+  return 0;
+}
+
+static void note_library_folders(void) {
+  char folder[PATH_MAX];
+  note(LOOKUP_CONTENTS, AT_FDCWD, "/etc/ld.so.cache");
+  for (const char *rest = getenv("LD_LIBRARY_PATH"); rest && *rest; rest += strspn(rest, ":")) {
+    size_t length = strcspn(rest, ":");
+    *stpncpy(folder, rest, length < PATH_MAX ? length : 0) = '\0';
+    note(LOOKUP_LISTING, AT_FDCWD, folder);
+    rest += length;
+  }
+}
+
+static bool is_script(const char *path) {
+  char start[2] = "";
+  int file = (int)syscall(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
+  bool is_read = file >= 0 && read(file, start, sizeof start) == sizeof start;
+  if (file >= 0)
+    close(file);
+  return is_read && memcmp(start, "#!", sizeof start) == 0;
+}
+
 __attribute__((constructor)) static void note_program(void) {
-  // NOLINTNEXTLINE(performance-no-int-to-ptr)
-  note(LOOKUP_CONTENTS, AT_FDCWD, (const char *)getauxval(AT_EXECFN));
+  const char *program = (const char *)getauxval(AT_EXECFN); // NOLINT(performance-no-int-to-ptr)
+  note(LOOKUP_CONTENTS, AT_FDCWD, program);
+  dl_iterate_phdr(note_library, NULL);
+  note_library_folders();
+  /* An interpreter copies all variables as it starts, so no call shows which the script uses. */
+  if (is_script(program))
+    append(LOOKUP_ENVIRONMENT, "", "");
 }

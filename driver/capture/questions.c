@@ -1,0 +1,47 @@
+#include "capture/questions.h"
+
+#include "support/files.h"
+
+static Answerer answerer;
+static void *answerer_data;
+
+void reply_clear(Reply *reply) {
+  g_free(reply->output);
+  g_free(reply->messages);
+}
+
+void questions_route(Answerer answer, void *data) {
+  answerer = answer;
+  answerer_data = data;
+}
+
+Reply question_run(Question question, char **environment, const char *folder) {
+  g_autofree char *input =
+      question.empty_input && folder ? g_build_filename(folder, question.empty_input, NULL) : NULL;
+  g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+  g_strv_builder_addv(words, (const char **)question.command);
+  g_strv_builder_add_many(words, input, NULL);
+  g_auto(GStrv) command = g_strv_builder_end(words);
+  g_auto(GStrv) variables = g_environ_setenv(g_strdupv(environment), "LC_ALL", "C", TRUE);
+  if (question.traces_loader)
+    variables = g_environ_setenv(variables, "LD_DEBUG", "files", TRUE);
+  Reply reply = {0};
+  int status = 0;
+  if ((input && !write_text(input, "", NULL)) ||
+      !g_spawn_sync(NULL, command, variables, G_SPAWN_SEARCH_PATH, NULL, NULL, &reply.output,
+                    &reply.messages, &status, NULL))
+    return (Reply){false, g_strdup(""), g_strdup("")};
+  reply.succeeded = g_spawn_check_wait_status(status, NULL);
+  return reply;
+}
+
+Reply compiler_ask(Question question) {
+  if (answerer)
+    return answerer(question, answerer_data);
+  g_autofree char *folder = question.empty_input ? g_dir_make_tmp("bmoa-input-XXXXXX", NULL) : NULL;
+  g_auto(GStrv) environment = g_get_environ();
+  Reply reply = question_run(question, environment, folder);
+  if (folder)
+    remove_tree(folder, NULL);
+  return reply;
+}
