@@ -42,21 +42,24 @@ Words DoubleWord::normalize(Value *Rounded, Value *Excess, bool MayBeNegativeZer
   return {High, B.CreateFSub(B.CreateFSub(Rounded, High), Excess)};
 }
 
-Words DoubleWord::finish(Value *Rounded, Value *Excess, bool IsSum, bool MayBeNegativeZero) {
+Words DoubleWord::finish(Value *Rounded, Value *Excess, bool MayHaveCancelled,
+                         bool MayBeNegativeZero) {
   Words Result = normalize(Rounded, Excess, MayBeNegativeZero);
   if (isa<Instruction>(Result.Low))
-    Earlier[Result.Low] = {Rounded, Excess, IsSum};
+    Earlier[Result.Low] = {Rounded, Excess, MayHaveCancelled};
   return Result;
 }
 
-Words DoubleWord::unnormalized(Words X, bool MayHaveCancelled) {
-  Value *Low = X.Low;
-  bool IsNegated = isa<UnaryOperator>(Low);
-  auto Found = Earlier.find(IsNegated ? cast<UnaryOperator>(Low)->getOperand(0) : Low);
-  if (Found == Earlier.end() || (Found->second.IsSum && !MayHaveCancelled))
+DoubleWord::Unnormalized DoubleWord::earlier(Words X) const {
+  return Earlier.lookup(isa<UnaryOperator>(X.Low) ? cast<User>(X.Low)->getOperand(0) : X.Low);
+}
+
+Words DoubleWord::unnormalized(Words X) {
+  auto [Rounded, Excess, MayHaveCancelled] = earlier(X);
+  if (!Rounded)
     return X;
-  auto [Rounded, Excess, IsSum] = Found->second;
-  return IsNegated ? Words{B.CreateFNeg(Rounded), Excess} : Words{Rounded, B.CreateFNeg(Excess)};
+  return isa<UnaryOperator>(X.Low) ? Words{B.CreateFNeg(Rounded), Excess}
+                                   : Words{Rounded, B.CreateFNeg(Excess)};
 }
 
 /// Veltkamp's split into two halves whose products are exact.
@@ -90,8 +93,8 @@ Words DoubleWord::negate(Words X) {
 }
 
 Words DoubleWord::add(Words X, Words Y) {
-  X = unnormalized(X, true);
-  Y = unnormalized(Y, true);
+  X = unnormalized(X);
+  Y = unnormalized(Y);
   Value *Sum = B.CreateFAdd(X.High, Y.High);
   Value *FromY = B.CreateFSub(Sum, X.High);
   Value *FromX = B.CreateFSub(Sum, FromY);
@@ -102,13 +105,16 @@ Words DoubleWord::add(Words X, Words Y) {
 }
 
 Words DoubleWord::multiply(Words X, Words Y) {
-  X = unnormalized(X, false);
-  Y = unnormalized(Y, false);
+  bool Cancelled[] = {earlier(X).MayHaveCancelled, earlier(Y).MayHaveCancelled};
+  // The product of the low words is left out, so one of them must be small.
+  X = Cancelled[0] && Cancelled[1] ? X : unnormalized(X);
+  Y = unnormalized(Y);
   Value *Product = B.CreateFMul(X.High, Y.High);
   Words Opposite = negate(X);
   Value *Excess = productMinus(Opposite.High, Y.High, B.CreateFNeg(Product));
   Excess = multiplyAdd(Opposite.High, Y.Low, Excess);
-  return finish(Product, multiplyAdd(Opposite.Low, Y.High, Excess), false, !canFuse(Product));
+  return finish(Product, multiplyAdd(Opposite.Low, Y.High, Excess), Cancelled[0] || Cancelled[1],
+                !canFuse(Product));
 }
 
 Words DoubleWord::divide(Words X, Words Y) {

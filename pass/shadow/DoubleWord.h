@@ -37,22 +37,25 @@ public:
   llvm::Value *productMinus(llvm::Value *X, llvm::Value *Y, llvm::Value *Close);
 
 private:
+  struct Unnormalized {
+    llvm::Value *Rounded, *Excess;
+    bool MayHaveCancelled; ///< so that the excess is no longer small
+  };
+
   Words normalize(llvm::Value *Rounded, llvm::Value *Excess, bool MayBeNegativeZero = true);
   /// Normalizes, and keeps the words from before for `unnormalized`.
-  Words finish(llvm::Value *Rounded, llvm::Value *Excess, bool IsSum, bool MayBeNegativeZero);
-  /// Sums take any two words, and products any but those of a sum, which may have cancelled. So a
-  /// chain of them is normalized only at its end, and LLVM deletes the steps in between.
-  Words unnormalized(Words X, bool MayHaveCancelled);
+  Words finish(llvm::Value *Rounded, llvm::Value *Excess, bool MayHaveCancelled,
+               bool MayBeNegativeZero);
+  /// All null if X has not come from `finish`.
+  Unnormalized earlier(Words X) const;
+  /// Sums and products take such words too, so a chain of them is normalized only at its end, and
+  /// LLVM deletes the steps in between.
+  Words unnormalized(Words X);
   Words split(llvm::Value *X);
   Words withSignOf(Words X, llvm::Value *Sign);
   Words squareRoot(Words X);
   Words roundWith(llvm::Intrinsic::ID Direction, Words X);
   bool canFuse(const llvm::Value *X) const;
-
-  struct Unnormalized {
-    llvm::Value *Rounded, *Excess;
-    bool IsSum;
-  };
 
   llvm::IRBuilderBase &B;
   /// By the low word that they were normalized to.
