@@ -58,6 +58,12 @@ Trial *repeat_with_any_clock(const Trial *first, unsigned repeat, GError **error
   return trial_repeat(first, &request, error);
 }
 
+bool repeat_reads_no_clock(const Trial *repeat) {
+  g_autofree char *path = g_build_filename(repeat->folder, "values", BMOA_CLOCK_READ_FILE, NULL);
+  return g_environ_getenv(repeat->environment, BMOA_ENV_CLOCK) &&
+         !g_file_test(path, G_FILE_TEST_EXISTS);
+}
+
 Trial *repeat_with_jumping_clock(const Trial *first, GError **error) {
   TrialRequest request = {.patient = true,
                           .timeout =

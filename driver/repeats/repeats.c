@@ -106,10 +106,12 @@ static bool mark_sides(const RepeatsRequest *request, Repeats *repeats, GError *
 /* These could explain a deviation, and a search needs them if they do not. */
 static bool experiment(Comparator *comparator, const RepeatsRequest *request, Repeats *repeats,
                        Lesson *lesson, GError **error) {
-  Trial *jumping = repeat_with_jumping_clock(repeats->baseline, error);
-  if (!jumping)
-    return false;
-  add_group(repeats, RUNS_WITH_JUMPING_CLOCK, repeats->baseline, jumping);
+  if (!repeat_reads_no_clock(trials_of(repeats, BASELINE_GROUP)->pdata[1])) {
+    Trial *jumping = repeat_with_jumping_clock(repeats->baseline, error);
+    if (!jumping)
+      return false;
+    add_group(repeats, RUNS_WITH_JUMPING_CLOCK, repeats->baseline, jumping);
+  }
   /* What a build prints about itself cannot mislead a search for the exit status. */
   bool reads_text = comparator_goal_for(comparator, repeats->baseline->observation,
                                         repeats->candidate->observation) != GOAL_PASS;

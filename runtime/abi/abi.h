@@ -12,6 +12,8 @@
 #define BMOA_ENV_CLOCK "BMOA_CLOCK"
 #define BMOA_CLOCK_SLOW "slow"
 #define BMOA_CLOCK_JUMPING "jumping"
+/* A process that reads the slow clock leaves a file of this name in the output folder. */
+#define BMOA_CLOCK_READ_FILE "clock-read"
 /* If set, the count of cycles is slow too. */
 #define BMOA_ENV_SLOW_CYCLES "BMOA_SLOW_CYCLES"
 /* If set, an observed program sees the real date. */

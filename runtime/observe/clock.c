@@ -2,10 +2,14 @@
 
 #include "observe/log.h"
 
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <unistd.h>
 #include <unwind.h>
 
 enum {
@@ -97,7 +101,20 @@ static void limit_traps(void) {
     prctl(PR_SET_TSC, PR_TSC_ENABLE);
 }
 
+static void leave_read_file(void) {
+  static atomic_bool is_left;
+  const char *output = atomic_exchange(&is_left, true) ? NULL : getenv(BMOA_ENV_OUTPUT_DIR);
+  char path[PATH_MAX];
+  if (!output || strlen(output) + sizeof "/" BMOA_CLOCK_READ_FILE > sizeof path)
+    return;
+  int program_errno = errno;
+  stpcpy(stpcpy(path, output), "/" BMOA_CLOCK_READ_FILE);
+  close(creat(path, S_IRUSR | S_IWUSR));
+  errno = program_errno;
+}
+
 static int64_t slowed(BmoaClock clock, int64_t real) {
+  leave_read_file();
   limit_traps();
   if (clock == BMOA_OTHER_TIME)
     return real / slowdowns[0];
