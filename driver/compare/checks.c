@@ -9,6 +9,7 @@ const char *const check_names[CHECK_COUNT] = {
     [CHECK_STRICT] = "strict",
     [CHECK_OTHER_STRICT] = "other-strict",
     [CHECK_OTHER_SIDE] = "other-side",
+    [CHECK_LOST_DOWN] = BMOA_CHECK_LOST_DOWN,
     [CHECK_LOST] = BMOA_CHECK_LOST,
     [CHECK_CASTS] = BMOA_CHECK_CASTS,
     [CHECK_MEASURED_CASTS] = BMOA_CHECK_MEASURED_CASTS,
@@ -22,6 +23,8 @@ const char *const check_names[CHECK_COUNT] = {
 
 /* A check is one sample of how far the reference may be off, so a verdict needs room to spare. */
 static const long double room = 4;
+/* Two checks in one run could partly cancel. */
+static const long double room_for_two = 64;
 /* Two sizes that are this far apart have different causes. */
 static const long double far_more = 1024;
 /* An output that casts change by this share is made of their rounding errors. */
@@ -112,9 +115,25 @@ static bool left_strict(const Evidence *evidence, const Reading *shadowed, const
   return reference_error(&strict->value, shadowed->native) > far_more * noise;
 }
 
+static bool holds_across(const Evidence *evidence, const Reading *check, const Reading *checked,
+                         long double spare) {
+  if (!checked || !reading_has_number(check) || !reading_has_number(checked))
+    return false;
+  long double moved = reference_distance(&check->value, &checked->value);
+  return moved == 0 || (!bmoa_is_integer(evidence->base.type) && spare * moved <= evidence->margin);
+}
+
+/* One run makes two checks at once. Only if it moves the reference must they be told apart. */
 static bool is_required(const Evidence *evidence, Check check) {
   unsigned notes = evidence->readings[evidence->count - 1].notes;
+  const Reading *both = evidence->by_check[CHECK_LOST_DOWN];
   switch (check) {
+  case CHECK_LOST_DOWN:
+    return !both && !(evidence->by_check[CHECK_LOST] && evidence->by_check[CHECK_DOWN]);
+  case CHECK_LOST:
+  case CHECK_DOWN:
+    return evidence->by_check[check] ||
+           (both && !holds_across(evidence, both, checked_by(evidence, both), room_for_two));
   case CHECK_OTHER_SIDE:
     return strict_builds_differ(evidence);
   case CHECK_CASTS:
@@ -124,13 +143,6 @@ static bool is_required(const Evidence *evidence, Check check) {
   default:
     return true;
   }
-}
-
-static bool holds_across(const Evidence *evidence, const Reading *check, const Reading *checked) {
-  if (!reading_has_number(check))
-    return false;
-  long double moved = reference_distance(&check->value, &checked->value);
-  return moved == 0 || (!bmoa_is_integer(evidence->base.type) && room * moved <= evidence->margin);
 }
 
 static bool holds_with_casts(const Evidence *evidence, Outcome outcome, const Reading *check,
@@ -169,7 +181,7 @@ static Reason objection_of(const Evidence *evidence, Check which, Verdict *verdi
   if (which == CHECK_CASTS || which == CHECK_MEASURED_CASTS)
     return holds_with_casts(evidence, verdict->outcome, check, checked) ? REASON_NONE
                                                                         : REASON_CASTS;
-  bool holds = holds_across(evidence, check, checked);
+  bool holds = holds_across(evidence, check, checked, room);
   if (which == CHECK_OTHER_SIDE &&
       (!holds || left_strict(evidence, check, evidence->by_check[CHECK_OTHER_STRICT]))) {
     verdict->needs |= checked == last ? 0 : NEEDS_CHECK(which);

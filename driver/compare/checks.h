@@ -3,7 +3,7 @@
 
 #include "compare/verdict.h"
 
-/* The names in records. From CHECK_LOST on, they are the values of BMOA_ENV_CHECK. */
+/* The names in records. From CHECK_LOST_DOWN on, they are the values of BMOA_ENV_CHECK. */
 extern const char *const check_names[CHECK_COUNT];
 
 /* How many of the references, at their start, are checks. */

@@ -76,7 +76,8 @@ typedef enum {
   CHECK_OTHER_STRICT, /* nor has this, and the other side of `--baseline` built it */
   CHECK_STAND_IN,     /* nor this: the shadows' compiler built it in place of the side's own */
   CHECK_OTHER_SIDE,
-  CHECK_LOST, /* this and the rest: see BMOA_ENV_CHECK */
+  CHECK_LOST_DOWN, /* this and the rest: see BMOA_ENV_CHECK */
+  CHECK_LOST,
   CHECK_MEASURED_CASTS,
   CHECK_CASTS,
   CHECK_UP,

@@ -144,6 +144,12 @@ static bool exceeds_noise(const Gauge *gauge) {
          gauge->beyond.relative > room_in_array * gauge->own.relative;
 }
 
+unsigned gauge_needs(const Gauge *gauge, const Reference *references, size_t count) {
+  bool lacks_sample = checks_find(references, count, CHECK_UP) < count &&
+                      checks_find(references, count, CHECK_DOWN) == count;
+  return lacks_sample && exceeds_noise(gauge) ? NEEDS_CHECK(CHECK_DOWN) : 0;
+}
+
 Severity gauge_severity(const Gauge *gauge) {
   Severity beyond = gauge->beyond_is_judged ? SEVERITY_SIGNIFICANT : SEVERITY_UNKNOWN;
   return exceeds_noise(gauge) ? MAX(beyond, gauge->plain) : gauge->plain;

@@ -39,6 +39,8 @@ typedef struct {
 void gauge_add(Gauge *gauge, const Change *change, const Verdict *verdict);
 /* Both runs' errors in any element, whether or not it deviates. */
 void gauge_add_errors(Gauge *gauge, const long double errors[2], const BmoaReference *reference);
+/* The run that could still show the changes to be noise, if any: see comparator_needs. */
+unsigned gauge_needs(const Gauge *gauge, const Reference *references, size_t count);
 Severity gauge_severity(const Gauge *gauge);
 /* How many digits the changed run lost beyond its noise; 0 for none. */
 long double gauge_digits_lost(const Gauge *gauge);

@@ -149,6 +149,7 @@ static void gauge_output(Summary *summary) {
   summary->severity = MAX(summary->severity, severity);
   summary->digits_lost = MAX(summary->digits_lost, gauge_digits_lost(gauge));
   summary->loss_in_doubt |= gauge_is_in_doubt(gauge);
+  summary->needs |= gauge_needs(gauge, summary->judge->references, summary->judge->count);
   if (severity == SEVERITY_NOISE)
     sizes_widen(&summary->noise, gauge->tolerance);
   long double rank = -prominence_of(leading, severity);

@@ -135,7 +135,7 @@ static GStrv environment_of(const LadderRequest *request, const Reference *refer
   g_autofree char *bits = g_strdup_printf(BMOA_ENV_PRECISION "=%d", reference->bits);
   g_autofree char *check =
       g_strconcat(BMOA_ENV_CHECK "=",
-                  reference->check >= CHECK_LOST ? check_names[reference->check] : "", NULL);
+                  reference->check >= CHECK_LOST_DOWN ? check_names[reference->check] : "", NULL);
   g_autofree char *limit = g_strdup_printf(BMOA_ENV_OPERATIONS "=%u", operations);
   g_strv_builder_add_many(builder, bits, check, limit, NULL);
   return g_strv_builder_end(builder);

@@ -37,6 +37,7 @@
 /* The processor rounds in this direction, in all code. */
 #define BMOA_CHECK_UP "round-up"
 #define BMOA_CHECK_DOWN "round-down"
+#define BMOA_CHECK_LOST_DOWN BMOA_CHECK_LOST "-" BMOA_CHECK_DOWN
 /* Either may stand before another check's name. A value then leaves as the nearest one to its
  * shadow, or as that plus BMOA_MAGNIFICATION times the rest, so that any output shows the shadow.
  */

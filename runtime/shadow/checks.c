@@ -93,9 +93,9 @@ __attribute__((constructor(101))) static void start(int count, char **words, cha
     bmoa_settings.leak_factor = 0;
   else if (skip_prefix(&name, BMOA_CHECK_MAGNIFIED))
     bmoa_settings.leak_factor = BMOA_MAGNIFICATION;
-  if (strcmp(name, BMOA_CHECK_LOST) == 0)
+  else if (skip_prefix(&name, BMOA_CHECK_LOST "-") || skip_prefix(&name, BMOA_CHECK_LOST))
     bmoa_settings.leak_factor = BMOA_LOST_FACTOR;
-  else if (strcmp(name, BMOA_CHECK_UP) == 0)
+  if (strcmp(name, BMOA_CHECK_UP) == 0)
     direction = FE_UPWARD;
   else if (strcmp(name, BMOA_CHECK_DOWN) == 0)
     direction = FE_DOWNWARD;
