@@ -10,8 +10,8 @@
 
 static void call_clear(gpointer data) {
   Call *call = data;
-  GArray *arrays[] = {call->numbers, call->outcomes, call->flags,
-                      call->inputs,  call->values,   call->intermediates};
+  GArray *arrays[] = {call->numbers, call->outcomes,      call->flags,  call->inputs,
+                      call->values,  call->intermediates, call->parity, call->recovered};
   for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
     g_array_unref(arrays[i]);
 }
@@ -33,8 +33,18 @@ Call *calls_add(GArray *calls, CallTask task, const Routine *routine, const Sign
                g_array_new(FALSE, FALSE, sizeof(guint32)),
                g_array_new(FALSE, FALSE, sizeof(Value)),
                g_array_new(FALSE, FALSE, sizeof(Value)),
-               .intermediates = g_array_new(FALSE, FALSE, sizeof(Intermediate))};
+               .intermediates = g_array_new(FALSE, FALSE, sizeof(Intermediate)),
+               .parity = g_array_new(FALSE, TRUE, sizeof(CallCell)),
+               .recovered = g_array_new(FALSE, FALSE, sizeof(Recovered))};
+  g_array_set_size(call.parity,
+                   task == TASK_REPEAT || task == TASK_RECOVER ? CALL_PARITY_CELLS : 0);
   return calls_at(g_array_append_val(calls, call), calls->len - 1);
+}
+
+GArray *calls_like(const Call *model, CallTask task) {
+  GArray *calls = calls_new();
+  calls_add(calls, task, model->routine, model->signature, model->recipe);
+  return calls;
 }
 
 /* NULL for this machine's own processor. */
@@ -93,7 +103,7 @@ static GBytes *orders_of(const GArray *calls, const Program *program) {
     const Signature *signature = call->signature;
     const GArray *arrays[] = {call->recipe.reals, call->recipe.integers, signature->regions,
                               signature->fields,  signature->moves,      call->routine->flags,
-                              call->numbers};
+                              call->numbers,      call->parity};
     CallOrder order = {call->routine->entry,
                        call->task,
                        call->recipe.is_finite,
@@ -106,7 +116,9 @@ static GBytes *orders_of(const GArray *calls, const Program *program) {
                        arrays[4]->len,
                        arrays[5]->len,
                        arrays[6]->len,
-                       0};
+                       arrays[7]->len,
+                       call->peeked.region,
+                       (int32_t)call->peeked.offset};
     g_byte_array_append(orders, (const guint8 *)&order, sizeof order);
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
       append_array(orders, arrays[i]);
@@ -121,6 +133,16 @@ static void read_answer_line(Call *call, char kind, const char *text) {
     return;
   }
   guint32 first = (guint32)take_number(&text, 10);
+  if (kind == 'w') {
+    g_array_append_vals(call->recovered, &(Recovered){first, take_value(&text)}, 1);
+    return;
+  }
+  if (kind == 'p' && first < call->parity->len) {
+    CallCell *cell = &g_array_index(call->parity, CallCell, first);
+    cell->bits = take_number(&text, 16);
+    cell->seal = take_number(&text, 16);
+    return;
+  }
   guint64 second = take_number(&text, 10);
   Outcome outcome = {first, kind == 'e' ? (CallEnd)second : END_RETURNED,
                      .size = kind == 'e' ? G_MAXUINT32 : second};

@@ -9,6 +9,12 @@ typedef struct {
   guint64 bits;
 } Intermediate;
 
+/* A value that one of two parities has, and the other lacks. */
+typedef struct {
+  guint32 number;
+  Value value;
+} Recovered;
+
 /* With a signature and numbers, this determines inputs. */
 typedef struct {
   bool is_finite, is_plain;
@@ -28,6 +34,10 @@ typedef struct {
   GArray *inputs, *values; /* of Value */
   GArray *intermediates;   /* of Intermediate */
   unsigned copy, original; /* regions that are the same memory, or 0 */
+  GArray
+      *parity; /* of CallCell: what TASK_REPEAT finds, or the difference that TASK_RECOVER takes */
+  GArray *recovered; /* of Recovered */
+  Value peeked;      /* the place of TASK_PEEK, whose value comes in `inputs` */
 } Call;
 
 /* Of Call. */
@@ -38,6 +48,8 @@ Call *calls_add(GArray *calls, CallTask task, const Routine *routine, const Sign
 static inline Call *calls_at(const GArray *calls, guint index) {
   return &g_array_index(calls, Call, index);
 }
+/* An array of one call like `model`, as yet without numbers. */
+GArray *calls_like(const Call *model, CallTask task);
 /* All are of one program. */
 bool calls_run(GArray *calls, GError **error);
 

@@ -22,7 +22,8 @@ bool behaviour_record(Store *store, const GPtrArray *fresh, GError **error);
 
 /* Runs each of `fresh` on the inputs of its partner in `stored`. Returns an array of
  * {"not-run": why} or {"tried", "coverage", "missed": {"what", "file", "line"},
- * "entered": {SYMBOL: true}, "witness"}. */
+ * "entered": {SYMBOL: true}, "witness"}. A witness of null means that results differ, and no
+ * old value is known. */
 json_t *behaviour_compare(Store *store, const GPtrArray *stored, const GPtrArray *fresh,
                           GError **error);
 

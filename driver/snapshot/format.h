@@ -47,7 +47,7 @@ typedef struct {
   GPtrArray *dataflow; /* lines */
   GPtrArray *ir;       /* lines; none unless the mode is `ir` */
   char *notes[NOTE_KINDS];
-  GPtrArray *behaviour; /* lines of outcomes_format */
+  GPtrArray *behaviour; /* lines of behaviour_format */
 
   /* Of a stored snapshot: */
   char *path;

@@ -27,7 +27,7 @@ static void set_text(json_t *answer, Note note, char *text) {
 }
 
 static void add_behaviour(json_t *answer, const Call *call) {
-  g_auto(GStrv) lines = outcomes_format(call->outcomes);
+  g_auto(GStrv) lines = behaviour_format(call->outcomes, array_start(call->parity));
   json_object_set_new(answer, "behaviour", json_texts(lines));
   set_text(answer, NOTE_INPUTS,
            g_strdup_printf("%08x%s", signature_digest(call->signature),

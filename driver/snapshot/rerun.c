@@ -16,9 +16,8 @@ typedef struct {
   json_t *answer;
   Signature *signature;
   Recipe recipe;
-  GArray *before; /* of Outcome */
+  Behaviour before;
   const Snapshot *stored, *fresh;
-  const Outcome *witness; /* among those */
 } Rerun;
 
 static void rerun_clear(gpointer data) {
@@ -26,7 +25,7 @@ static void rerun_clear(gpointer data) {
   signature_free(rerun->signature);
   g_array_unref(rerun->recipe.reals);
   g_array_unref(rerun->recipe.integers);
-  g_array_unref(rerun->before);
+  g_array_unref(rerun->before.outcomes);
 }
 
 static void set_not_run(json_t *answer, const char *why) {
@@ -48,16 +47,17 @@ static bool add_rerun(GArray *reruns, GArray *calls, const Snapshot *stored, con
                  {g_str_has_suffix(inputs, FINITE_INPUTS), false,
                   numbers_parse(stored->notes[NOTE_REALS], sizeof(double)),
                   numbers_parse(stored->notes[NOTE_INTEGERS], sizeof(gint64))},
-                 g_array_new(FALSE, FALSE, sizeof(Outcome)),
+                 {.outcomes = g_array_new(FALSE, FALSE, sizeof(Outcome))},
                  .stored = stored,
                  .fresh = fresh};
   g_array_append_val(reruns, rerun);
+  Behaviour *before = &g_array_index(reruns, Rerun, reruns->len - 1).before;
   Call *call = calls_add(calls, TASK_REPEAT, routine, rerun.signature, rerun.recipe);
   for (guint i = 0; i < stored->behaviour->len; i++)
-    if (!outcomes_parse(stored->behaviour->pdata[i], rerun.before))
+    if (!behaviour_parse(stored->behaviour->pdata[i], before))
       return fail(error, "cannot read %s: '%s' is no line of behaviour", stored->path,
                   (char *)stored->behaviour->pdata[i]);
-  FOR_EACH (const Outcome, outcome, rerun.before)
+  FOR_EACH (const Outcome, outcome, before->outcomes)
     g_array_append_val(call->numbers, outcome->number);
   return true;
 }
@@ -70,42 +70,31 @@ static bool counts_as_change(const Rerun *rerun, const Outcome *before, const Ou
            snapshots_share(rerun->stored, rerun->fresh, NOTE_SOURCE_CODE));
 }
 
-/* The lowest makes the best witness. */
-static guint64 rank_of(const Outcome *before, const Outcome *now) {
-  enum { SIZE_BITS = 40 };
-  guint64 class = 2 * (call_oddity(now->number) != ODD_NOT) +
-                  (before->is_brief || !outcomes_show_difference(before, now));
-  return (class << SIZE_BITS) + now->size + MAX(before->values, now->values);
-}
-
-static void judge(Rerun *rerun, const Call *call) {
-  guint64 best = G_MAXUINT64;
+static bool judge(const Rerun *rerun, const Call *call, GError **error) {
+  g_autoptr(GArray) changed = g_array_new(FALSE, FALSE, sizeof(guint));
   const Outcome *obstacle = NULL;
   for (guint i = 0; i < call->outcomes->len; i++) {
-    const Outcome *before = &g_array_index(rerun->before, Outcome, i);
     const Outcome *now = &g_array_index(call->outcomes, Outcome, i);
-    /* These say nothing of what the function would have given. */
-    if (now->end == END_PROCESSOR || now->end == END_IMPORT || now->end == END_SYSTEM_CALL ||
-        now->end == END_FOREIGN_CODE) {
+    if (outcome_is_obstacle(now))
       obstacle = now;
-    } else if (counts_as_change(rerun, before, now) && rank_of(before, now) < best) {
-      best = rank_of(before, now);
-      rerun->witness = before;
-    }
+    else if (counts_as_change(rerun, &g_array_index(rerun->before.outcomes, Outcome, i), now))
+      g_array_append_val(changed, i);
   }
-  g_autofree char *why =
-      obstacle && !rerun->witness ? outcome_failure(obstacle, call->routine->program) : NULL;
-  if (why) {
+  if (obstacle && !changed->len) {
+    g_autofree char *why = outcome_failure(obstacle, call->routine->program);
     set_not_run(rerun->answer, why);
-    return;
+    return true;
   }
   json_object_set_new(rerun->answer, "tried", json_integer(call->outcomes->len));
   behaviour_add_coverage(rerun->answer, call);
+  return (!changed->len && behaviour_has_parity(&rerun->before, call->parity)) ||
+         json_object_set_new(rerun->answer, "witness",
+                             witness_of_change(&rerun->before, call, changed, error)) == 0;
 }
 
 /* Another build takes time, so it is made only where coverage decides. */
 static bool depends_on_coverage(const Rerun *rerun) {
-  return !rerun->witness && json_object_get(rerun->answer, "tried") &&
+  return !json_object_get(rerun->answer, "witness") && json_object_get(rerun->answer, "tried") &&
          !snapshots_share(rerun->stored, rerun->fresh, NOTE_MACHINE_CODE) &&
          !snapshots_share(rerun->stored, rerun->fresh, NOTE_SOURCE_CODE) &&
          coverage_named(rerun->stored->notes[NOTE_COVERAGE]) == COVERS_ALL;
@@ -117,7 +106,6 @@ static json_t *compare_all(void *data, GError **error) {
   g_autoptr(GArray) reruns = g_array_new(FALSE, FALSE, sizeof(Rerun));
   g_array_set_clear_func(reruns, rerun_clear);
   g_autoptr(GArray) calls = calls_new();
-  g_autoptr(GArray) descriptions = calls_new();
   g_autoptr(GArray) coverings = g_array_new(FALSE, FALSE, sizeof(Covering));
   for (guint i = 0; i < comparing->fresh->len; i++) {
     const Snapshot *fresh = comparing->fresh->pdata[i];
@@ -131,27 +119,17 @@ static json_t *compare_all(void *data, GError **error) {
     return NULL;
   for (guint i = 0; i < calls->len; i++) {
     Rerun *rerun = &g_array_index(reruns, Rerun, i);
-    judge(rerun, calls_at(calls, i));
+    if (!judge(rerun, calls_at(calls, i), error))
+      return NULL;
     if (depends_on_coverage(rerun))
       g_array_append_vals(
           coverings,
           &(Covering){calls_at(calls, i), rerun->answer, rerun->fresh->notes[NOTE_EXACT]}, 1);
-    if (rerun->witness)
-      g_array_append_val(calls_add(descriptions, TASK_DESCRIBE, calls_at(calls, i)->routine,
-                                   rerun->signature, rerun->recipe)
-                             ->numbers,
-                         rerun->witness->number);
   }
   const Unit *unit = ((const Snapshot *)comparing->fresh->pdata[0])->unit;
-  if (!calls_run(descriptions, error) ||
-      !replica_raise_coverage(comparing->store, unit, coverings, error))
-    return NULL;
-  guint described = 0;
-  FOR_EACH (const Rerun, rerun, reruns)
-    if (rerun->witness)
-      json_object_set_new(rerun->answer, "witness",
-                          witness_of_change(rerun->witness, calls_at(descriptions, described++)));
-  return g_steal_pointer(&answers);
+  return replica_raise_coverage(comparing->store, unit, coverings, error)
+             ? g_steal_pointer(&answers)
+             : NULL;
 }
 
 json_t *behaviour_compare(Store *store, const GPtrArray *stored, const GPtrArray *fresh,

@@ -93,6 +93,9 @@ static Ruling judge_alone(const Gate *gate, const Pair *pair) {
   const Snapshot *stored = pair->stored;
   const Snapshot *fresh = pair->fresh;
   bool drifts = snapshots_drift(stored, fresh, gate->with_ir);
+  if (json_is_null(json_object_get(fresh->run, "witness")))
+    return because(RULING_UNCONFIRMED, pair,
+                   "its results do not match its snapshot, which tells none of the old values");
   if (json_object_get(fresh->run, "witness"))
     return (Ruling){RULING_CONFIRMED, .run = fresh->run};
   if (!stored->notes[NOTE_MACHINE_CODE])

@@ -4,11 +4,12 @@
 
 #include "execute/calls.h"
 
-/* `before` is what a snapshot remembers, and `after` a call of TASK_DESCRIBE on the same input. */
-json_t *witness_of_change(const Outcome *before, const Call *after);
+/* `now` has repeated the inputs of `before`. `changed` holds the indices (of guint) of the outcomes
+ * that are known to differ; if it is empty, only the parities do. Returns a JSON null if no old
+ * value can be worked out. */
+json_t *witness_of_change(const Behaviour *before, const Call *now, const GArray *changed,
+                          GError **error);
 /* Both are calls of TASK_DESCRIBE. */
-json_t *witness_of_twins(const Call *scalar, const Call *simd);
+json_t *witness_of_twins(const Call *scalar, const Call *simd, GError **error);
 
 bool outcomes_agree(const Outcome *left, const Outcome *right);
-/* Whether the values that they keep differ, so that a witness can show both. */
-bool outcomes_show_difference(const Outcome *left, const Outcome *right);

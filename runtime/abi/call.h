@@ -121,9 +121,18 @@ typedef struct {
 
 typedef enum {
   TASK_CHOOSE,   /* finds inputs, and prints their outcomes and the flags that they miss */
-  TASK_REPEAT,   /* the same for the given inputs, with wider limits */
+  TASK_REPEAT,   /* the same for the given inputs, with wider limits, and their parity */
+  TASK_RECOVER,  /* prints the old values that a difference of parities tells */
   TASK_DESCRIBE, /* prints one input, all that it changes, its results and the flags that it sets */
+  TASK_DESCRIBE_IN_PLACE, /* the same, with its two equal arrays as one */
+  TASK_PEEK,              /* prints the value that an input has in one place */
 } CallTask;
+
+/* Of a parity. Snapshots hold these, so CALL_GENERATOR stands for their making too. */
+typedef struct {
+  uint64_t bits, seal;
+} CallCell;
+enum { CALL_PARITY_ROUNDS = 8, CALL_PARITY_CELLS = 32 * CALL_PARITY_ROUNDS };
 
 typedef struct {
   uint32_t first, count;
@@ -135,8 +144,9 @@ typedef struct {
   uint32_t is_finite;    /* no NaNs and infinities */
   uint32_t is_plain;     /* only what any caller might pass: for twins */
   uint32_t vector_bytes; /* of the widest register that takes an argument or result */
-  uint32_t reals, integers /* 8 bytes each */, regions, fields, moves, flag_ranges, inputs;
-  uint32_t padding;
+  uint32_t reals, integers /* 8 bytes each */, regions, fields, moves, flag_ranges, inputs, cells;
+  uint32_t peeked_region;
+  int32_t peeked_offset;
 } CallOrder;
 
 /* From the first number on, three inputs in eight are odd in one way. From the second on, they are

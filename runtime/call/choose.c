@@ -1,7 +1,8 @@
 /* Tries numbered inputs in turn, and keeps a spread of ordinary ones and all that reach something
  * new. Every limit counts steps, so the choice is the same on any machine. */
 #include "call/inputs.h"
-#include "call/outcome.h"
+#include "call/memory.h"
+#include "call/parity.h"
 #include "call/tasks.h"
 
 #include <stdio.h>
@@ -71,7 +72,7 @@ static bool is_wanted(const Search *search, const Outcome *outcome, unsigned few
 }
 
 static Outcome try_input(Search *search, Input input) {
-  Outcome outcome = outcome_of(input, LIMITS_NARROW);
+  Outcome outcome = outcome_in_place(outcome_of_run(input, LIMITS_NARROW), LIMITS_NARROW);
   search->spent += outcome.cost;
   return outcome;
 }
@@ -162,15 +163,47 @@ void task_choose(const Order *order) {
     outcome_print(&search.failed[worst]);
 }
 
+typedef struct {
+  const Order *order;
+  uint32_t number;
+  Parity parity;
+} Repetition;
+
+static void add_to_parity(unsigned region, int64_t offset, uint64_t bits, void *data) {
+  Repetition *repetition = data;
+  parity_add(&repetition->parity, repetition->number, (Value){region, offset, bits});
+}
+
 void task_repeat(const Order *order) {
   enum { MOST_RUNAWAYS = 2 };
   unsigned runaways = 0;
+  Repetition repetition = {.order = order};
   forget_hits(order);
   for (uint32_t i = 0; i < order->head->inputs && runaways < MOST_RUNAWAYS; i++) {
-    Outcome outcome = outcome_of(input_of(order, order->inputs[i]), LIMITS_WIDE);
+    repetition.number = order->inputs[i];
+    Outcome outcome = outcome_of_run(input_of(order, repetition.number), LIMITS_WIDE);
+    if (!outcome.end)
+      memory_visit_changes(add_to_parity, &repetition);
+    outcome = outcome_in_place(outcome, LIMITS_WIDE);
     if (!outcome.end || outcome.end == END_NOT_IN_PLACE)
       flags_visit(order, count_hit, NULL);
     outcome_print(&outcome);
     runaways += outcome.end == END_STEPS || outcome.end == END_MEMORY;
   }
+  parity_print(&repetition.parity);
+}
+
+static void print_former(unsigned region, int64_t offset, uint64_t bits, void *data) {
+  const Repetition *repetition = data;
+  parity_print_former(repetition->order->cells, repetition->number, (Value){region, offset, bits});
+}
+
+void task_recover(const Order *order) {
+  Repetition repetition = {.order = order};
+  for (uint32_t i = 0; i < order->head->inputs; i++) {
+    repetition.number = order->inputs[i];
+    if (!outcome_of_run(input_of(order, repetition.number), LIMITS_WIDE).end)
+      memory_visit_changes(print_former, &repetition);
+  }
+  parity_print_unmatched(order->cells, order->head->regions);
 }

@@ -46,9 +46,8 @@ static void print_input(const Input *input) {
   }
 }
 
-static void print_change(unsigned region, int64_t offset, uint64_t bits, void *data) {
-  (void)data;
-  value_print("v ", (Value){region, offset, bits});
+static void print_change(unsigned region, int64_t offset, uint64_t bits, void *prefix) {
+  value_print(prefix, (Value){region, offset, bits});
   putchar('\n');
 }
 
@@ -58,15 +57,23 @@ static void print_flag(uint32_t flag, void *data) {
 }
 
 void task_describe(const Order *order) {
-  Outcome outcome = outcome_of(input_of(order, order->inputs[0]), LIMITS_WIDE);
+  Input input = input_of(order, order->inputs[0]);
+  input.shares_memory = order->head->task == TASK_DESCRIBE_IN_PLACE;
+  Outcome outcome = outcome_of_run(input, LIMITS_WIDE);
   outcome_print(&outcome);
-  if (outcome.input.copy)
+  if (input.shares_memory)
     printf("s %u %u\n", outcome.input.copy, outcome.input.original);
   print_input(&outcome.input);
   if (!outcome.end)
-    memory_visit_changes(print_change, NULL);
+    memory_visit_changes(print_change, "v ");
   flags_visit(order, print_flag, NULL);
   for (const LoggedResult *result = logged_results; result < logged_results + logged_result_count;
        result++)
     printf("r %u %u %" PRIx64 "\n", result->flag, result->size, result->bits);
+}
+
+void task_peek(const Order *order) {
+  Input input = input_of(order, order->inputs[0]);
+  memory_start(&input, 1);
+  memory_visit_original(order->head->peeked_region, order->head->peeked_offset, print_change, "i ");
 }

@@ -39,6 +39,7 @@ static Order take_order(const uint8_t **rest) {
   order.moves = take(rest, head->moves, sizeof *order.moves);
   order.flag_ranges = take(rest, head->flag_ranges, sizeof *order.flag_ranges);
   order.inputs = take(rest, head->inputs, sizeof *order.inputs);
+  order.cells = take(rest, head->cells, sizeof *order.cells);
   return order;
 }
 
@@ -48,8 +49,12 @@ static int give_up(const char *what) {
 }
 
 int main(int argc, char **argv) {
-  static void (*const tasks[])(const Order *) = {
-      [TASK_CHOOSE] = task_choose, [TASK_REPEAT] = task_repeat, [TASK_DESCRIBE] = task_describe};
+  static void (*const tasks[])(const Order *) = {[TASK_CHOOSE] = task_choose,
+                                                 [TASK_REPEAT] = task_repeat,
+                                                 [TASK_RECOVER] = task_recover,
+                                                 [TASK_DESCRIBE] = task_describe,
+                                                 [TASK_DESCRIBE_IN_PLACE] = task_describe,
+                                                 [TASK_PEEK] = task_peek};
   static char buffer[1 << 16];
   const uint8_t *image = argc == 3 ? map_file(argv[1]) : NULL;
   const uint8_t *rest = image ? map_file(argv[2]) : NULL;

@@ -206,6 +206,27 @@ void memory_visit_changes(ValueVisitor visit, void *data) {
   }
 }
 
+typedef struct {
+  int64_t offset;
+  ValueVisitor visit;
+  void *data;
+} Peek;
+
+static void peek_run(const CallField *field, int64_t at, uint32_t count, void *data) {
+  const Peek *peek = data;
+  int64_t distance = peek->offset - at;
+  if (distance >= 0 && distance % field->stride == 0 && distance / field->stride < count)
+    peek->visit(pages->region, peek->offset,
+                comparable(field, pages->bytes + (peek->offset - pages->offset)), peek->data);
+}
+
+void memory_visit_original(unsigned region, int64_t offset, ValueVisitor visit, void *data) {
+  uint32_t table = input->order->regions[region].table;
+  uint64_t start = table ? tables[table - 1].address : region_address(region);
+  if (!memory_provide(start + (uint64_t)offset))
+    region_visit_page(input->order, region, pages->offset, peek_run, &(Peek){offset, visit, data});
+}
+
 void *heap_allocate(size_t alignment, size_t size) {
   enum { GAP = 64 };
   uint64_t start = region_address(REGION_HEAP);

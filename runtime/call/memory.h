@@ -20,6 +20,9 @@ bool memory_has_page(unsigned region, int64_t offset);
 typedef void (*ValueVisitor)(unsigned region, int64_t offset, uint64_t bits, void *data);
 /* Visits the result, and each value that the function changed. */
 void memory_visit_changes(ValueVisitor visit, void *data);
+/* Right after memory_drop_pages and memory_start: visits the value of one place, if there is any.
+ */
+void memory_visit_original(unsigned region, int64_t offset, ValueVisitor visit, void *data);
 
 /* In place of the C library's, on REGION_HEAP. */
 void *heap_allocate(size_t alignment, size_t size);

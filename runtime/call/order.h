@@ -17,6 +17,7 @@ typedef struct {
   const CallMove *moves;
   const CallFlags *flag_ranges;
   const uint32_t *inputs;
+  const CallCell *cells;
 } Order;
 
 typedef struct {

@@ -40,7 +40,7 @@ static void clear_flags(const Order *order) {
     memset(at_address(CALL_FLAGS + order->flag_ranges[i].first), 0, order->flag_ranges[i].count);
 }
 
-static Outcome run(Input input, Limits limits) {
+Outcome outcome_of_run(Input input, Limits limits) {
   static Input current;
   current = input;
   unsigned factor = limits == LIMITS_WIDE ? WIDENING : 1;
@@ -56,15 +56,16 @@ static Outcome run(Input input, Limits limits) {
   return outcome;
 }
 
-Outcome outcome_of(Input input, Limits limits) {
-  Outcome apart = run(input, limits);
+Outcome outcome_in_place(Outcome apart, Limits limits) {
+  Input input = apart.input;
   if (!input.copy || apart.end)
     return apart;
   input.shares_memory = true;
-  Outcome shared = run(input, limits);
+  Outcome shared = outcome_of_run(input, limits);
   shared.cost += apart.cost;
   if (!shared.end && shared.digest != apart.digest)
     shared.end = END_NOT_IN_PLACE;
+  shared.digest = apart.digest;
   return shared;
 }
 

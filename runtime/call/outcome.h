@@ -24,8 +24,10 @@ typedef struct {
  * unrolls less does not run into them. */
 typedef enum { LIMITS_NARROW, LIMITS_WIDE } Limits;
 
-/* An input with overlapping arrays must give what it gives on copies, or it is END_NOT_IN_PLACE. */
-Outcome outcome_of(Input input, Limits limits);
+/* Afterwards, memory holds what the function left. */
+Outcome outcome_of_run(Input input, Limits limits);
+/* An input with overlapping arrays must give what it gave on copies, or it is END_NOT_IN_PLACE. */
+Outcome outcome_in_place(Outcome apart, Limits limits);
 void outcome_print(const Outcome *outcome);
 void value_print(const char *prefix, Value value);
 
