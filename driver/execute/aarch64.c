@@ -120,9 +120,14 @@ static void emit_number(GString *out, const char *name, uint32_t number) {
                          name, number >> PIECE_BITS);
 }
 
+static void emit_sum(GString *out, const char *name, const char *symbol, uint32_t number) {
+  g_string_append_printf(out, "movz %s, #:abs_g1:%s+%u\nmovk %s, #:abs_g0_nc:%s+%u\n", name, symbol,
+                         number, name, symbol, number);
+}
+
 static void emit_flag(GString *out, uint32_t flag) {
   g_string_append(out, SAVE "mov w30, #1\n");
-  emit_number(out, "x16", CALL_FLAGS + flag);
+  emit_sum(out, "x16", FIRST_FLAG, CALL_FLAGS + flag);
   g_string_append(out, "strb w30, [x16]\n" RESTORE);
 }
 
@@ -143,7 +148,7 @@ static void emit_tie(GString *out, const AssemblyLine *line, uint32_t flag) {
   long number = *line->operands == 'x' ? strtol(line->operands + 1, NULL, 10) : -1;
   if (number >= 0 && is_among(line->word, " cmp ccmp ")) {
     g_string_append_printf(out, SAVE "mov x30, x%ld\n", number);
-    emit_number(out, "x16", (uint32_t)(CALL_COMPARED + flag * sizeof(gint64)));
+    emit_sum(out, "x16", FIRST_COMPARED, (uint32_t)(CALL_COMPARED + flag * sizeof(gint64)));
     g_string_append(out, "str x30, [x16]\n" RESTORE);
   }
   g_string_append_printf(out, "%s %s\nb.ne 91f\n", line->word, line->operands);
@@ -165,7 +170,7 @@ static void emit_probe(GString *out, const AssemblyLine *line, uint32_t shape, u
     emit_store(out, left, offsetof(CallState, left));
   if (!is_result)
     emit_store(out, parts[1], offsetof(CallState, right));
-  emit_number(out, "w30", flag);
+  emit_sum(out, "w30", FIRST_FLAG, flag);
   g_string_append_printf(out, "str w30, [x16, #%zu]\n", offsetof(CallState, flag));
   emit_number(out, "w30", shape | (g_ascii_isalpha(*left) ? 0 : PROBE_WITH_ZERO));
   g_string_append_printf(out, "str w30, [x16, #%zu]\nldr x16, [x16, #%zu]\nblr x16\n" RESTORE,
@@ -190,9 +195,9 @@ static void emit_stop(GString *out, CallEnd end) {
 /* Any call may change x16 and x17. */
 static void emit_import(GString *out, uint32_t index) {
   emit_number(out, "x16", STATE_AT(import));
-  emit_number(out, "w17", index);
+  emit_sum(out, "w17", FIRST_IMPORT, index);
   g_string_append(out, "str w17, [x16]\n");
-  emit_number(out, "x16", (uint32_t)(CALL_SLOTS + index * sizeof(gint64)));
+  emit_sum(out, "x16", FIRST_SLOT, (uint32_t)(CALL_SLOTS + index * sizeof(gint64)));
   g_string_append(out, "ldr x16, [x16]\nbr x16\n");
 }
 

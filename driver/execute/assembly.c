@@ -26,8 +26,8 @@ typedef struct {
   Block *function, *datum;
   GHashTable *files; /* a number -> an interned path */
   Place place;
-  GHashTable *sizes;   /* a symbol -> the text of its size */
-  GHashTable *exposed; /* symbols */
+  GHashTable *sizes;                      /* a symbol -> the text of its size */
+  GHashTable *exposed, *globals, *locals; /* sets of symbols */
 } Parser;
 
 static void block_free(gpointer data) {
@@ -99,8 +99,12 @@ static void enter(Parser *parser, Section section) {
   parser->datum = NULL;
   bool stays = section.kind == SECTION_CODE || section.kind == SECTION_THREADS ||
                section.kind == SECTION_DEBUG;
-  add_line(parser, LINE_VERBATIM, stays ? section.word : ".data", stays ? section.operands : "",
-           NULL);
+  /* Each file keeps its own copy of an inline function. */
+  g_autofree char *alone = section.kind == SECTION_CODE && strstr(section.operands, ",comdat")
+                               ? g_strndup(section.operands, strcspn(section.operands, ","))
+                               : NULL;
+  const char *operands = alone ? g_intern_string(alone) : section.operands;
+  add_line(parser, LINE_VERBATIM, stays ? section.word : ".data", stays ? operands : "", NULL);
 }
 
 static void read_label(Parser *parser, const char *name) {
@@ -171,6 +175,9 @@ static void read_alias(Parser *parser, const char *name, const char *value) {
 static bool read_symbol_directive(Parser *parser, const char *word, char *operands) {
   if (is_among(word, " .globl .global .weak ")) {
     g_hash_table_add(parser->exposed, operands);
+    g_hash_table_add(parser->globals, operands);
+  } else if (g_str_equal(word, ".local")) {
+    g_hash_table_add(parser->locals, operands);
   } else if (is_among(word, " .size .type ")) {
     char *rest = split_name(operands);
     g_hash_table_insert(parser->sizes, operands, rest);
@@ -179,12 +186,13 @@ static bool read_symbol_directive(Parser *parser, const char *word, char *operan
     g_hash_table_insert(parser->sizes, operands, rest);
     Block *block = assembly_add_block(parser->assembly, operands);
     block->is_writable = block->is_zeroed = true;
+    if (g_str_equal(word, ".comm") && !g_hash_table_contains(parser->locals, operands))
+      g_hash_table_add(parser->globals, operands);
   } else if (is_among(word, " .set .equ ")) {
     read_alias(parser, operands, split_name(operands));
   } else {
-    return is_among(word,
-                    " .local .hidden .protected .internal .addrsig .addrsig_sym .symver .ident "
-                    ".tlsdesccall .variant_pcs .loh ");
+    return is_among(word, " .hidden .protected .internal .addrsig .addrsig_sym .symver .ident "
+                          ".tlsdesccall .variant_pcs .loh ");
   }
   return true;
 }
@@ -278,9 +286,18 @@ Assembly *assembly_parse(char *text, const Isa *isa, const char *directory) {
   g_autoptr(GHashTable) files = g_hash_table_new(NULL, NULL);
   g_autoptr(GHashTable) sizes = g_hash_table_new(g_str_hash, g_str_equal);
   g_autoptr(GHashTable) exposed = g_hash_table_new(g_str_hash, g_str_equal);
+  g_autoptr(GHashTable) globals = g_hash_table_new(g_str_hash, g_str_equal);
+  g_autoptr(GHashTable) locals = g_hash_table_new(g_str_hash, g_str_equal);
   Section start = {SECTION_CODE, ".text", ""};
-  Parser parser = {assembly,       directory,         start, start, .files = files,
-                   .sizes = sizes, .exposed = exposed};
+  Parser parser = {assembly,
+                   directory,
+                   start,
+                   start,
+                   .files = files,
+                   .sizes = sizes,
+                   .exposed = exposed,
+                   .globals = globals,
+                   .locals = locals};
   for (char *rest = text; rest;) {
     if (parser.section.kind >= SECTION_DEBUG)
       rest = skip_section(&parser, rest);
@@ -296,6 +313,7 @@ Assembly *assembly_parse(char *text, const Isa *isa, const char *directory) {
     block->size =
         size && !block->is_code && !block->is_per_thread ? g_ascii_strtoull(size, NULL, 0) : 0;
     block->is_exposed = g_hash_table_contains(exposed, block->symbol);
+    block->is_global = g_hash_table_contains(globals, block->symbol);
   }
   references_resolve(assembly);
   return assembly;

@@ -51,6 +51,7 @@ typedef struct {
 struct Block {
   const char *symbol;
   bool is_code, is_import, is_writable, is_zeroed, is_per_thread;
+  bool is_global;  /* the linker knows its name */
   bool is_exposed; /* other files may name it, or its address is taken */
   guint64 size;    /* of an object; 0 for a compiler's constants and jump tables */
   guint length;    /* its lines that are no labels */

@@ -95,10 +95,11 @@ static void append_array(GByteArray *orders, const GArray *array) {
 
 static GBytes *orders_of(const GArray *calls, const Program *program) {
   GByteArray *orders = g_byte_array_new();
-  CallProgram whole = {program->tables->len, program->imports->len, calls->len};
+  const Layout *layout = image_layout(program->image);
+  CallProgram whole = {layout->tables->len, layout->imports->len, calls->len};
   g_byte_array_append(orders, (const guint8 *)&whole, sizeof whole);
-  append_array(orders, program->tables);
-  append_array(orders, program->imports);
+  append_array(orders, layout->tables);
+  append_array(orders, layout->imports);
   FOR_EACH (const Call, call, calls) {
     const Signature *signature = call->signature;
     const GArray *arrays[] = {call->recipe.reals, call->recipe.integers, signature->regions,
@@ -199,13 +200,14 @@ char *outcome_failure(const Outcome *outcome, const Program *program) {
       [END_TRAP] = "traps or fails an assertion",
       [END_SYSTEM_CALL] = "makes a system call",
       [END_FOREIGN_CODE] = "has thread-local variables or instructions written as bytes",
-      [END_IMPORT] = "needs another file",
+      [END_IMPORT] = "needs something that the compiled files do not define",
       [END_PROCESSOR] = "has instructions that this processor lacks",
       [END_UNSTABLE] = "gives results that depend on memory that nothing wrote",
       [END_NOT_IN_PLACE] = "gives other results than on separate arrays"};
-  if (outcome->end == END_IMPORT && outcome->import < program->imports->len)
-    return g_strdup_printf("needs %s, which is outside its file",
-                           g_array_index(program->imports, CallImport, outcome->import).name);
+  const Layout *layout = image_layout(program->image);
+  if (outcome->end == END_IMPORT && outcome->import < layout->imports->len)
+    return g_strdup_printf("needs %s, which the compiled files do not define",
+                           g_array_index(layout->imports, CallImport, outcome->import).name);
   return g_strdup(texts[outcome->end < END_KINDS ? outcome->end : END_FAULT]);
 }
 

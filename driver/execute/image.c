@@ -5,8 +5,10 @@
 
 #include <dwarf.h>
 #include <gelf.h>
+#include <sys/utsname.h>
 
 #define IMAGE_NAME "image"
+#define OBJECT_NAME "piece.o"
 
 struct Image {
   char *path, *bytes;
@@ -14,13 +16,13 @@ struct Image {
   Dwarf *dwarf;
   GHashTable *addresses; /* of symbols */
   GHashTable *described; /* an address -> its Described */
+  Layout layout;
 };
 
 typedef struct {
-  Store *store;
   const Unit *unit;
   const GString *text;
-} Link;
+} Assembling;
 
 /* The flags that choose the target and its instructions. */
 static void add_target_flags(char *const *flags, GStrvBuilder *words) {
@@ -34,25 +36,57 @@ static void add_target_flags(char *const *flags, GStrvBuilder *words) {
   }
 }
 
-static bool link_image(const char *folder, void *data, GError **error) {
-  const Link *link = data;
-  const Compiler *compiler = link->unit->compiler;
-  g_autofree char *source = g_build_filename(folder, IMAGE_NAME ".s", NULL);
-  g_autofree char *image = g_build_filename(folder, IMAGE_NAME, NULL);
-  g_autofree char *placement =
-      g_strdup_printf("-Wl,-Ttext-segment=0x%x,-e,0,--unresolved-symbols=ignore-all", CALL_IMAGE);
+static bool assemble(const char *folder, void *data, GError **error) {
+  const Assembling *job = data;
+  const Compiler *compiler = job->unit->compiler;
+  g_autofree char *source = g_build_filename(folder, "piece.s", NULL);
+  g_autofree char *object = g_build_filename(folder, OBJECT_NAME, NULL);
   g_autoptr(GStrvBuilder) words = g_strv_builder_new();
   g_strv_builder_add(words, compiler->family == COMPILER_FLANG ? BMOA_CLANG : compiler->path);
-  add_target_flags(link->unit->flags, words);
-  g_strv_builder_add_many(words, "-w", "-nostdlib", "-static", placement, source, "-o", image,
-                          NULL);
+  add_target_flags(job->unit->flags, words);
+  g_strv_builder_add_many(words, "-w", "-c", source, "-o", object, NULL);
   g_auto(GStrv) command = g_strv_builder_end(words);
-  g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "TMPDIR", folder, TRUE);
-  store_count(link->store, COST_LINKS);
-  return g_file_set_contents_full(source, link->text->str, (gssize)link->text->len, 0, 0666,
-                                  error) &&
-         run_tool_in(environment, command, link->unit->directory, NULL, NULL, error) &&
-         remove_tree(source, error);
+  return g_file_set_contents_full(source, job->text->str, (gssize)job->text->len, 0, 0666, error) &&
+         run_tool(command, job->unit->directory, NULL, NULL, error) && remove_tree(source, error);
+}
+
+bool image_assemble(Store *store, const Unit *unit, Instrumented *piece, GError **error) {
+  g_autoptr(GString) text = g_steal_pointer(&piece->text);
+  g_autofree char *folder = store_folder(store, "pieces", (char *[]){piece->prefix, NULL}, assemble,
+                                         &(Assembling){unit, text}, error);
+  piece->object = folder ? g_build_filename(folder, OBJECT_NAME, NULL) : NULL;
+  return folder;
+}
+
+typedef struct {
+  Store *store;
+  const char *processor, *script;
+  const GPtrArray *pieces;
+  bool keeps_debug_information;
+} Linking;
+
+/* Through clang, this would take five times as long. */
+static bool link_image(const char *folder, void *data, GError **error) {
+  const Linking *job = data;
+  struct utsname host;
+  g_autofree char *linker = uname(&host) == 0 && g_str_equal(host.machine, job->processor)
+                                ? g_strdup("ld")
+                                : g_strconcat(job->processor, "-linux-gnu-ld", NULL);
+  g_autofree char *script = g_build_filename(folder, "symbols.ld", NULL);
+  g_autofree char *image = g_build_filename(folder, IMAGE_NAME, NULL);
+  g_autofree char *placement = g_strdup_printf("-Ttext-segment=0x%x", CALL_IMAGE);
+  g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+  g_strv_builder_add_many(words, linker, "-static", placement, "-e", "0",
+                          "--unresolved-symbols=ignore-all", "-o", image,
+                          job->keeps_debug_information ? NULL : "--strip-debug", NULL);
+  for (guint i = 0; i < job->pieces->len; i++)
+    g_strv_builder_add(words, ((const Instrumented *)job->pieces->pdata[i])->object);
+  g_strv_builder_add(words, script);
+  g_auto(GStrv) command = g_strv_builder_end(words);
+  g_autofree char *found = g_find_program_in_path(linker);
+  store_count(job->store, COST_LINKS);
+  return (found || fail_as(error, ERROR_TOOL, "cannot find %s", linker)) &&
+         write_text(script, job->script, error) && run_tool(command, NULL, NULL, NULL, error);
 }
 
 static void read_symbols(Image *image) {
@@ -64,8 +98,7 @@ static void read_symbols(Image *image) {
                          : NULL;
     for (int i = 0; data && gelf_getsym(data, i, &symbol); i++) {
       char *name = elf_strptr(image->elf, header.sh_link, symbol.st_name);
-      if (name && GELF_ST_TYPE(symbol.st_info) != STT_FILE &&
-          GELF_ST_BIND(symbol.st_info) == STB_LOCAL)
+      if (name && GELF_ST_TYPE(symbol.st_info) != STT_FILE)
         g_hash_table_insert(image->addresses, name, GSIZE_TO_POINTER(symbol.st_value));
     }
   }
@@ -141,19 +174,12 @@ static void read_debug_information(Image *image) {
   g_hash_table_foreach(image->described, name_described, scopes);
 }
 
-static void place_tables(const Image *image, GArray *tables) {
-  for (guint i = 0; i < tables->len; i++) {
-    CallTable *table = &g_array_index(tables, CallTable, i);
-    g_autofree char *contents = g_strdup_printf(CONTENTS_SYMBOL, i);
-    table->address += image_address(image, TABLES_SYMBOL);
-    table->contents = table->contents ? image_address(image, contents) : 0;
-  }
-}
-
-Image *image_make(Store *store, const Unit *unit, const char *key, Instrumented *instrumented,
-                  GError **error) {
-  g_autofree char *folder = store_folder(store, "images", (char *[]){(char *)key, NULL}, link_image,
-                                         &(Link){store, unit, instrumented->text}, error);
+Image *image_link(Store *store, const char *processor, const GPtrArray *pieces,
+                  GHashTable *definers, GError **error) {
+  g_autofree char *script = layout_script(pieces, definers);
+  g_autofree char *folder =
+      store_folder(store, "images", (char *[]){script, definers ? "stripped" : NULL, NULL},
+                   link_image, &(Linking){store, processor, script, pieces, !definers}, error);
   g_autofree char *path = folder ? g_build_filename(folder, IMAGE_NAME, NULL) : NULL;
   char *bytes = NULL;
   gsize size = 0;
@@ -165,11 +191,12 @@ Image *image_make(Store *store, const Unit *unit, const char *key, Instrumented 
                  .described = g_hash_table_new_full(NULL, NULL, NULL, described_free)};
   read_symbols(&image);
   read_debug_information(&image);
-  place_tables(&image, instrumented->tables);
+  image.layout = layout_of(pieces, image.addresses);
   return g_memdup2(&image, sizeof image);
 }
 
 void image_free(Image *image) {
+  layout_clear(&image->layout);
   g_hash_table_unref(image->described);
   g_hash_table_unref(image->addresses);
   dwarf_end(image->dwarf);
@@ -183,7 +210,12 @@ const char *image_path(const Image *image) {
   return image->path;
 }
 
-guint64 image_address(const Image *image, const char *symbol) {
+const Layout *image_layout(const Image *image) {
+  return &image->layout;
+}
+
+guint64 image_entry(const Image *image, const Instrumented *piece, guint block) {
+  g_autofree char *symbol = g_strdup_printf(BLOCK_SYMBOL, piece->prefix, block);
   return GPOINTER_TO_SIZE(g_hash_table_lookup(image->addresses, symbol));
 }
 

@@ -2,21 +2,24 @@
 #pragma once
 
 #include "capture/build.h"
-#include "execute/instrument.h"
+#include "execute/layout.h"
 #include "execute/types.h"
 #include "variants/store.h"
 
 typedef struct Image Image;
 
-/* Assembles and links `instrumented`, unless the store has it under `key`, and gives its tables
- * their final addresses. An ERROR_TOOL means that the code does not lend itself to this. */
-Image *image_make(Store *store, const Unit *unit, const char *key, Instrumented *instrumented,
-                  GError **error);
+/* Turns the piece's text into its object, unless the store has that. Here and below, an ERROR_TOOL
+ * means that the code does not lend itself to this. */
+bool image_assemble(Store *store, const Unit *unit, Instrumented *piece, GError **error);
+/* `definers` is as for layout_script. With it, the image has no debug information. */
+Image *image_link(Store *store, const char *processor, const GPtrArray *pieces,
+                  GHashTable *definers, GError **error);
 void image_free(Image *image);
 
 const char *image_path(const Image *image);
-/* 0 if there is no such symbol. */
-guint64 image_address(const Image *image, const char *symbol);
+const Layout *image_layout(const Image *image);
+/* The address of a piece's function, by the index of its Block. */
+guint64 image_entry(const Image *image, const Instrumented *piece, guint block);
 
 /* A function or variable of the source. */
 typedef struct {

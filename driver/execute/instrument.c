@@ -3,7 +3,8 @@
 #include "execute/isa.h"
 #include "execute/references.h"
 
-enum { ROOM_FOR_GAPS = 1 << 29, WIDEST_GAP = 1 << 22 };
+/* The tables of all pieces must lie within 2 GB. */
+enum { ROOM_FOR_GAPS = 1 << 28, WIDEST_GAP = 1 << 20, GAP_FOR_STRINGS = 1 << 16 };
 
 typedef struct {
   const Assembly *assembly;
@@ -16,7 +17,12 @@ typedef struct {
 } Writer;
 
 void instrumented_free(Instrumented *instrumented) {
-  g_string_free(instrumented->text, TRUE);
+  if (instrumented->text)
+    g_string_free(instrumented->text, TRUE);
+  g_free(instrumented->prefix);
+  g_free(instrumented->object);
+  g_ptr_array_unref(instrumented->import_symbols);
+  g_hash_table_unref(instrumented->exports);
   g_array_unref(instrumented->flags);
   g_hash_table_unref(instrumented->ranges);
   g_array_unref(instrumented->tables);
@@ -82,7 +88,7 @@ static void write_label(Writer *writer, const AssemblyLine *line) {
   GString *out = writer->made->text;
   guint table = GPOINTER_TO_UINT(g_hash_table_lookup(writer->made->table_of, line->block));
   if (table)
-    g_string_append_printf(out, CONTENTS_SYMBOL ":\n", table - 1);
+    g_string_append_printf(out, CONTENTS_SYMBOL ":\n", writer->made->prefix, table - 1);
   else
     g_string_append_printf(out, "%s:\n", line->word);
   if (!line->block || !line->block->is_code)
@@ -161,14 +167,18 @@ static void write_line(Writer *writer, const AssemblyLine *line) {
 }
 
 static void add_import(Writer *writer, const Block *block) {
-  uint32_t index = writer->made->imports->len;
+  Instrumented *made = writer->made;
+  uint32_t index = made->imports->len;
   CallImport import = {.slot = block->is_code ? CALL_SLOTS + index * sizeof(uint64_t) : 0};
   g_strlcpy(import.name, block->symbol, sizeof import.name);
-  g_array_append_val(writer->made->imports, import);
-  if (block->is_code) {
-    g_string_append_printf(writer->made->text, ".text\n.p2align 2\n%s:\n", block->symbol);
-    writer->isa->emit_import(writer->made->text, index);
-  }
+  g_array_append_val(made->imports, import);
+  g_ptr_array_add(made->import_symbols, (char *)g_intern_string(block->symbol));
+  g_string_append_printf(
+      made->text, ".set %s, " IMPORT_SYMBOL "\n.globl " STUB_SYMBOL "\n%s\n" STUB_SYMBOL ":\n",
+      block->symbol, made->prefix, index, made->prefix, index,
+      block->is_code ? ".text\n.p2align 2" : ".bss", made->prefix, index);
+  if (block->is_code)
+    writer->isa->emit_import(made->text, index);
 }
 
 /* The file's objects get addresses in an empty section, far apart. bmoa-call brings the contents.
@@ -178,38 +188,69 @@ static void write_tables_and_imports(Writer *writer) {
   const GPtrArray *blocks = writer->assembly->blocks;
   guint64 gap =
       MIN(WIDEST_GAP, ROOM_FOR_GAPS / (blocks->len + 1) / CALL_PAGE * CALL_PAGE + CALL_PAGE);
-  guint64 address = gap;
-  g_string_append_printf(
-      made->text, ".bss\n.p2align 12\n" TABLES_SYMBOL ":\n.skip %" G_GUINT64_FORMAT "\n", gap);
+  guint64 address = 0;
+  g_string_append_printf(made->text, ".bss\n.p2align 12\n" TABLES_SYMBOL ":\n", made->prefix);
   for (guint i = 0; i < blocks->len; i++) {
     const Block *block = blocks->pdata[i];
+    bool is_table = !block->is_code && (block->size || block->is_import);
+    guint64 before = g_str_has_prefix(block->symbol, ".L.str") ? MIN(gap, GAP_FOR_STRINGS) : gap;
+    if (is_table)
+      g_string_append_printf(made->text, ".bss\n.skip %" G_GUINT64_FORMAT "\n", before);
     if (block->is_import)
       add_import(writer, block);
-    if (block->is_code || (!block->size && !block->is_import))
+    if (!is_table)
       continue;
-    CallTable table = {address, block->is_import ? gap / 2 : block->size,
+    CallTable table = {address + before, block->is_import ? gap : block->size,
                        !block->is_zeroed && !block->is_import,
                        block->is_import ? made->imports->len : 0};
-    guint64 room = block->size / CALL_PAGE * CALL_PAGE + CALL_PAGE + gap;
+    guint64 room = table.size / CALL_PAGE * CALL_PAGE + CALL_PAGE;
     g_array_append_val(made->tables, table);
     g_hash_table_insert(made->table_of, (Block *)block, GUINT_TO_POINTER(made->tables->len));
-    g_string_append_printf(made->text, ".bss\n%s:\n.skip %" G_GUINT64_FORMAT "\n", block->symbol,
-                           room);
-    address += room;
+    if (!block->is_import)
+      g_string_append_printf(made->text, "%s:\n", block->symbol);
+    g_string_append_printf(made->text, ".skip %" G_GUINT64_FORMAT "\n", room);
+    address = table.address + room;
   }
   g_string_append(made->text, ".text\n");
 }
 
-Instrumented *instrument(const Assembly *assembly, bool traces) {
-  Instrumented made = {g_string_new(NULL),
+/* No name of the file is global, so pieces may share any. Other pieces reach it by these. */
+static void write_exports(const Writer *writer) {
+  Instrumented *made = writer->made;
+  const GPtrArray *blocks = writer->assembly->blocks;
+  for (guint i = 0; i < blocks->len; i++) {
+    const Block *block = blocks->pdata[i];
+    /* An alias has no size, and uses only what it stands for. */
+    const Block *meant =
+        !block->is_code && !block->size && block->uses->len == 1 ? block->uses->pdata[0] : block;
+    if (meant->is_import ||
+        !(block->is_code || (block->is_global && (meant->is_code || meant->size))))
+      continue;
+    g_string_append_printf(made->text, ".globl " BLOCK_SYMBOL "\n.set " BLOCK_SYMBOL ", %s\n",
+                           made->prefix, i, made->prefix, i, meant->symbol);
+    if (block->is_global)
+      g_hash_table_insert(made->exports, (char *)g_intern_string(block->symbol),
+                          GUINT_TO_POINTER(i + 1));
+  }
+}
+
+Instrumented *instrument(const Assembly *assembly, const char *prefix, bool traces) {
+  static const char *const firsts[] = {FIRST_FLAG, FIRST_COMPARED, FIRST_IMPORT, FIRST_SLOT};
+  Instrumented made = {g_strdup(prefix),
+                       g_string_new(NULL),
                        g_array_new(FALSE, FALSE, sizeof(Flag)),
                        g_hash_table_new_full(NULL, NULL, NULL, g_free),
                        g_array_new(FALSE, FALSE, sizeof(CallTable)),
                        g_hash_table_new(NULL, NULL),
-                       g_array_new(FALSE, FALSE, sizeof(CallImport))};
+                       g_array_new(FALSE, FALSE, sizeof(CallImport)),
+                       g_ptr_array_new(),
+                       .exports = g_hash_table_new(NULL, NULL)};
   Writer writer = {assembly, assembly->isa, &made, .traces = traces};
+  for (size_t i = 0; i < G_N_ELEMENTS(firsts); i++)
+    g_string_append_printf(made.text, ".set %s, %s.%s\n", firsts[i], prefix, firsts[i]);
   write_tables_and_imports(&writer);
   FOR_EACH (const AssemblyLine, line, assembly->lines)
     write_line(&writer, line);
+  write_exports(&writer);
   return g_memdup2(&made, sizeof made);
 }

@@ -41,4 +41,11 @@ uint32_t probe_shape(unsigned test, unsigned lane_bytes, unsigned lanes);
 /* Adds bits that may be a float or a double. */
 void immediates_add_word(Immediates *immediates, guint64 bits, bool is_wide);
 
+/* Symbols that the linker sets. Code adds them to the numbers of its file's flags and imports, and
+ * to the addresses that follow from those. */
+#define FIRST_FLAG "bmoa.flag"
+#define FIRST_COMPARED "bmoa.compared"
+#define FIRST_IMPORT "bmoa.import"
+#define FIRST_SLOT "bmoa.slot"
+
 #define STATE_AT(member) ((unsigned)(CALL_STATE + offsetof(CallState, member)))

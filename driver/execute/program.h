@@ -9,7 +9,8 @@
 
 typedef struct Program Program;
 
-/* What is "reached" belongs to the function, or to one that it calls in its file. */
+/* What is "reached" belongs to the function, or to one that it calls in its file. In a joined
+ * program, `flags` and `variables` reach into other files too. */
 typedef struct {
   const Program *program;
   const char *symbol, *name; /* interned */
@@ -26,19 +27,30 @@ typedef struct {
   GArray *fused;      /* of Place: those of its own FMAs */
   GArray *flags;      /* of CallFlags: reached, its own first */
   GArray *variables;  /* of Variable: reached */
+  GPtrArray *imports; /* the symbols outside its file that it reaches */
+  guint block;        /* its index in the assembly */
   guint64 entry;
+  const Described *described; /* or NULL */
 } Routine;
 
 struct Program {
   Store *store;
   const char *processor;
-  GArray *routines;                 /* of Routine */
-  GArray *flags, *tables, *imports; /* as in Instrumented */
-  Image *image;                     /* NULL if nothing can be run */
-  char *refusal;                    /* then the reason */
-  GMutex mutex;
+  GArray *routines; /* of Routine */
+  Image *image;     /* NULL if nothing can be run */
+  char *refusal;    /* then the reason */
+  /* Of one file's program: */
+  Instrumented *piece;
+  GArray *data;        /* of Routine: what its global data and aliases reach */
+  GHashTable *exports; /* a global symbol -> its Routine */
+  /* Of a joined one: */
+  GArray *links;
 };
 
+void program_free(gpointer data);
+
+/* Whether the unit is compiled for a processor whose assembly can be read. */
+bool program_can_read(const Unit *unit);
 /* Compiles the unit to assembly that a Program can be made of, with `flags` after its own. */
 const Object *program_compile(Store *store, const Unit *unit, char *const *flags, GError **error);
 
@@ -47,6 +59,11 @@ const Program *program_of(Store *store, const Unit *unit, const Object *assembly
                           GError **error);
 /* NULL if there is none. */
 const Routine *program_find(const Program *program, const char *symbol);
+/* The function or datum that other files can use under an interned name, or NULL. */
+const Routine *program_export(const Program *program, const char *symbol);
+
+json_t *routine_imports(const Routine *routine);
+void variables_sort(GArray *variables);
 
 /* Fails with the reason why the function cannot be called. Without `with_variables`, the file's
  * variables are neither inputs nor results. */

@@ -184,7 +184,7 @@ static void read_immediates(const AssemblyLine *line, Immediates *immediates) {
 }
 
 static void emit_flag(GString *out, uint32_t flag) {
-  g_string_append_printf(out, "movb $1,%u\n", CALL_FLAGS + flag);
+  g_string_append_printf(out, "movb $1," FIRST_FLAG "+%u\n", CALL_FLAGS + flag);
 }
 
 static void emit_condition(GString *out, const AssemblyLine *line, uint32_t flag) {
@@ -200,7 +200,7 @@ static void emit_condition(GString *out, const AssemblyLine *line, uint32_t flag
 static void emit_tie(GString *out, const AssemblyLine *line, uint32_t flag) {
   const char *last = strrchr(line->operands, ' ');
   if (g_str_equal(line->word, "cmpq") && last && last[1] == '%')
-    g_string_append_printf(out, "movq %s,%u\n", last,
+    g_string_append_printf(out, "movq %s," FIRST_COMPARED "+%u\n", last,
                            (unsigned)(CALL_COMPARED + flag * sizeof(gint64)));
   g_string_append_printf(out, "%s %s\njne 91f\n%s", line->word, line->operands,
                          line->meaning.sets == SETS_BY_REALS ? "jp 91f\n" : "");
@@ -231,7 +231,9 @@ static void emit_probe(GString *out, const AssemblyLine *line, uint32_t shape, u
   if (!is_result)
     emit_store(out, line, inputs[1], STATE_AT(right));
   g_string_append_printf(
-      out, "movl $%u,%u\nmovl $%u,%u\nmovq %%rsp,%u\nmovq %u,%%rsp\ncall *%u\nmovq %u,%%rsp\n",
+      out,
+      "movl $" FIRST_FLAG
+      "+%u,%u\nmovl $%u,%u\nmovq %%rsp,%u\nmovq %u,%%rsp\ncall *%u\nmovq %u,%%rsp\n",
       flag, STATE_AT(flag), shape, STATE_AT(shape), STATE_AT(saved_stack), STATE_AT(probe_stack),
       STATE_AT(probe), STATE_AT(saved_stack));
 }
@@ -249,8 +251,8 @@ static void emit_stop(GString *out, CallEnd end) {
 }
 
 static void emit_import(GString *out, uint32_t index) {
-  g_string_append_printf(out, "movl $%u,%u\njmp *%u\n", index, STATE_AT(import),
-                         (unsigned)(CALL_SLOTS + index * sizeof(gint64)));
+  g_string_append_printf(out, "movl $" FIRST_IMPORT "+%u,%u\njmp *" FIRST_SLOT "+%u\n", index,
+                         STATE_AT(import), (unsigned)(CALL_SLOTS + index * sizeof(gint64)));
 }
 
 const Isa isa_x86_64 = {"x86_64",        "#",        meaning_of,     is_symbol,

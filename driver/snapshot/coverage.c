@@ -33,7 +33,7 @@ void behaviour_add_coverage(json_t *answer, const Call *call) {
   const Flag *gravest = NULL;
   FOR_EACH (const CallFlags, range, call->routine->flags) {
     for (guint32 number = range->first; number < range->first + range->count; number++) {
-      const Flag *flag = &g_array_index(program->flags, Flag, number);
+      const Flag *flag = &g_array_index(image_layout(program->image)->flags, Flag, number);
       if (!hashes_contain(call->flags, number) && (!gravest || flag->goal < gravest->goal))
         gravest = flag;
     }

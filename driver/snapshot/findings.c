@@ -111,8 +111,12 @@ json_t *finding_of_drift(const Gate *gate, const Pair *pair, const Ruling *rulin
     json_object_set_new(finding, "unconfirmed", json_text(ruling->reason));
   if (ruling->kind == RULING_CONFIRMED &&
       snapshots_share(pair->stored, pair->fresh, NOTE_MACHINE_CODE))
-    json_object_set_new(finding, "note",
-                        json_string("the same code, so the processor or math library differs"));
+    json_object_set_new(
+        finding, "note",
+        json_string(g_strcmp0(pair->stored->notes[NOTE_LINKED_CODE],
+                              pair->fresh->notes[NOTE_LINKED_CODE]) != 0
+                        ? "what it uses in another file changed"
+                        : "the same code, so the processor or math library differs"));
   if (ruling->caller)
     json_object_set_new(finding, "through", json_text(ruling->caller));
   json_object_set_new(finding, "settings", drift_settings(pair->stored, pair->fresh));

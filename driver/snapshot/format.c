@@ -9,8 +9,9 @@ const char *const count_names[COUNT_KINDS] = {"fma",         "fmuladd",   "contr
                                               "machine-fma", "estimates", "vector"};
 
 const char *const note_names[NOTE_KINDS] = {
-    "linkage", "machine-code", "source-code", "exact",       "precisions",     "constants",
-    "lines",   "not-run",      "inputs",      "input-reals", "input-integers", "coverage"};
+    "linkage",   "machine-code", "source-code", "exact",          "precisions",
+    "constants", "lines",        "linked-code", "linked-files",   "unlinked",
+    "not-run",   "inputs",       "input-reals", "input-integers", "coverage"};
 
 Snapshot *snapshot_new(void) {
   Snapshot snapshot = {.settings = json_object(),
@@ -31,6 +32,8 @@ void snapshot_free(gpointer data) {
     g_free(snapshot->notes[note]);
   json_decref(snapshot->summary);
   json_decref(snapshot->callees);
+  json_decref(snapshot->imports);
+  g_clear_pointer(&snapshot->links, g_array_unref);
   json_decref(snapshot->run);
   g_ptr_array_unref(snapshot->behaviour);
   g_ptr_array_unref(snapshot->dataflow);

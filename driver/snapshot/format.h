@@ -26,6 +26,9 @@ typedef enum {
   NOTE_PRECISIONS,   /* that it rounds to */
   NOTE_CONSTANTS,    /* digests */
   NOTE_LINES,        /* digests of the text of its lines */
+  NOTE_LINKED_CODE,  /* a digest of what it reaches in other files */
+  NOTE_LINKED_FILES, /* their labels */
+  NOTE_UNLINKED,     /* the symbols that it reaches, and that no file defines */
   NOTE_NOT_RUN,      /* why, in words that follow "it". From here on, they are about behaviour. */
   NOTE_INPUTS,       /* the digest of its Signature, and perhaps FINITE_INPUTS */
   NOTE_REALS,        /* the constants of its Recipe */
@@ -57,6 +60,8 @@ typedef struct {
   const Object *assembly;
   json_t *summary; /* the plugin's, which knows the source lines */
   json_t *callees; /* a set of symbols */
+  json_t *imports; /* an array of the symbols that it reaches outside its file */
+  GArray *links;   /* of Link, for all of its file that is run; or NULL */
   json_t *run;     /* what running it showed; NULL if that was not tried */
   bool is_floating, calls_floating /* a local function that is */;
 } Snapshot;

@@ -21,6 +21,9 @@ typedef struct {
   bool is_kept;
 } Pair;
 
+/* Whether its fresh side is called on inputs. */
+bool pair_is_run(const Pair *pair, bool updates);
+
 typedef struct {
   char *folder; /* absolute */
   Settings *settings;

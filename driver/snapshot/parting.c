@@ -44,7 +44,7 @@ static const Intermediate *first_own(const Call *call, guint start, GHashTable *
  */
 static Place place_of(const Call *call, const Intermediate *own) {
   static const FlagGoal suspects[] = {GOAL_TIE, GOAL_OUTCOME, GOAL_OPERATION};
-  const GArray *flags = call->routine->program->flags;
+  const GArray *flags = image_layout(call->routine->program->image)->flags;
   if (own)
     return g_array_index(flags, Flag, own->flag).place;
   for (size_t i = 0; i < G_N_ELEMENTS(suspects); i++)

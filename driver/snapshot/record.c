@@ -89,7 +89,7 @@ static json_t *record_all(void *data, GError **error) {
   for (guint i = 0; i < searches->len; i++)
     if (add_repeat(repeats, calls_at(searches, i), searched->pdata[i]))
       g_ptr_array_add(repeated, searched->pdata[i]);
-  if (!replica_drop_undefined(recording->store, unit, repeats, error) || !calls_run(repeats, error))
+  if (!replica_drop_undefined(unit, repeats, error) || !calls_run(repeats, error))
     return NULL;
   for (guint i = 0; i < repeats->len; i++)
     add_behaviour(repeated->pdata[i], calls_at(repeats, i));
@@ -102,13 +102,12 @@ static json_t *record_all(void *data, GError **error) {
           coverings,
           &(Covering){calls_at(repeats, coverings->len), answer, snapshot->notes[NOTE_EXACT]}, 1);
   }
-  return replica_raise_coverage(recording->store, unit, coverings, error)
-             ? g_steal_pointer(&answers)
-             : NULL;
+  return replica_raise_coverage(unit, coverings, error) ? g_steal_pointer(&answers) : NULL;
 }
 
 bool behaviour_record(Store *store, const GPtrArray *fresh, GError **error) {
-  g_autoptr(GString) key = g_string_new(((const Snapshot *)fresh->pdata[0])->assembly->path);
+  g_autofree char *code = snapshot_code_key(fresh->pdata[0]);
+  g_autoptr(GString) key = g_string_new(code);
   for (guint i = 0; i < fresh->len; i++)
     g_string_append_printf(key, "\n%s", ((const Snapshot *)fresh->pdata[i])->symbol);
   g_autoptr(json_t) answers =

@@ -1,5 +1,6 @@
 #include "snapshot/replica.h"
 
+#include "execute/join.h"
 #include "snapshot/behaviour.h"
 
 typedef struct {
@@ -21,15 +22,49 @@ static Replica replica_new(void) {
                    g_ptr_array_new(), NULL};
 }
 
-static bool build(Replica *replica, Store *store, const Unit *unit, char *const *flags,
-                  GError **error) {
+/* The flags that a replica adds to those of a unit. NULL if it keeps the unit's code. */
+typedef char *const *(*Flags)(const Unit *unit);
+
+static char *const *flags_for_checks(const Unit *unit) {
+#define CHECKS                                                                                     \
+  "-O1", "-fno-sanitize=all",                                                                      \
+      "-fsanitize=shift-exponent,float-cast-overflow,signed-integer-overflow,bounds"
+  static char *const of_gcc[] = {CHECKS, "-fsanitize-undefined-trap-on-error", NULL};
+  static char *const of_clang[] = {CHECKS, "-fsanitize-trap=all", NULL};
+  return unit->language == LANGUAGE_FORTRAN       ? NULL
+         : unit->compiler->family == COMPILER_GCC ? of_gcc
+                                                  : of_clang;
+}
+
+static char *const *flags_for_coverage(const Unit *unit G_GNUC_UNUSED) {
+  static char *const flags[] = {"-O1", "-fno-unroll-loops", "-fno-tree-vectorize", NULL};
+  return flags;
+}
+
+/* Leaves `*assembly` as it is if the source compiles only with its own flags. */
+static bool compile_again(Store *store, const Unit *unit, Flags flags, const Object **assembly,
+                          GError **error) {
   g_autoptr(GError) problem = NULL;
-  const Object *assembly = program_compile(store, unit, flags, &problem);
-  replica->program = assembly ? program_of(store, unit, assembly, false, &problem) : NULL;
-  if (replica->program || error_is(problem, ERROR_TOOL))
+  const Object *made = flags(unit) ? program_compile(store, unit, flags(unit), &problem) : NULL;
+  *assembly = made ? made : *assembly;
+  if (!problem || error_is(problem, ERROR_TOOL))
     return true;
   g_propagate_error(error, g_steal_pointer(&problem));
   return false;
+}
+
+static bool build(Replica *replica, const Program *model, const Unit *unit, Flags flags,
+                  GError **error) {
+  const Object *assembly = NULL;
+  g_autoptr(GArray) links = model->links ? g_array_copy(model->links) : NULL;
+  if (!compile_again(model->store, unit, flags, &assembly, error))
+    return false;
+  FOR_EACH (Link, link, assembly ? links : NULL)
+    if (!compile_again(model->store, link->unit, flags, &link->assembly, error))
+      return false;
+  replica->program =
+      assembly ? program_joined(model->store, unit, assembly, links, false, error) : NULL;
+  return replica->program || !assembly;
 }
 
 /* Unless the function is missing from this build, or takes other inputs there. */
@@ -57,15 +92,10 @@ static void keep_defined(GArray *numbers, const GArray *checked) {
     g_array_set_size(numbers, kept);
 }
 
-bool replica_drop_undefined(Store *store, const Unit *unit, GArray *calls, GError **error) {
-  char *flags[] = {"-O1", "-fno-sanitize=all",
-                   "-fsanitize=shift-exponent,float-cast-overflow,signed-integer-overflow,bounds",
-                   unit->compiler->family == COMPILER_GCC ? "-fsanitize-undefined-trap-on-error"
-                                                          : "-fsanitize-trap=all",
-                   NULL};
+bool replica_drop_undefined(const Unit *unit, GArray *calls, GError **error) {
   g_auto(Replica) replica = replica_new();
-  if (calls->len && unit->language != LANGUAGE_FORTRAN &&
-      !build(&replica, store, unit, flags, error))
+  if (calls->len &&
+      !build(&replica, calls_at(calls, 0)->routine->program, unit, flags_for_checks, error))
     return false;
   FOR_EACH (const Call, call, calls)
     add_call(&replica, call, call->numbers);
@@ -80,8 +110,7 @@ static Coverage coverage_in(const json_t *answer) {
   return coverage_named(json_get_text(answer, note_names[NOTE_COVERAGE]));
 }
 
-bool replica_raise_coverage(Store *store, const Unit *unit, const GArray *coverings,
-                            GError **error) {
+bool replica_raise_coverage(const Unit *unit, const GArray *coverings, GError **error) {
   g_auto(Replica) replica = replica_new();
   bool is_built = false;
   FOR_EACH (const Covering, covering, coverings) {
@@ -89,8 +118,7 @@ bool replica_raise_coverage(Store *store, const Unit *unit, const GArray *coveri
     if (coverage == COVERS_ALL || (coverage == COVERS_PART && !covering->is_exact))
       continue;
     if (!is_built &&
-        !build(&replica, store, unit,
-               (char *[]){"-O1", "-fno-unroll-loops", "-fno-tree-vectorize", NULL}, error))
+        !build(&replica, covering->call->routine->program, unit, flags_for_coverage, error))
       return false;
     is_built = true;
     add_call(&replica, covering->call, covering->answer);

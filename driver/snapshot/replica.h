@@ -5,7 +5,7 @@
 
 /* Removes from each call's `numbers` the inputs on which the source has no defined result. The
  * calls are of one unit, and of TASK_REPEAT. */
-bool replica_drop_undefined(Store *store, const Unit *unit, GArray *calls, GError **error);
+bool replica_drop_undefined(const Unit *unit, GArray *calls, GError **error);
 
 /* A call that has run, and the answer that has its coverage. */
 typedef struct {
@@ -17,5 +17,4 @@ typedef struct {
 /* Unrolled and vectorized code has branches that no input can take. But integers mean the same in
  * any build, and so do the reals of an exact function. So this raises the coverage of each Covering
  * whose inputs cover a build without those. */
-bool replica_raise_coverage(Store *store, const Unit *unit, const GArray *coverings,
-                            GError **error);
+bool replica_raise_coverage(const Unit *unit, const GArray *coverings, GError **error);

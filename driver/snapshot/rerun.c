@@ -127,14 +127,13 @@ static json_t *compare_all(void *data, GError **error) {
           &(Covering){calls_at(calls, i), rerun->answer, rerun->fresh->notes[NOTE_EXACT]}, 1);
   }
   const Unit *unit = ((const Snapshot *)comparing->fresh->pdata[0])->unit;
-  return replica_raise_coverage(comparing->store, unit, coverings, error)
-             ? g_steal_pointer(&answers)
-             : NULL;
+  return replica_raise_coverage(unit, coverings, error) ? g_steal_pointer(&answers) : NULL;
 }
 
 json_t *behaviour_compare(Store *store, const GPtrArray *stored, const GPtrArray *fresh,
                           GError **error) {
-  g_autoptr(GString) key = g_string_new(((const Snapshot *)fresh->pdata[0])->assembly->path);
+  g_autofree char *code = snapshot_code_key(fresh->pdata[0]);
+  g_autoptr(GString) key = g_string_new(code);
   for (guint i = 0; i < stored->len; i++)
     g_string_append_printf(key, " %" G_GINT64_MODIFIER "x",
                            ((const Snapshot *)stored->pdata[i])->text_digest);

@@ -1,6 +1,7 @@
 /* Runs the watched functions, a file at a time, and the twins. */
 #include "snapshot/behaviour.h"
 #include "snapshot/findings.h"
+#include "snapshot/links.h"
 #include "support/parallel.h"
 
 /* The functions of one file. */
@@ -20,12 +21,16 @@ static void batch_clear(gpointer batch) {
   g_ptr_array_unref(((Batch *)batch)->fresh);
 }
 
+bool pair_is_run(const Pair *pair, bool updates) {
+  return pair->fresh && (updates ? pair->is_kept : pair->stored && pair->stored->behaviour->len);
+}
+
 static GArray *batches_of(const Gate *gate, bool updates) {
   GArray *batches = g_array_new(FALSE, FALSE, sizeof(Batch));
   g_array_set_clear_func(batches, batch_clear);
   const Object *current = NULL;
   FOR_EACH (const Pair, pair, gate->pairs) {
-    if (!pair->fresh || (updates ? !pair->is_kept : !pair->stored || !pair->stored->behaviour->len))
+    if (!pair_is_run(pair, updates))
       continue;
     if (pair->fresh->assembly != current)
       g_array_append_vals(batches, &(Batch){g_ptr_array_new(), g_ptr_array_new()}, 1);
@@ -56,6 +61,8 @@ static bool run_one(unsigned index, void *data, GError **error) {
 }
 
 bool gate_run(const Gate *gate, bool updates, json_t *findings, GError **error) {
+  if (!links_find(gate, updates, error))
+    return false;
   g_autoptr(GArray) batches = batches_of(gate, updates);
   g_autofree json_t **twins = g_new0(json_t *, gate->twins->len);
   bool ran = parallel_for(batches->len + gate->twins->len, run_one,

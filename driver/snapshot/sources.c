@@ -7,7 +7,16 @@ static void source_clear(gpointer data) {
   g_free(((Source *)data)->label);
 }
 
+static void entry_clear(gpointer data) {
+  Entry *entry = data;
+  g_free(entry->path);
+  g_free(entry->label);
+  g_free(entry->directory);
+  json_decref(entry->unread);
+}
+
 void sources_free(Sources *sources) {
+  g_array_unref(sources->entries);
   g_array_unref(sources->sources);
   g_ptr_array_unref(sources->builds);
   g_free(sources->root);
@@ -45,14 +54,15 @@ static char *label_of(const Sources *sources, const char *path) {
   return g_uri_escape_string(relative, "/ !$&'()+,;=@[]", TRUE);
 }
 
-static bool is_wanted(const Sources *sources, const char *path, const GPtrArray *globs) {
-  g_autofree char *label = label_of(sources, path);
-  return !globs->len || any_glob_matches_source(globs, label);
+static Entry *add_entry(Sources *sources, const char *path, const GPtrArray *globs) {
+  Entry entry = {g_strdup(path), .label = label_of(sources, path)};
+  entry.is_watched = !globs->len || any_glob_matches_source(globs, entry.label);
+  g_array_append_val(sources->entries, entry);
+  return &g_array_index(sources->entries, Entry, sources->entries->len - 1);
 }
 
 /* `editions` holds the flags that each label was compiled with so far. */
-static void add_unit(Sources *sources, const Unit *unit, const char *path, json_t *editions) {
-  g_autofree char *label = label_of(sources, path);
+static void add_source(Sources *sources, const Unit *unit, const char *label, json_t *editions) {
   g_autofree char *flags = digest_of_texts(unit->flags);
   if (!json_object_get(editions, label))
     json_object_set_new(editions, label, json_object());
@@ -75,16 +85,12 @@ static GPtrArray *paths_of_units(const Sources *sources) {
   return paths;
 }
 
-static void add_units(Sources *sources, const GPtrArray *globs) {
-  g_autoptr(json_t) editions = json_object();
-  for (guint i = 0; i < sources->builds->len; i++) {
-    const Build *build = sources->builds->pdata[i];
-    for (guint j = 0; j < build->units->len; j++) {
-      const Unit *unit = build->units->pdata[j];
-      g_autofree char *path = path_locate(unit->source, unit->directory);
-      if (is_wanted(sources, path, globs))
-        add_unit(sources, unit, path, editions);
-    }
+static void add_units_of_last_build(Sources *sources, const GPtrArray *globs) {
+  const Build *build = sources->builds->pdata[sources->builds->len - 1];
+  for (guint i = 0; i < build->units->len; i++) {
+    const Unit *unit = build->units->pdata[i];
+    g_autofree char *path = path_locate(unit->source, unit->directory);
+    add_entry(sources, path, globs)->unit = unit;
   }
 }
 
@@ -151,15 +157,35 @@ static bool read_database(Sources *sources, const char *given, const char *root,
   }
   sources->root = choose_root(root, paths);
   for (guint i = 0; i < paths->len; i++) {
-    if (!is_wanted(sources, paths->pdata[i], globs))
+    Entry *entry = add_entry(sources, paths->pdata[i], globs);
+    if (!entry->is_watched) {
+      entry->directory = g_strdup(directories->pdata[i]);
+      entry->unread = json_incref(json_array_get(entries, i));
       continue;
+    }
+    g_array_remove_index(sources->entries, sources->entries->len - 1);
     g_auto(GStrv) command = command_of_entry(json_array_get(entries, i), error);
     if (!command || !add_build(sources, command, directories->pdata[i], error)) {
       g_prefix_error(error, "%s: the entry for %s: ", path, (char *)paths->pdata[i]);
       return false;
     }
+    add_units_of_last_build(sources, globs);
   }
   return true;
+}
+
+const Unit *sources_unit_of(Sources *sources, Entry *entry) {
+  g_autoptr(json_t) unread = g_steal_pointer(&entry->unread);
+  g_auto(GStrv) command = unread ? command_of_entry(unread, NULL) : NULL;
+  if (!command || !add_build(sources, command, entry->directory, NULL))
+    return entry->unit;
+  const Build *build = sources->builds->pdata[sources->builds->len - 1];
+  for (guint i = 0; i < build->units->len; i++) {
+    const Unit *unit = build->units->pdata[i];
+    g_autofree char *path = path_locate(unit->source, unit->directory);
+    entry->unit = g_str_equal(path, entry->path) ? unit : entry->unit;
+  }
+  return entry->unit;
 }
 
 Sources *sources_find(const char *database, char *const *command, const char *root,
@@ -168,13 +194,19 @@ Sources *sources_find(const char *database, char *const *command, const char *ro
   sources->builds = g_ptr_array_new_with_free_func((GDestroyNotify)build_free);
   sources->sources = g_array_new(FALSE, FALSE, sizeof(Source));
   g_array_set_clear_func(sources->sources, source_clear);
+  sources->entries = g_array_new(FALSE, FALSE, sizeof(Entry));
+  g_array_set_clear_func(sources->entries, entry_clear);
   if (database ? !read_database(sources, database, root, globs, error)
                : !add_build(sources, command, NULL, error))
     return NULL;
   if (!database) {
     g_autoptr(GPtrArray) paths = paths_of_units(sources);
     sources->root = choose_root(root, paths);
+    add_units_of_last_build(sources, globs);
   }
-  add_units(sources, globs);
+  g_autoptr(json_t) editions = json_object();
+  FOR_EACH (const Entry, entry, sources->entries)
+    if (entry->is_watched)
+      add_source(sources, entry->unit, entry->label, editions);
   return g_steal_pointer(&sources);
 }

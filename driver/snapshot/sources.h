@@ -10,9 +10,18 @@ typedef struct {
   char *label;
 } Source;
 
+/* A compile of any file, watched or not. */
+typedef struct {
+  char *path, *label, *directory; /* the label has no #2 */
+  bool is_watched;
+  json_t *unread;   /* its entry in the database, until that is read as a command */
+  const Unit *unit; /* then its unit, if it has one */
+} Entry;
+
 typedef struct {
   char *root;        /* absolute */
   GArray *sources;   /* of Source */
+  GArray *entries;   /* of Entry */
   GPtrArray *builds; /* own the units */
 } Sources;
 
@@ -23,3 +32,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sources, sources_free)
  * match one of `globs`, or all if there is none. `root` may be NULL, and is then worked out. */
 Sources *sources_find(const char *database, char *const *command, const char *root,
                       const GPtrArray *globs, GError **error);
+
+/* Reads the entry's command if need be. NULL if that is none for a compiler that BMOA knows. */
+const Unit *sources_unit_of(Sources *sources, Entry *entry);

@@ -35,11 +35,17 @@ static const Routine *routine_named(const Program *program, const char *symbol) 
 
 const Routine *snapshot_routine(Store *store, const Snapshot *snapshot, bool traces,
                                 GError **error) {
-  const Program *program = program_of(store, snapshot->unit, snapshot->assembly, traces, error);
+  const Program *program =
+      program_joined(store, snapshot->unit, snapshot->assembly, snapshot->links, traces, error);
   const Routine *routine = program ? routine_named(program, snapshot->symbol) : NULL;
   if (program && !routine)
     fail(error, "the assembly of %s lacks %s", snapshot->source, snapshot->symbol);
   return routine;
+}
+
+char *snapshot_code_key(const Snapshot *snapshot) {
+  g_autofree char *links = links_digest(snapshot->links);
+  return g_strconcat(snapshot->assembly->path, " ", links, NULL);
 }
 
 bool snapshot_reaches(const Snapshot *caller, const Snapshot *callee) {
@@ -47,10 +53,9 @@ bool snapshot_reaches(const Snapshot *caller, const Snapshot *callee) {
 }
 
 static const Object *compile_with_summary(const Shoot *shoot, const Unit *unit, GError **error) {
-  static const char *const readable[] = {"x86_64", "aarch64", NULL};
   g_autofree char *processor = compiler_target_processor(unit->compiler, unit->flags);
   g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-  if (!g_strv_contains(readable, processor)) {
+  if (!program_can_read(unit)) {
     fail(error, "%s is compiled for %s; snapshots read x86-64 and AArch64", unit->source,
          processor);
     return NULL;
@@ -124,10 +129,10 @@ static json_t *describe(Store *store, const Routine *routine, json_t *summary) {
   json_t *callees = json_object();
   for (guint i = 0; i < routine->callees->len; i++)
     json_object_set_new(callees, routine->callees->pdata[i], json_true());
-  return json_pack("{so so so sb sb so}", "summary", summary, "notes",
-                   notes_of(store, routine, summary), "counts",
-                   machine_counts_to_json(routine->counts), "exposed", routine->is_exposed,
-                   "floating", is_floating(routine, summary), "callees", callees);
+  return json_pack(
+      "{so so so sb sb so so}", "summary", summary, "notes", notes_of(store, routine, summary),
+      "counts", machine_counts_to_json(routine->counts), "exposed", routine->is_exposed, "floating",
+      is_floating(routine, summary), "callees", callees, "imports", routine_imports(routine));
 }
 
 static json_t *describe_functions(void *data, GError **error) {
@@ -174,6 +179,7 @@ static Snapshot *snapshot_of(const Source *source, const Object *assembly, const
   Snapshot *snapshot = snapshot_new();
   const json_t *summary = snapshot->summary = json_incref(json_object_get(function, "summary"));
   snapshot->callees = json_incref(json_object_get(function, "callees"));
+  snapshot->imports = json_incref(json_object_get(function, "imports"));
   snapshot->unit = source->unit;
   snapshot->assembly = assembly;
   snapshot->source = g_strdup(source->label);

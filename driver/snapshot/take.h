@@ -2,7 +2,7 @@
  * plugin if the compiler takes it. */
 #pragma once
 
-#include "execute/program.h"
+#include "execute/join.h"
 #include "snapshot/sources.h"
 
 /* Of Snapshot, for every function that the sources define, in the order of the sources. */
@@ -15,5 +15,7 @@ json_t *snapshot_sites(const Snapshot *snapshot, const char *kind);
 /* The function of a fresh snapshot. This reads its file's assembly, which takes time. */
 const Routine *snapshot_routine(Store *store, const Snapshot *snapshot, bool traces,
                                 GError **error);
+/* Changes when the code that runs for a fresh snapshot does. */
+char *snapshot_code_key(const Snapshot *snapshot);
 /* Whether a fresh snapshot's function calls another of its file, directly or not. */
 bool snapshot_reaches(const Snapshot *caller, const Snapshot *callee);
