@@ -9,10 +9,9 @@ add_library(bmoa-driver STATIC ${sources})
 target_include_directories(bmoa-driver PUBLIC . ../runtime ../kernels)
 target_compile_definitions(bmoa-driver PUBLIC _GNU_SOURCE BMOA_VERSION="${PROJECT_VERSION}")
 # One disassembler reads the objects of every compiler and target.
-list(GET BMOA_BUILT_MAJORS 0 newest)
-target_compile_definitions(bmoa-driver PUBLIC BMOA_OBJDUMP="llvm-objdump-${newest}")
-target_compile_definitions(bmoa-driver PUBLIC BMOA_SYMBOLIZER="llvm-symbolizer-${newest}")
-target_compile_definitions(bmoa-driver PUBLIC BMOA_CLANG="clang-${newest}")
+target_compile_definitions(bmoa-driver PUBLIC BMOA_OBJDUMP="${BMOA_OBJDUMP}")
+target_compile_definitions(bmoa-driver PUBLIC BMOA_SYMBOLIZER="${BMOA_SYMBOLIZER}")
+target_compile_definitions(bmoa-driver PUBLIC BMOA_CLANG="${BMOA_CLANG}")
 target_link_libraries(bmoa-driver PUBLIC PkgConfig::GLIB PkgConfig::JANSSON PkgConfig::MPFR
                                          PkgConfig::ZSTD PkgConfig::DW m)
 

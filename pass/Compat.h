@@ -1,4 +1,4 @@
-// Every difference between the supported LLVM majors.
+// Every difference between LLVM majors, and all that goes beyond their public interface.
 #pragma once
 
 #include "llvm/Config/llvm-config.h"
@@ -23,6 +23,8 @@ extern template struct __attribute__((visibility("default"))) Any::TypeId<const 
 } // namespace llvm
 #endif
 
+#include "llvm/Passes/PassBuilder.h"
+
 namespace bmoa {
 
 /// Extension points pass the LTO phase from LLVM 20 on.
@@ -32,5 +34,14 @@ constexpr bool isPreLinkPhase() {
 template <typename Phase> constexpr bool isPreLinkPhase(Phase Current) {
   return Current == Phase::ThinLTOPreLink || Current == Phase::FullLTOPreLink;
 }
+
+// PassBuilder has no getter for its target. An explicit instantiation may name a private member.
+namespace {
+[[maybe_unused]] llvm::TargetMachine *targetOf(llvm::PassBuilder &Builder);
+template <llvm::TargetMachine *llvm::PassBuilder::*Member> struct TargetAccess {
+  friend llvm::TargetMachine *targetOf(llvm::PassBuilder &Builder) { return Builder.*Member; }
+};
+template struct TargetAccess<&llvm::PassBuilder::TM>;
+} // namespace
 
 } // namespace bmoa

@@ -18,13 +18,6 @@ namespace {
 
 using SharedToggles = std::shared_ptr<Toggles>;
 
-// PassBuilder has no getter for its target. An explicit instantiation may name a private member.
-TargetMachine *targetOf(PassBuilder &Builder);
-template <TargetMachine *PassBuilder::*Member> struct TargetAccess {
-  friend TargetMachine *targetOf(PassBuilder &Builder) { return Builder.*Member; }
-};
-template struct TargetAccess<&PassBuilder::TM>;
-
 void addPipelineStart(ModulePassManager &Passes, const SharedToggles &State,
                       TargetMachine *Target) {
   Passes.addPass(StepPass(restorePermissions));

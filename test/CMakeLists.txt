@@ -17,8 +17,8 @@ foreach(source observe/Inputs/compare-runs.c observe/Inputs/link-observed.c
   set_target_properties(${tool} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/unit)
 endforeach()
 
-set(llvm /usr/lib/llvm-${BMOA_NEWEST_MAJOR})
-find_program(BMOA_LIT NAMES lit lit.py HINTS ${llvm}/bin ${llvm}/build/utils/lit)
+set(tools ${LLVM_${BMOA_MAIN_MAJOR}_TOOLS})
+find_program(BMOA_LIT NAMES lit lit.py llvm-lit HINTS ${tools} ${tools}/../build/utils/lit)
 
 # add_lit_test(NAME MAJOR OPTION-OR-FOLDER...)
 function(add_lit_test name major)
@@ -37,7 +37,7 @@ foreach(major IN LISTS BMOA_BUILT_MAJORS)
     # These only repeat, on random programs, what other tests run once.
     set(seeded "/(properties|routes|random|planted|mutants)[.]test")
     add_lit_test(lit-driver ${major} "--filter-out=${other_parts}|${seeded}" .)
-  elseif(major EQUAL BMOA_NEWEST_MAJOR)
+  elseif(major EQUAL BMOA_MAIN_MAJOR)
     add_lit_test(lit-${major} ${major} .)
   else()
     add_lit_test(lit-${major} ${major} pass shadow)

@@ -1,10 +1,10 @@
 """lit -Dbuild=BUILD_DIR [-Dllvm=MAJOR] test/..."""
 
 # ruff: noqa: F821
+import glob
 import os
 import re
 import shutil
-import subprocess
 import sys
 
 sys.dont_write_bytecode = True
@@ -12,8 +12,10 @@ sys.path.insert(0, os.path.dirname(__file__))
 from skips import ShTestWithoutSilentSkips  # noqa: E402
 
 build = os.path.abspath(lit_config.params.get("build", "build"))
-major = lit_config.params.get("llvm", "22")
-llvm_bin = subprocess.check_output([f"llvm-config-{major}", "--bindir"], text=True).strip()
+built = sorted(name[5:] for name in os.listdir(f"{build}/lib/bmoa") if name.startswith("llvm-"))
+major = lit_config.params.get("llvm", built[-1])
+with open(f"{build}/lib/bmoa/llvm-{major}/tools.txt") as tools:
+    llvm_bin = tools.read()
 
 config.name = f"bmoa-llvm-{major}"
 config.test_format = ShTestWithoutSilentSkips(execute_external=True)
@@ -23,10 +25,24 @@ config.test_source_root = os.path.dirname(__file__)
 config.test_exec_root = os.path.join(build, "lit", major)
 
 # bmoa, opt, llc, FileCheck, not and split-file are called by name.
-config.environment["PATH"] = os.pathsep.join([f"{build}/bin", llvm_bin, os.environ["PATH"]])
+folders = [f"{build}/bin", llvm_bin, f"{llvm_bin}/../libexec/llvm", os.environ["PATH"]]
+config.environment["PATH"] = os.pathsep.join(folders)
+# Tests use the system's libraries, which a clang that brings its own sysroot would not see.
+if glob.glob(f"{llvm_bin}/../*/sysroot"):
+    config.environment["CCC_OVERRIDE_OPTIONS"] = "# ^--sysroot=/"
+
+
+def driver(name):
+    """An LLVM build tree has `clang++`, but no `clang++-N`."""
+    versioned = f"{name}-{major}"
+    found = shutil.which(versioned, path=config.environment["PATH"]) or ""
+    is_own = os.path.realpath(found) == os.path.realpath(f"{llvm_bin}/{name}")
+    return versioned if is_own else name
+
+
 config.substitutions += [
-    ("%clangxx", f"clang++-{major}"),
-    ("%clang", f"clang-{major}"),
+    ("%clangxx", driver("clang++")),
+    ("%clang", driver("clang")),
     ("%flang", f"flang-{major}"),
     ("%plugin", f"{build}/lib/bmoa/llvm-{major}/libBMOA.so"),
     ("%major", major),
@@ -38,19 +54,19 @@ config.substitutions += [
 ]
 
 config.available_features.add(f"llvm-{major}")
-for folder in os.listdir(f"{build}/lib/bmoa"):
-    if folder.startswith("llvm-"):
-        config.available_features.add(folder.replace("llvm-", "plugin-"))
+config.available_features.update(f"plugin-{other}" for other in built)
 with open(f"{build}/CMakeCache.txt") as cache:
-    options = dict(re.findall(r"^(BMOA_\w+):\w+=(.*)$", cache.read(), re.MULTILINE))
-majors = options["BMOA_LLVM_MAJORS"].split(";")
+    options = dict(re.findall(r"^(BMOA_\w+|LLVM_DIR):\w+=(.*)$", cache.read(), re.MULTILINE))
+# By default a build takes every installed major, and then one that is missing is a failure.
+chosen = options["BMOA_LLVM_MAJORS"].split(";")
+takes_all = chosen == [""] and options.get("LLVM_DIR", "NOTFOUND").endswith("NOTFOUND")
 
 # A test that requires any other feature fails where that is missing.
 config.folder_requires = []
 config.ruled_out = {}
-for other in ("19", "20", "21", "22"):
+for other in map(str, range(19, 100)):
     config.ruled_out[f"llvm-{other}"] = f"it is for LLVM {other}"
-    if other not in majors:
+    if not takes_all and other not in chosen:
         config.ruled_out[f"plugin-{other}"] = f"BMOA_LLVM_MAJORS leaves out {other}"
 if major != "22":
     config.ruled_out["flang"] = "flang is tested with LLVM 22"

@@ -1,6 +1,6 @@
 // Traces a program's floating-point operations, as runtime/abi/trace.h describes.
 //
-//   clang -O2 -g -fplugin=libBMOA.so -fpass-plugin=libBMOA.so -mllvm -bmoa-trace=sites.json \
+//   clang -O2 -g -fplugin=libBMOA.so -fpass-plugin=libBMOA.so -mllvm -bmoa-trace=sites.json
 //         a.c -lbmoa-trace
 //
 // It runs before any optimization, so that builds of one source have the same sites.

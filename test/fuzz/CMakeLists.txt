@@ -22,8 +22,7 @@ foreach(source IN LISTS fuzzers)
                        ENVIRONMENT "G_DEBUG=fatal-warnings;G_SLICE=always-malloc")
 endforeach()
 
-execute_process(COMMAND llvm-config-${BMOA_NEWEST_MAJOR} --prefix OUTPUT_VARIABLE llvm
-                OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+cmake_path(GET LLVM_${BMOA_MAIN_MAJOR}_TOOLS PARENT_PATH llvm)
 target_sources(policy_fuzz PRIVATE ../../pass/policy/Parser.cpp)
 target_include_directories(policy_fuzz PRIVATE ../../pass)
 target_include_directories(policy_fuzz SYSTEM PRIVATE ${llvm}/include)
@@ -49,7 +48,7 @@ add_dependencies(values_fuzz values-seed)
 add_test(NAME records_seed WORKING_DIRECTORY ${PROJECT_BINARY_DIR}/fuzz/records
          COMMAND sh -c [["$0" explain --out explained -- "$1" -O2 -ffast-math "$2"; test $? = 1 &&
                          "$0" matrix --out studied --kernel dot-product --configuration reassociation]]
-                 $<TARGET_FILE:bmoa> clang-${BMOA_NEWEST_MAJOR}
+                 $<TARGET_FILE:bmoa> ${BMOA_CLANG}
                  ${PROJECT_SOURCE_DIR}/kernels/examples/odometer.c)
 set_tests_properties(records_seed PROPERTIES FIXTURES_SETUP records)
 set_tests_properties(records_fuzz PROPERTIES FIXTURES_REQUIRED records)

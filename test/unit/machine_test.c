@@ -17,7 +17,7 @@ static json_t *compile_and_count(char *target, char *processor, json_t *trail) {
   g_autofree char *folder = g_dir_make_tmp(NULL, NULL);
   g_autofree char *file = g_build_filename(folder, "a.c", NULL);
   g_autofree char *object = g_build_filename(folder, "a.o", NULL);
-  g_autofree char *clang = g_strconcat("clang", strrchr(BMOA_OBJDUMP, '-'), NULL);
+  char *clang = BMOA_CLANG;
   char *argv[] = {clang, target, processor, "-O2", "-g", "-ffast-math", "-mrecip=vec-divf",
                   "-c",  "a.c",  NULL};
   assert_true(write_text(file, source, NULL));

@@ -1,7 +1,7 @@
 # Builds the runtime again for each other processor whose programs this machine can link.
 option(BMOA_AARCH64 "Also build the runtime for AArch64, if its libraries are installed" ON)
 option(BMOA_I386 "Also build the runtime for 32-bit x86, if its libraries are installed" ON)
-find_program(BMOA_CROSS_CLANG clang-${BMOA_NEWEST_MAJOR})
+find_program(BMOA_CROSS_CLANG ${BMOA_CLANG})
 include(ExternalProject)
 
 # The further arguments are the headers and libraries that it needs.

@@ -29,8 +29,8 @@ set(CPACK_PACKAGE_DESCRIPTION
 in which function and line, and whether they became more or less accurate.")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-# The driver runs clang and llvm-objdump, and links users' shadow builds with -lmpfr.
+# The driver runs clang and llvm-objdump, and links static shadow builds with -lmpfr.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS
-    "clang-${BMOA_NEWEST_MAJOR}, llvm-${BMOA_NEWEST_MAJOR}, libmpfr-dev")
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "flang-${BMOA_NEWEST_MAJOR}, bash-completion, qemu-user")
+    "clang-${BMOA_MAIN_MAJOR}, llvm-${BMOA_MAIN_MAJOR}, libmpfr-dev")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "flang-${BMOA_MAIN_MAJOR}, bash-completion, qemu-user")
 include(CPack)

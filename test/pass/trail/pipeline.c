@@ -1,6 +1,6 @@
 // RUN: %clang --target=x86_64-linux-gnu -march=x86-64-v3 -O2 -g -fno-discard-value-names -ffast-math \
 // RUN:   -Xclang -disable-llvm-passes -S -emit-llvm %s -o %t.ll
-// RUN: %opt -vector-library=LIBMVEC%if llvm-19 %{-X86%} \
+// RUN: %opt -vector-library=LIBMVEC%if llvm-19 || llvm-20 %{-X86%} \
 // RUN:   -passes='default<O2>,print<bmoa-trail>' -disable-output %t.ll 2>&1 | FileCheck %s
 
 // A strict build is inlined, unrolled and vectorized too, and has no rewrite to show.
