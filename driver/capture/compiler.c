@@ -90,6 +90,35 @@ static bool read_family(Compiler *compiler, const char *banner, char **behind) {
   return true;
 }
 
+/* Whether the plugin was built for the very LLVM that `program` is part of, and after it. */
+static bool was_built_for(const char *plugin, const char *program) {
+  g_autofree char *tools = install_llvm_tools(plugin);
+  g_autofree char *real_tools = tools ? path_resolve(tools, NULL) : NULL;
+  g_autofree char *real = path_resolve(program, NULL);
+  struct stat of_plugin;
+  struct stat of_program;
+  return tools && path_is_within(real, real_tools) && stat(plugin, &of_plugin) == 0 &&
+         stat(real, &of_program) == 0 && of_program.st_mtime < of_plugin.st_mtime;
+}
+
+/* Two builds of one major may differ in their assertions or by months of commits, so any other
+ * than the plugin's own has to try it. */
+static char *refusal_of(const Compiler *compiler, const char *behind) {
+  g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+  g_strv_builder_add(words, compiler->path);
+  if (!compiler_add_plugin_flags(compiler, words, NULL))
+    return NULL;
+  g_autofree char *plugin = install_plugin(compiler->major, NULL);
+  if (behind && was_built_for(plugin, behind))
+    return NULL;
+  bool is_clang = compiler->family == COMPILER_CLANG;
+  g_strv_builder_add_many(words, "-w", "-O2", "-S", "-o", "-", "-x", is_clang ? "c" : "f95",
+                          "/dev/null", is_clang ? "-fno-crash-diagnostics" : NULL, NULL);
+  g_auto(GStrv) command = g_strv_builder_end(words);
+  g_auto(Reply) reply = compiler_ask((Question){.command = command});
+  return reply.succeeded ? NULL : g_strndup(reply.messages, strcspn(reply.messages, "\n"));
+}
+
 static Compiler *identify(char *path, GError **error) {
   g_auto(Reply) reply =
       compiler_ask((Question){(char *[]){path, "--version", NULL}, .traces_loader = true});
@@ -110,6 +139,7 @@ static Compiler *identify(char *path, GError **error) {
   compiler.path = g_strdup(path);
   compiler.version = g_strndup(banner, strcspn(banner, "\n"));
   compiler.identity = digest_of_texts((char *[]){description->str, NULL});
+  compiler.refusal = refusal_of(&compiler, behind);
   return g_memdup2(&compiler, sizeof compiler);
 }
 
@@ -154,19 +184,23 @@ char *compiler_target_processor(const Compiler *compiler, char *const *flags) {
 }
 
 bool compiler_could_have_plugin(const Compiler *compiler) {
-  return compiler->family != COMPILER_GCC && compiler->major >= OLDEST_LLVM &&
-         compiler->major <= NEWEST_LLVM;
+  return compiler->family != COMPILER_GCC && compiler->major >= OLDEST_LLVM;
 }
 
 bool compiler_add_plugin_flags(const Compiler *compiler, GStrvBuilder *flags, GError **error) {
   if (compiler->family == COMPILER_GCC)
     return fail(error, "%s is gcc, which cannot load the plugin: build with clang or flang",
                 compiler->path);
+  if (!compiler_could_have_plugin(compiler))
+    return fail(error, "%s has LLVM %d, and the plugin needs %d or later", compiler->path,
+                compiler->major, OLDEST_LLVM);
   g_autofree char *plugin = install_plugin(compiler->major, error);
   if (!plugin) {
-    g_prefix_error(error, "cannot use %s: ", compiler->path);
+    g_prefix_error(error, "%s has no plugin: ", compiler->path);
     return false;
   }
+  if (compiler->refusal)
+    return fail(error, "%s does not load the plugin: %s", compiler->path, compiler->refusal);
   g_autofree char *early = g_strconcat("-fplugin=", plugin, NULL);
   g_autofree char *passes = g_strconcat("-fpass-plugin=", plugin, NULL);
   if (compiler->family == COMPILER_FLANG)

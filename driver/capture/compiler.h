@@ -13,6 +13,7 @@ typedef struct {
   char *version;       /* the first line of --version */
   char *processor;     /* of its default target, such as "x86_64" */
   char *identity;      /* a digest that changes when the compiler does */
+  char *refusal;       /* what it said if it failed to load the plugin for its major, or NULL */
 } Compiler;
 
 /* The absolute path that a shell in `directory` (NULL: ours) would run for `name`, passing over
@@ -26,8 +27,8 @@ const Compiler *compiler_find(const char *name, const char *directory, GError **
 /* The processor that `flags` make it compile for. */
 char *compiler_target_processor(const Compiler *compiler, char *const *flags);
 
-/* The versions of LLVM that the plugin can be built for. */
-enum { OLDEST_LLVM = 19, NEWEST_LLVM = 22 };
+/* The plugin can be built for this LLVM and later ones. */
+enum { OLDEST_LLVM = 19 };
 /* Whether it is one of those, be its plugin installed or not. */
 bool compiler_could_have_plugin(const Compiler *compiler);
 

@@ -7,6 +7,7 @@
 #include "support/install.h"
 #include "support/parallel.h"
 #include "support/process.h"
+#include "variants/flags.h"
 
 #include <stdio.h>
 
@@ -44,9 +45,10 @@ static bool analyse_probe(const Trial *trial, const char *folder, GError **error
   g_autofree char *source = g_build_filename(folder, name, NULL);
   g_autofree char *bmoa = install_path("bin/bmoa");
   g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-  g_strv_builder_add_many(words, bmoa, "explain", "--json", "--depth=mechanism", "--reference=mpfr",
-                          "--fail-on=degradation", "--", trial->compiler->path, "-O2",
-                          "-ffast-math", name,
+  /* The probe deviates, so explain exits with 1. */
+  g_strv_builder_add_many(words, "sh", "-c", "\"$0\" \"$@\" || test $? = 1", bmoa, "explain",
+                          "--json", "--depth=mechanism", "--reference=mpfr", "--",
+                          trial->compiler->path, "-O2", "-ffast-math", name,
                           trial->is_cross ? "--target=aarch64-linux-gnu" : NULL, NULL);
   g_auto(GStrv) command = g_strv_builder_end(words);
   g_autofree char *output = NULL;
@@ -54,17 +56,15 @@ static bool analyse_probe(const Trial *trial, const char *folder, GError **error
       !run_tool(command, folder, &output, NULL, error))
     return false;
   g_autoptr(json_t) answer = json_loads(output, 0, NULL);
-  return g_strcmp0(json_get_text(answer, "mechanism"), "reassociation") == 0 ||
+  if (json_get_text(answer, "no_reference"))
+    return fail(error, "it gets no verdicts: %s", json_get_text(answer, "no_reference"));
+  return (g_strcmp0(json_get_text(answer, "mechanism"), "reassociation") == 0 &&
+          g_strcmp0(json_get_text(answer, "outcome"), "improvement") == 0) ||
          fail(error, "a trial analysis gave a wrong answer:\n%s", output);
 }
 
 /* What can be told without trying, with the way out. */
 static char *known_problem(const Trial *trial) {
-  const Compiler *compiler = trial->compiler;
-  g_autofree char *plugin = install_plugin(compiler->major, NULL);
-  if (!plugin && compiler_could_have_plugin(compiler))
-    return g_strdup_printf("no plugin for it: install llvm-%d-dev and build BMOA again",
-                           compiler->major);
   g_autofree char *objdump = g_find_program_in_path(BMOA_OBJDUMP);
   if (!objdump)
     return g_strdup("needs " BMOA_OBJDUMP ": install the llvm package of that version");
@@ -88,10 +88,7 @@ static bool try_compiler(unsigned index, void *trials, GError **error) {
     return false;
   g_autoptr(GError) problem = NULL;
   if (!analyse_probe(trial, folder, &problem))
-    trial->problem = g_strconcat(
-        problem->message,
-        strstr(problem->message, "-lmpfr") ? "\nShadow builds need MPFR: install libmpfr-dev" : "",
-        NULL);
+    trial->problem = g_strdup(problem->message);
   return remove_tree(folder, error);
 }
 
@@ -145,9 +142,11 @@ static guint print_trials(const GArray *trials) {
     g_auto(GStrv) lines = g_strsplit(trial->problem ? trial->problem : "", "\n", 0);
     for (char **line = lines; *line; line++)
       printf("       %s\n", *line);
+    g_autoptr(GError) reason = NULL;
     if (!compiler_could_have_plugin(trial->compiler))
-      printf("       it is switched by flags: the plugin needs LLVM %d to %d\n", OLDEST_LLVM,
-             NEWEST_LLVM);
+      printf("       it is switched by flags: the plugin needs LLVM %d or later\n", OLDEST_LLVM);
+    else if (!compiler_takes_plugin(trial->compiler, &reason))
+      printf("       it is switched by flags: %s\n", reason->message);
     usable += !trial->problem;
   }
   return usable;

@@ -6,6 +6,7 @@
 #include "support/files.h"
 #include "support/process.h"
 #include "support/progress.h"
+#include "variants/flags.h"
 
 typedef struct {
   const ExplainRequest *request;
@@ -125,6 +126,20 @@ static bool blame_baseline(GError **error) {
 
 /* The candidate is built last, so that a tree which both use is left as the user's build left it.
  */
+/* Such a compiler is switched by flags, which its user would not expect. */
+static void note_missing_plugins(const SideSetups *setups) {
+  g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+  const Engine *engines[] = {setups->candidate.engine, setups->baseline.engine};
+  for (size_t side = 0; side < G_N_ELEMENTS(engines) && engines[side]; side++)
+    for (guint i = 0; i < engines[side]->build->units->len; i++) {
+      const Compiler *compiler = ((const Unit *)engines[side]->build->units->pdata[i])->compiler;
+      g_autoptr(GError) reason = NULL;
+      if (compiler_could_have_plugin(compiler) && g_hash_table_add(seen, (void *)compiler) &&
+          !compiler_takes_plugin(compiler, &reason))
+        progress_note("switching by flags, which shows no passes: %s", reason->message);
+    }
+}
+
 bool side_setups_init(SideSetups *setups, const ExplainRequest *request, Store *store,
                       const char *input, GError **error) {
   const Work work = {request, store, input};
@@ -138,10 +153,13 @@ bool side_setups_init(SideSetups *setups, const ExplainRequest *request, Store *
   }
   if (!set_up_candidate(&work, &setups->candidate, error))
     return false;
-  if (!has_other_side(&request->analysis))
-    return true;
-  progress_step("setting up the baseline");
-  return set_up_baseline(&work, setups, build_end, error) || blame_baseline(error);
+  if (has_other_side(&request->analysis)) {
+    progress_step("setting up the baseline");
+    if (!set_up_baseline(&work, setups, build_end, error))
+      return blame_baseline(error);
+  }
+  note_missing_plugins(setups);
+  return true;
 }
 
 static void side_setup_clear(SideSetup *side) {

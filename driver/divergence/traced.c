@@ -36,16 +36,11 @@ static bool compile_unit(unsigned index, void *data, GError **error) {
 
 static bool find_link_flags(Traced *traced, GError **error) {
   g_autofree char *processor = side_processor(traced->side);
-  g_autofree char *library = install_runtime(processor, "libbmoa-trace.so", error);
-  if (!library)
-    return false;
-  g_autofree char *folder = g_path_get_dirname(library);
   g_autoptr(GStrvBuilder) flags = g_strv_builder_new();
   if (traced->side->link.flags && !traced->stand_in)
     g_strv_builder_addv(flags, (const char **)traced->side->link.flags);
-  /* By name, so that -static finds the archive. */
-  g_strv_builder_add_many(flags, "-L", folder, "-Xlinker", "-rpath", "-Xlinker", folder,
-                          "-lbmoa-trace", "-lm", NULL);
+  if (!install_add_runtime_library(processor, "bmoa-trace", flags, error))
+    return false;
   traced->link_flags = g_strv_builder_end(flags);
   return true;
 }

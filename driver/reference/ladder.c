@@ -131,6 +131,16 @@ static void give_up(References *references, const GError *failure) {
   references_drop(references);
 }
 
+/* The attribution does not need a reference, so only a full disk ends the analysis. */
+static bool give_up_unless_disk_is_full(References *references, GError *failure, GError **error) {
+  if (error_is(failure, ERROR_DISK_FULL)) {
+    g_propagate_error(error, g_error_copy(failure));
+    return false;
+  }
+  give_up(references, failure);
+  return true;
+}
+
 static bool add_rung(const Ladder *ladder, Rung *rung, unsigned operations, GError **error) {
   const LadderRequest *request = ladder->request;
   References *references = ladder->references;
@@ -140,14 +150,13 @@ static bool add_rung(const Ladder *ladder, Rung *rung, unsigned operations, GErr
   rung_clear(rung);
   g_autoptr(GError) failure = NULL;
   rung->objects = reference_compile(request, ladder->shadowed, rung->reference.kind, &failure);
-  if (!rung->objects) {
-    give_up(references, failure);
+  g_autoptr(Trial) trial = rung->objects ? reference_run(request, ladder->shadowed, rung->objects,
+                                                         &rung->reference, operations, &failure)
+                                         : NULL;
+  if (!trial)
+    return give_up_unless_disk_is_full(references, failure, error);
+  if (observation_notes(trial->observation) & BMOA_TOO_LONG)
     return true;
-  }
-  g_autoptr(Trial) trial =
-      reference_run(request, ladder->shadowed, rung->objects, &rung->reference, operations, error);
-  if (!trial || observation_notes(trial->observation) & BMOA_TOO_LONG)
-    return trial != NULL;
   references_add(references, rung->reference, trial);
   comparator_learn_types(request->comparator, trial->observation);
   rung->trial = trial;
@@ -224,12 +233,7 @@ static bool try_stand_in(Ladder *ladder, StandIn **stand_in, GError **error) {
     *stand_in = needs_of(ladder) ? g_steal_pointer(&found) : NULL;
     return true;
   }
-  if (error_is(failure, ERROR_DISK_FULL)) {
-    g_propagate_error(error, g_steal_pointer(&failure));
-    return false;
-  }
-  give_up(ladder->references, failure);
-  return true;
+  return give_up_unless_disk_is_full(ladder->references, failure, error);
 }
 
 References *ladder_climb(const LadderRequest *request, GError **error) {

@@ -24,7 +24,11 @@ static const Compiler *find_stand_in(Language language, GError **error) {
   const Compiler *found = NULL;
   for (guint i = g_strv_length(majors); !found && i-- > 0;) {
     g_autofree char *name = g_strconcat(drivers[language], "-", majors[i], NULL);
+    g_autofree char *plugin = install_plugin((int)g_ascii_strtoll(majors[i], NULL, 10), NULL);
+    g_autofree char *tools = plugin ? install_llvm_tools(plugin) : NULL;
+    g_autofree char *own = tools ? g_build_filename(tools, drivers[language], NULL) : NULL;
     found = with_plugin(name);
+    found = found || !own ? found : with_plugin(own);
   }
   found = found ? found : with_plugin(drivers[language]);
   if (!found)

@@ -180,7 +180,7 @@ json_t *summary_of(const json_t *records) {
                               json_get_int(numerics, "deviating"));
   pick(summary, program, "baseline", "mechanism", "outcome", NULL);
   pick(summary, context_of(program), "sides", "alike", "restated", "mechanisms", "files",
-       "complete", "undecided", "causes", "unexplained", "cost", NULL);
+       "complete", "undecided", "causes", "unexplained", "no_reference", "cost", NULL);
   pick(summary, numerics, "compared", "deviating", "counts", "mismatches", "first_mismatch",
        "arrays", "shadow", NULL);
   json_t *unstable = add_set_aside(json_array(), records, "unstable");

@@ -4,6 +4,7 @@
 #include "reports/headline.h"
 #include "reports/summary.h"
 #include "support/mechanisms.h"
+#include "support/process.h"
 
 enum { SHOWN_NAMES = 3 };
 
@@ -232,9 +233,10 @@ void terminal_notes(FILE *stream, const json_t *summary, const json_t *program) 
   if (json_is_false(json_object_get(summary, "complete")))
     note(stream, "the time budget ended the search%s%s; run again to resume it",
          *undecided ? " before it could judge " : "", undecided);
-  if (record_context(program, "no_reference"))
-    note(stream, "the program does not compile with shadows; context.no_reference in %s says why",
-         shown_text(program, "id"));
+  if (json_get_text(summary, "no_reference")) {
+    g_autofree char *reason = tool_complaint(json_get_text(summary, "no_reference"));
+    note(stream, "the reference cannot be built: %.400s", reason);
+  }
   if (json_is_false(record_context(program, "has_values")))
     note(stream, "the program printed no number; --return or bmoa.h can name values to compare");
   if (*unhandled)

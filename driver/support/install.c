@@ -25,9 +25,19 @@ char *install_plugin(int llvm_major, GError **error) {
     return g_steal_pointer(&plugin);
   g_auto(GStrv) list = install_plugin_majors();
   g_autofree char *majors = g_strjoinv(", ", list);
-  fail(error, "the plugin was not built for LLVM %d (this installation has: %s)", llvm_major,
-       *majors ? majors : "none");
+  fail(error,
+       "none was built for LLVM %d (this installation has: %s); build BMOA again with "
+       "llvm-%d-dev installed, or with that LLVM's -DLLVM_DIR",
+       llvm_major, *majors ? majors : "none", llvm_major);
   return NULL;
+}
+
+char *install_llvm_tools(const char *plugin) {
+  g_autofree char *folder = g_path_get_dirname(plugin);
+  g_autofree char *file = g_build_filename(folder, "tools.txt", NULL);
+  char *tools = NULL;
+  g_file_get_contents(file, &tools, NULL, NULL);
+  return tools;
 }
 
 static const char *packages_for(const char *processor) {
@@ -49,4 +59,21 @@ char *install_runtime(const char *processor, const char *name, GError **error) {
   else
     fail(error, "the runtime was not built for %s: %s is missing", processor, path);
   return NULL;
+}
+
+bool install_add_runtime_library(const char *processor, const char *name, GStrvBuilder *flags,
+                                 GError **error) {
+  g_autofree char *file = g_strdup_printf("lib%s.so", name);
+  g_autofree char *library = install_runtime(processor, file, error);
+  if (!library)
+    return false;
+  g_autofree char *folder = g_path_get_dirname(library);
+  g_autofree char *search = g_strconcat("-L", folder, NULL);
+  g_autofree char *by_name = g_strconcat("-l", name, NULL);
+  /* What the library needs, it gets from the system when it is loaded. The compiler's sysroot may
+   * lack MPFR or have an older glibc, so the linker must not look for that. */
+  g_strv_builder_add_many(flags, search, "-Xlinker", "-rpath", "-Xlinker", folder,
+                          "-Wl,--allow-shlib-undefined,--push-state,--no-as-needed", by_name,
+                          "-Wl,--as-needed", "-lm", "-Wl,--pop-state", NULL);
+  return true;
 }

@@ -3,6 +3,8 @@
 #include <signal.h>
 #include <sys/prctl.h>
 
+#define TOOL_FAILED "this command failed:\n  "
+
 static void die_with_parent(gpointer unused G_GNUC_UNUSED) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
 }
@@ -22,13 +24,23 @@ bool run_tool_in(char **environment, char *const *argv, const char *directory, c
     return false;
   if (!g_spawn_check_wait_status(status, NULL)) {
     g_autofree char *command = shell_join(argv);
-    return fail_as(error, ERROR_TOOL, "this command failed:\n  %s\n%s", command, g_strchomp(err));
+    return fail_as(error, ERROR_TOOL, TOOL_FAILED "%s\n%s", command, g_strchomp(err));
   }
   if (output)
     *output = g_steal_pointer(&out);
   if (messages)
     *messages = g_steal_pointer(&err);
   return true;
+}
+
+char *tool_complaint(const char *message) {
+  enum { SHOWN_LINES = 2 };
+  const char *command = strstr(message, TOOL_FAILED);
+  const char *said = command ? strchr(command + strlen(TOOL_FAILED), '\n') : NULL;
+  g_auto(GStrv) lines = g_strsplit(said && said[1] ? said + 1 : message, "\n", SHOWN_LINES + 1);
+  if (g_strv_length(lines) > SHOWN_LINES)
+    g_clear_pointer(&lines[SHOWN_LINES], g_free);
+  return g_strjoinv(" ", lines);
 }
 
 static bool is_plain(const char *word) {

@@ -13,6 +13,10 @@ bool run_tool(char *const *argv, const char *directory, char **output, char **me
 bool run_tool_in(char **environment, char *const *argv, const char *directory, char **output,
                  char **messages, GError **error);
 
+/* Of such an error's message, the first lines that the tool wrote, as one. Of any other, its own.
+ */
+char *tool_complaint(const char *message);
+
 /* The words as one line that a shell splits back into the same words. */
 char *shell_join(char *const *words);
 /* The same in valid UTF-8, for JSON and terminals: the shell makes any other byte with printf. */

@@ -40,16 +40,8 @@ void shadow_add_analysis_flags(bool runs_here, GStrvBuilder *flags) {
 
 bool shadow_add_link_flags(const char *kind, const char *processor, GStrvBuilder *flags,
                            GError **error) {
-  g_autofree char *name = g_strdup_printf("libbmoa-%s.so", kind);
-  g_autofree char *library = install_runtime(processor, name, error);
-  if (!library)
-    return false;
-  g_autofree char *folder = g_path_get_dirname(library);
-  g_autofree char *search = g_strconcat("-L", folder, NULL);
-  g_autofree char *by_name = g_strconcat("-lbmoa-", kind, NULL);
-  /* By name, so that -static finds the archive. Observation refers to the hooks only weakly. */
-  g_strv_builder_add_many(flags, search, "-Xlinker", "-rpath", "-Xlinker", folder,
-                          "-Wl,-u,bmoa_shadow_of_memory,--push-state,--no-as-needed", by_name,
-                          "-Wl,--as-needed", "-lmpfr", "-lgmp", "-lm", "-Wl,--pop-state", NULL);
-  return true;
+  g_autofree char *name = g_strconcat("bmoa-", kind, NULL);
+  /* Observation refers to the hooks only weakly. */
+  g_strv_builder_add(flags, "-Wl,-u,bmoa_shadow_of_memory");
+  return install_add_runtime_library(processor, name, flags, error);
 }

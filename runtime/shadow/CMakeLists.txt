@@ -10,7 +10,9 @@ foreach(kind mpfr wide)
   list(APPEND object_libraries bmoa-${kind}-objects)
   add_library(bmoa-${kind} SHARED)
   add_library(bmoa-${kind}-static STATIC)
-  set_target_properties(bmoa-${kind}-static PROPERTIES OUTPUT_NAME bmoa-${kind})
+  # As a linker script, the archive names its own libraries, so only a static link looks for MPFR.
+  file(WRITE ${BMOA_RUNTIME_DIR}/libbmoa-${kind}.a "SEARCH_DIR(\"${MPFR_LIBDIR}\")\n"
+                                                   "GROUP(-lbmoa-${kind}-static -lmpfr -lgmp -lm)\n")
   foreach(library bmoa-${kind} bmoa-${kind}-static)
     target_link_libraries(${library} PRIVATE bmoa-shadow-common bmoa-${kind}-objects mpfr gmp m)
   endforeach()
