@@ -27,6 +27,15 @@ extern template struct __attribute__((visibility("default"))) Any::TypeId<const 
 
 namespace bmoa {
 
+/// A SCEVExpander for code that need not be in LCSSA form.
+template <typename Expander, typename Evolution> Expander makeExpander(Evolution &Of) {
+#if LLVM_VERSION_MAJOR >= 22
+  return Expander(Of, "", false);
+#else
+  return Expander(Of, Of.getDataLayout(), "", false);
+#endif
+}
+
 /// Extension points pass the LTO phase from LLVM 20 on.
 constexpr bool isPreLinkPhase() {
   return false;

@@ -132,6 +132,8 @@ void registerPasses(PassBuilder &Builder) {
       [State, Target = targetOf(Builder)](ModulePassManager &Passes, OptimizationLevel) {
         addPipelineStart(Passes, State, Target);
       });
+  Builder.registerOptimizerEarlyEPCallback(
+      [](ModulePassManager &Passes, auto...) { Passes.addPass(LowerTracePass()); });
   registerShadows(Builder);
   registerTogglesAndRemarks(Builder, State);
   // These read the final IR, with the fences that a policy adds.

@@ -100,7 +100,7 @@ static Clue clue_in_outputs(const TracedPair *pair, const Traces *traces) {
 bool diagnose_outputs(const TracedPair *pair, const GPtrArray *replays, Diagnosis *diagnosis,
                       GError **error) {
   *diagnosis = (Diagnosis){0};
-  g_autoptr(Order) order = order_new(pair, replays);
+  g_autoptr(Order) order = order_totals(pair, replays);
   g_auto(Traces) traces = {0};
   if (!order_run_both(order, &traces, error))
     return false;

@@ -54,13 +54,12 @@ static bool find_written_output(Divergence *divergence, const TracedPair *pair,
   return true;
 }
 
-static Origin origin_of(const TracedPair *pair, const Traces *surveys, const Replays *replays,
-                        const Entry *entry) {
+static Origin origin_of(const TracedPair *pair, const Replays *replays, const Entry *entry) {
   Origin origin = {.first = entry->replay->first, .runs = {entry->runs[0], entry->runs[1]}};
   if (!replays->confirms)
     return origin;
   /* Unlike a survey, the side's own run is small enough to keep as evidence. */
-  Trial *surveyed = surveys->of[pair->donor]->trial;
+  Trial *surveyed = pair->surveys->of[pair->donor]->trial;
   Trial *own = pair->contrast->runs[pair->donor];
   origin.proof[pair->donor] = contrast_runs_differ(pair->contrast, own, surveyed) ? surveyed : own;
   origin.proof[other_side(pair->donor)] = replays->last;
@@ -69,16 +68,16 @@ static Origin origin_of(const TracedPair *pair, const Traces *surveys, const Rep
 
 /* A site without a cause, which a later replay covers, is mostly a part of what that one shows.
  * It stands in for the later site only if that has no cause either. */
-static bool diagnose_entries(Divergence *divergence, const TracedPair *pair, const Traces *surveys,
-                             const Replays *replays, GError **error) {
+static bool diagnose_entries(Divergence *divergence, const TracedPair *pair, const Replays *replays,
+                             GError **error) {
   g_autoptr(GPtrArray) earlier = g_ptr_array_new();
   Origin covered = {0};
   FOR_EACH (const Entry, entry, replays->entries) {
-    Origin origin = origin_of(pair, surveys, replays, entry);
+    Origin origin = origin_of(pair, replays, entry);
     bool is_as_found = replays->replays->pdata[earlier->len] == entry->replay ||
                        mismatch_is_self_evident(pair->sites, &origin.first);
     if (entry->matters &&
-        !((is_as_found || replay_find_again(pair, surveys, earlier, &origin.first, error)) &&
+        !((is_as_found || replay_find_again(pair, earlier, &origin.first, error)) &&
           diagnose(pair, earlier, &origin.first, &origin.diagnosis, error)))
       return false;
     if (entry->matters && !entry->is_needed && !origin.diagnosis.sign) {
@@ -94,11 +93,10 @@ static bool diagnose_entries(Divergence *divergence, const TracedPair *pair, con
   return true;
 }
 
-/* The outputs of `surveys` differ. */
-static bool find_origins(Divergence *divergence, const TracedPair *pair, const Traces *surveys,
-                         GError **error) {
-  g_autoptr(Replays) replays = replays_find(pair, surveys, error);
-  if (!replays || !diagnose_entries(divergence, pair, surveys, replays, error))
+/* The outputs of the pair's surveys differ. */
+static bool find_origins(Divergence *divergence, const TracedPair *pair, GError **error) {
+  g_autoptr(Replays) replays = replays_find(pair, error);
+  if (!replays || !diagnose_entries(divergence, pair, replays, error))
     return false;
   if (replays->obstacle)
     note_unexplained(divergence, replays->obstacle);
@@ -106,11 +104,17 @@ static bool find_origins(Divergence *divergence, const TracedPair *pair, const T
          find_written_output(divergence, pair, replays->replays, error);
 }
 
+static bool survey(TracedPair *pair, Traces *surveys, GError **error) {
+  g_autoptr(Order) order = order_survey(pair, NULL);
+  pair->surveys = surveys;
+  return order_run_both(order, surveys, error);
+}
+
 /* Undefined behaviour that reaches only outputs on which the sides agree is not why they differ. */
-static bool reaches_difference(const TracedPair *pair, const Traces *surveys) {
+static bool reaches_difference(const TracedPair *pair) {
   Trial *const *sides = pair->contrast->runs;
   g_autoptr(json_t) between = runs_describe(pair, sides[BASELINE], sides[CANDIDATE]);
-  g_autoptr(json_t) filled = traces_describe(pair, surveys);
+  g_autoptr(json_t) filled = traces_describe(pair, pair->surveys);
   const json_t *differing = json_object_get(between, "outputs");
   const json_t *moved = json_object_get(filled, "outputs");
   for (size_t i = 0; i < json_array_size(moved); i++)
@@ -122,11 +126,11 @@ static bool reaches_difference(const TracedPair *pair, const Traces *surveys) {
 }
 
 /* Runs can also differ by chance, above all those with threads. */
-static bool follow_fill(const TracedPair *pair, const Traces *surveys, bool *follow,
-                        GError **error) {
+static bool follow_fill(const TracedPair *pair, bool *follow, GError **error) {
+  const Traces *surveys = pair->surveys;
   const Trial *zeroed = surveys->of[BASELINE]->trial;
   unsigned repeats = observation_is_concurrent(zeroed->observation) ? REPEATS_WITH_THREADS : 1;
-  *follow = zeroed->status.end != RUN_TIMED_OUT && reaches_difference(pair, surveys);
+  *follow = zeroed->status.end != RUN_TIMED_OUT && reaches_difference(pair);
   g_autoptr(Order) order = order_new(pair, NULL);
   for (order->repeat = 1; *follow && order->repeat <= repeats; order->repeat++) {
     g_auto(Traces) again = {0};
@@ -146,16 +150,15 @@ static bool find_undefined(Divergence *divergence, const TracedPair *sides, Side
   pair.builds[BASELINE] = pair.builds[CANDIDATE] = sides->builds[side];
   pair.fills[CANDIDATE] = OTHER_FILL;
   pair.donor = BASELINE;
-  g_autoptr(Order) order = order_survey(&pair, NULL);
   g_auto(Traces) surveys = {0};
   bool follow = false;
-  if (!order_run_both(order, &surveys, error) || !follow_fill(&pair, &surveys, &follow, error))
+  if (!survey(&pair, &surveys, error) || !follow_fill(&pair, &follow, error))
     return false;
   if (!follow)
     return true;
   divergence->is_undefined = true;
   guint known = divergence->origins->len;
-  if (!find_origins(divergence, &pair, &surveys, error))
+  if (!find_origins(divergence, &pair, error))
     return false;
   if (divergence->origins->len == known) {
     divergence->reads_unset_memory = true;
@@ -168,11 +171,12 @@ static bool find_undefined(Divergence *divergence, const TracedPair *sides, Side
 }
 
 /* A stand-in's runtime may lay out text otherwise. */
-static bool is_faithful(const TracedPair *pair, const Traces *surveys, SideIndex side) {
+static bool is_faithful(const TracedPair *pair, SideIndex side) {
+  const Trial *traced = pair->surveys->of[side]->trial;
   const Trial *own = pair->contrast->runs[side];
   if (!pair->builds[side]->stand_in)
-    return !contrast_runs_differ(pair->contrast, own, surveys->of[side]->trial);
-  g_autoptr(json_t) description = runs_describe(pair, own, surveys->of[side]->trial);
+    return !contrast_runs_differ(pair->contrast, own, traced);
+  g_autoptr(json_t) description = runs_describe(pair, own, traced);
   return only_words_differ(description, false);
 }
 
@@ -187,12 +191,11 @@ static char *why_unfaithful(const Traced *traced, SideIndex side) {
 
 static bool compare_sides(Divergence *divergence, TracedPair *pair, GError **error) {
   progress_step("tracing both strict builds");
-  g_autoptr(Order) order = order_survey(pair, NULL);
   g_auto(Traces) surveys = {0};
-  if (!order_run_both(order, &surveys, error))
+  if (!survey(pair, &surveys, error))
     return false;
   for (SideIndex side = 0; side < SIDE_COUNT && !divergence->is_undefined; side++) {
-    if (is_faithful(pair, &surveys, side))
+    if (is_faithful(pair, side))
       continue;
     if (!find_undefined(divergence, pair, side, error))
       return false;
@@ -212,17 +215,16 @@ static bool compare_sides(Divergence *divergence, TracedPair *pair, GError **err
   pair->donor = surveys.of[CANDIDATE]->streams->len < surveys.of[BASELINE]->streams->len ? CANDIDATE
                                                                                          : BASELINE;
   return !runs_differ(pair, surveys.of[BASELINE]->trial, surveys.of[CANDIDATE]->trial) ||
-         find_origins(divergence, pair, &surveys, error);
+         find_origins(divergence, pair, error);
 }
 
 /* Each side folds what it would without the switch. A stand-in may fold otherwise. */
 static bool compare_math_calls(Divergence *divergence, TracedPair *pair, GError **error) {
-  g_autoptr(Order) order = order_survey(pair, NULL);
   g_auto(Traces) surveys = {0};
-  if (!order_run_both(order, &surveys, error))
+  if (!survey(pair, &surveys, error))
     return false;
   for (SideIndex side = 0; side < SIDE_COUNT; side++)
-    if (pair->builds[side]->stand_in && !is_faithful(pair, &surveys, side))
+    if (pair->builds[side]->stand_in && !is_faithful(pair, side))
       return true;
   g_autofree guint64 *limits = site_limits_new(pair->sites, ALL_EXECUTIONS);
   g_autoptr(GArray) found = first_mismatches(pair, NULL, &surveys, limits, error);

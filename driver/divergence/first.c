@@ -1,8 +1,10 @@
 #include "divergence/first.h"
 
+#include <math.h>
+
 /* What one run may log. */
 enum { MAX_DETAILS = 1 << 15, MAX_CHECKPOINTS = 1 << 20, MAX_SUSPECTS = 1 << 13 };
-enum { MAX_BATCHES = 8 };
+enum { MAX_BATCHES = 8, CHECKPOINTS_FOR_A_DETAIL = 8 };
 #define NO_TIME G_MAXUINT64
 
 /* Executions of a site among which its first mismatch lies. */
@@ -58,7 +60,7 @@ static Suspect suspect_at(const Traces *surveys, unsigned site, guint64 limit) {
   Total base = trace_total(surveys->of[BASELINE], site);
   Total changed = trace_total(surveys->of[CANDIDATE], site);
   Suspect first = {.after = NO_TIME};
-  if (base.count == changed.count && base.digest == changed.digest)
+  if (!base.is_digested || !changed.is_digested || !totals_differ(base, changed))
     return first;
   FOR_EACH (const Stream, stream, surveys->of[BASELINE]->streams) {
     const Stream *twin = trace_stream(surveys->of[CANDIDATE], stream->id);
@@ -134,13 +136,18 @@ static bool fits_details(const GArray *batch) {
   return details <= MAX_DETAILS || widest <= 1;
 }
 
+/* The checkpoints of this run and the details of the next share the work, as far as they fit. */
+static guint64 stride_for(guint64 width, guint suspects) {
+  guint64 even = (guint64)sqrt((double)width / CHECKPOINTS_FOR_A_DETAIL);
+  return MAX(MIN(even, MAX_DETAILS / suspects), (width / (MAX_CHECKPOINTS / suspects)) + 1);
+}
+
 static bool refine(const TracedPair *pair, const GPtrArray *replays, GArray *batch,
                    GError **error) {
   g_autoptr(Order) order = order_new(pair, replays);
-  guint64 checkpoints = MAX_CHECKPOINTS / batch->len;
   FOR_EACH (const Suspect, suspect, batch)
     order_window(order, suspect->site, suspect->stream, suspect->span,
-                 (width_of(suspect) / checkpoints) + 1);
+                 stride_for(width_of(suspect), batch->len));
   g_auto(Traces) traces = {0};
   if (!order_run_both(order, &traces, error))
     return false;

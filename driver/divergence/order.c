@@ -41,12 +41,25 @@ Order *order_survey(const TracedPair *pair, const GPtrArray *replays) {
   Order *order = order_new(pair, replays);
   unsigned count = pair->sites->len;
   order->head.checkpoint_bits = count <= FEW_SITES ? 6 : count <= MANY_SITES ? 4 : 2;
+  for (unsigned site = 1; site < count; site++)
+    order->sites[site].flags |= BMOA_ORDER_DIGEST;
+  return order;
+}
+
+Order *order_totals(const TracedPair *pair, const GPtrArray *replays) {
+  Order *order = order_new(pair, replays);
+  for (unsigned site = 1; site < pair->sites->len; site++) {
+    Total base = trace_total(pair->surveys->of[BASELINE], site);
+    Total changed = trace_total(pair->surveys->of[CANDIDATE], site);
+    if (MAX(base.streams, changed.streams) > 1 && totals_differ(base, changed))
+      order->sites[site].flags |= BMOA_ORDER_DIGEST;
+  }
   return order;
 }
 
 Order *order_marking(const TracedPair *pair, const GPtrArray *replays,
                      const TraceMismatch *mismatch) {
-  Order *order = order_new(pair, replays);
+  Order *order = order_totals(pair, replays);
   order->head.mark_site = mismatch->site;
   order->head.mark_execution = mismatch->execution;
   order->head.mark_stream = mismatch->stream;
@@ -104,19 +117,19 @@ void traces_clear(Traces *traces) {
 }
 
 typedef struct {
-  const Order *order;
+  const Order *const *orders;
   Traces *traces;
 } Both;
 
 static bool run_side(unsigned side, void *data, GError **error) {
   const Both *both = data;
-  both->traces->of[side] = order_run(both->order, side, error);
+  both->traces->of[side] = order_run(both->orders[side], side, error);
   return both->traces->of[side] != NULL;
 }
 
-bool order_run_both(const Order *order, Traces *traces, GError **error) {
+bool order_run_each(const Order *const orders[SIDE_COUNT], Traces *traces, GError **error) {
   traces_clear(traces);
-  return parallel_for(SIDE_COUNT, run_side, &(Both){order, traces}, error);
+  return parallel_for(SIDE_COUNT, run_side, &(Both){orders, traces}, error);
 }
 
 json_t *runs_describe(const TracedPair *pair, const Trial *base, const Trial *changed) {

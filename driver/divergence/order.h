@@ -12,7 +12,8 @@ typedef struct {
   guint8 fills[SIDE_COUNT];
   SideIndex donor; /* its results are replayed into the other */
   const Contrast *contrast;
-  gint64 deadline; /* or 0 */
+  gint64 deadline;              /* or 0 */
+  const struct Traces *surveys; /* without replays; NULL until they have been made */
 } TracedPair;
 
 static inline SideIndex other_side(SideIndex side) {
@@ -55,11 +56,14 @@ typedef struct {
   unsigned repeat;
 } Order;
 
-/* It asks for nothing but the replays. */
+/* It asks for nothing but the replays and the counts, which cost a loop next to nothing. */
 Order *order_new(const TracedPair *pair, const GPtrArray *replays);
-/* The same with checkpoints all through the run, as many as the number of sites leaves room for. */
+/* The same with digests and checkpoints all through the run, as many as the number of sites leaves
+ * room for. */
 Order *order_survey(const TracedPair *pair, const GPtrArray *replays);
-/* It also keeps the detail of the mismatch's execution, and sets the mark there. */
+/* It has digests only where threads share a site whose surveys differ. */
+Order *order_totals(const TracedPair *pair, const GPtrArray *replays);
+/* That one, which also keeps the detail of the mismatch's execution, and sets the mark there. */
 Order *order_marking(const TracedPair *pair, const GPtrArray *replays,
                      const TraceMismatch *mismatch);
 void order_free(Order *order);
@@ -72,12 +76,15 @@ Trace *order_run(const Order *order, SideIndex side, GError **error);
 /* For when only the outputs count. */
 Trial *order_try(const Order *order, SideIndex side, GError **error);
 
-typedef struct {
+typedef struct Traces {
   Trace *of[SIDE_COUNT];
 } Traces;
 void traces_clear(Traces *traces);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Traces, traces_clear)
-bool order_run_both(const Order *order, Traces *traces, GError **error);
+bool order_run_each(const Order *const orders[SIDE_COUNT], Traces *traces, GError **error);
+static inline bool order_run_both(const Order *order, Traces *traces, GError **error) {
+  return order_run_each((const Order *[]){order, order}, traces, error);
+}
 
 /* How the outputs of two runs differ, as comparator_describe has it. */
 json_t *runs_describe(const TracedPair *pair, const Trial *base, const Trial *changed);

@@ -7,7 +7,6 @@ enum { MAX_REPLAYS = 32, MAX_TAPE_BYTES = 16 << 20 };
 
 typedef struct {
   const TracedPair *pair;
-  const Traces *plain;
   Replays *result;
   guint64 *limits; /* for each site */
   bool knows_noise;
@@ -19,7 +18,7 @@ static SideIndex receiver_of(const Search *search) {
 }
 
 static Traces latest_surveys(const Search *search) {
-  Traces surveys = *search->plain;
+  Traces surveys = *search->pair->surveys;
   if (search->survey)
     surveys.of[receiver_of(search)] = search->survey;
   return surveys;
@@ -33,7 +32,7 @@ static bool differ(const Search *search, const Trial *nearer, const Trial *farth
 
 static Trial *try_replays(const Search *search, const GPtrArray *replays, GError **error) {
   if (!replays->len)
-    return trial_ref(search->plain->of[receiver_of(search)]->trial);
+    return trial_ref(search->pair->surveys->of[receiver_of(search)]->trial);
   g_autoptr(Order) order = order_new(search->pair, replays);
   return order_try(order, receiver_of(search), error);
 }
@@ -42,9 +41,14 @@ static bool learn_noise(Search *search, GError **error) {
   SideIndex donor = search->pair->donor;
   g_autoptr(Order) order = order_survey(search->pair, NULL);
   order->repeat = 1;
+  /* What two sides agree on is no noise. */
+  for (unsigned site = 1; site < order->head.site_count; site++)
+    if (!totals_differ(trace_total(search->pair->surveys->of[BASELINE], site),
+                       trace_total(search->pair->surveys->of[CANDIDATE], site)))
+      order->sites[site].flags &= ~BMOA_ORDER_DIGEST;
   g_autoptr(Trace) again = order_run(order, donor, error);
   if (again)
-    limit_to_repeatable(search->pair->sites, &(Traces){{search->plain->of[donor], again}},
+    limit_to_repeatable(search->pair->sites, &(Traces){{search->pair->surveys->of[donor], again}},
                         search->limits);
   search->knows_noise = true;
   return again != NULL;
@@ -67,7 +71,7 @@ static GArray *next_mismatches(Search *search, GError **error) {
 }
 
 static Replay *plan_replay(const Search *search, const TraceMismatch *mismatch) {
-  Total total = trace_total(search->plain->of[search->pair->donor], mismatch->site);
+  Total total = trace_total(search->pair->surveys->of[search->pair->donor], mismatch->site);
   unsigned entry_bytes =
       2 * sizeof(guint64) + shape_bytes(site_at(search->pair->sites, mismatch->site)->result);
   guint64 room = MAX_TAPE_BYTES / entry_bytes / MAX(total.streams, 1);
@@ -115,8 +119,8 @@ static bool is_in_step(const Search *search, unsigned site) {
   Total changed = trace_total(surveys.of[CANDIDATE], site);
   if (base.streams == changed.streams)
     return base.count == changed.count;
-  return base.most == changed.most && is_redundant(search->plain->of[BASELINE], site) &&
-         is_redundant(search->plain->of[CANDIDATE], site);
+  return base.most == changed.most && is_redundant(search->pair->surveys->of[BASELINE], site) &&
+         is_redundant(search->pair->surveys->of[CANDIDATE], site);
 }
 
 static bool has_run_out(const Search *search, const Replay *replay) {
@@ -138,14 +142,14 @@ static const char *obstacle_to(const Search *search) {
 static bool agree_in_numbers(const Search *search) {
   Traces surveys = latest_surveys(search);
   g_autoptr(json_t) description = traces_describe(search->pair, &surveys);
-  g_autoptr(json_t) before = traces_describe(search->pair, search->plain);
+  g_autoptr(json_t) before = traces_describe(search->pair, search->pair->surveys);
   return only_words_differ(description, true) &&
          json_get_int(description, "deviating") < json_get_int(before, "deviating");
 }
 
 static bool replay_all(Search *search, GError **error) {
   Replays *result = search->result;
-  const Trial *wanted = search->plain->of[search->pair->donor]->trial;
+  const Trial *wanted = search->pair->surveys->of[search->pair->donor]->trial;
   while ((result->obstacle = obstacle_to(search)) == NULL) {
     g_autoptr(GArray) found = next_mismatches(search, error);
     if (found && !found->len) {
@@ -211,7 +215,7 @@ static bool try_alone(const Search *search, Entry *entry, GError **error) {
     g_ptr_array_add(alone, (gpointer)entry->replay);
   else
     order->sites[entry->replay->first.site].flags |= BMOA_ORDER_DISTURB;
-  Trial *plain = search->plain->of[receiver_of(search)]->trial;
+  Trial *plain = search->pair->surveys->of[receiver_of(search)]->trial;
   g_autoptr(Trial) changed = order_try(order, receiver_of(search), error);
   entry->matters = changed && differ(search, changed, plain);
   if (entry->matters && entry->replay->is_whole)
@@ -253,23 +257,25 @@ static void replay_free(gpointer data) {
   g_free(data);
 }
 
-Replays *replays_find(const TracedPair *pair, const Traces *surveys, GError **error) {
+Replays *replays_find(const TracedPair *pair, GError **error) {
   g_autoptr(Replays) result = g_new0(Replays, 1);
   result->replays = g_ptr_array_new_with_free_func(replay_free);
   result->entries = g_array_new(FALSE, FALSE, sizeof(Entry));
   g_array_set_clear_func(result->entries, entry_clear);
   g_autofree guint64 *limits = site_limits_new(pair->sites, ALL_EXECUTIONS);
-  Search search = {.pair = pair, .plain = surveys, .result = result, .limits = limits};
+  Search search = {.pair = pair, .result = result, .limits = limits};
   bool done = replay_all(&search, error) && find_entries(&search, error);
   trace_free(search.survey);
   return done ? g_steal_pointer(&result) : NULL;
 }
 
-bool replay_find_again(const TracedPair *pair, const Traces *surveys, const GPtrArray *earlier,
-                       TraceMismatch *first, GError **error) {
+bool replay_find_again(const TracedPair *pair, const GPtrArray *earlier, TraceMismatch *first,
+                       GError **error) {
   g_autoptr(Order) order = order_survey(pair, earlier);
+  for (unsigned site = 1; site < order->head.site_count; site++)
+    order->sites[site].flags &= site == first->site ? ~0U : ~BMOA_ORDER_DIGEST;
   g_autoptr(Trace) survey = order_run(order, other_side(pair->donor), error);
-  Traces both = *surveys;
+  Traces both = *pair->surveys;
   both.of[other_side(pair->donor)] = survey;
   g_autofree guint64 *limits = site_limits_new(pair->sites, 0);
   limits[first->site] = ALL_EXECUTIONS;

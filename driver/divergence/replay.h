@@ -23,11 +23,11 @@ typedef struct {
   bool is_exhausted;    /* that is because no traced operation differs any more */
 } Replays;
 
-/* `surveys` are those without replays, whose outputs differ. */
-Replays *replays_find(const TracedPair *pair, const Traces *surveys, GError **error);
+/* The outputs of the pair's surveys differ. */
+Replays *replays_find(const TracedPair *pair, GError **error);
 /* The first mismatch at a replay's site if only `earlier` go before it. Others that went before it
  * in the search have left their own traces in what it saw. */
-bool replay_find_again(const TracedPair *pair, const Traces *surveys, const GPtrArray *earlier,
-                       TraceMismatch *first, GError **error);
+bool replay_find_again(const TracedPair *pair, const GPtrArray *earlier, TraceMismatch *first,
+                       GError **error);
 void replays_free(Replays *replays);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Replays, replays_free)

@@ -102,7 +102,8 @@ const BmoaDetail *trace_detail(const Trace *trace, BmoaStream stream, unsigned s
 
 static void add_tally(Total *total, const BmoaTally *tally, guint64 count, guint64 digest) {
   total->count += count;
-  total->digest += digest;
+  total->digest += tally->is_digested ? digest : 0;
+  total->is_digested |= tally->is_digested;
   total->operand_digests[0] += tally->operand_digests[0];
   total->operand_digests[1] += tally->operand_digests[1];
   total->chained += tally->chained;

@@ -37,9 +37,13 @@ typedef struct {
   guint64 count, digest, operand_digests[2], chained;
   guint64 most, latest; /* the largest of any one stream */
   unsigned streams;     /* that have run it */
+  bool is_digested;     /* or else `digest` is 0 */
 } Total;
 
 Total trace_total(const Trace *trace, unsigned site);
+static inline bool totals_differ(Total a, Total b) {
+  return a.count != b.count || a.digest != b.digest;
+}
 /* The same up to the run's mark, which stood in the stream `marked`. */
 Total trace_total_at_mark(const Trace *trace, unsigned site, BmoaStream marked);
 static inline guint64 stream_count_at_mark(const Stream *stream, unsigned site) {

@@ -55,23 +55,23 @@ static bool first_flowing(const Upstream *upstream, SideIndex side, GArray *lead
   return true;
 }
 
-/* Runs again for the detail of the site's last execution before the mark. */
-static bool blame_last(const Upstream *upstream, SideIndex side, unsigned site, BmoaDetail *blamed,
-                       GError **error) {
+/* The stream that has run the site before the mark, if possible the mismatch's. */
+static const Stream *stream_of(const Upstream *upstream, SideIndex side, unsigned site) {
   const Trace *marked = upstream->marked->of[side];
   const Stream *stream = trace_stream(marked, upstream->mismatch->stream);
   FOR_EACH (const Stream, other, marked->streams)
     stream = stream && stream_count_at_mark(stream, site) ? stream : other;
-  guint64 last = stream ? stream_count_at_mark(stream, site) : 0;
-  *blamed = (BmoaDetail){.at.site = site};
-  if (!last)
-    return true;
-  g_autoptr(Order) order = order_new(upstream->pair, upstream->earlier);
-  order_window(order, site, stream->id, (BmoaSpan){last - 1, last}, 0);
-  g_autoptr(Trace) trace = order_run(order, side, error);
-  const BmoaDetail *detail = trace ? trace_detail(trace, stream->id, site, last) : NULL;
-  *blamed = detail ? *detail : *blamed;
-  return trace != NULL;
+  return stream && stream_count_at_mark(stream, site) ? stream : NULL;
+}
+
+/* The site's last execution before the mark, of which a census keeps the detail. */
+static BmoaDetail last_detail(const Upstream *upstream, const Traces *census, SideIndex side,
+                              unsigned site) {
+  const Stream *stream = stream_of(upstream, side, site);
+  const BmoaDetail *detail =
+      stream ? trace_detail(census->of[side], stream->id, site, stream_count_at_mark(stream, site))
+             : NULL;
+  return detail ? *detail : (BmoaDetail){.at.site = site};
 }
 
 static bool is_running_total(Total total) {
@@ -112,8 +112,9 @@ static bool find_split(const Upstream *upstream, const Traces *census, Diagnosis
     return true;
   blame_split(diagnosis, total_of(upstream, census, BASELINE, site),
               total_of(upstream, census, CANDIDATE, site));
-  return blame_last(upstream, BASELINE, site, &diagnosis->blamed[BASELINE], error) &&
-         blame_last(upstream, CANDIDATE, site, &diagnosis->blamed[CANDIDATE], error);
+  for (SideIndex side = 0; side < SIDE_COUNT; side++)
+    diagnosis->blamed[side] = last_detail(upstream, census, side, site);
+  return true;
 }
 
 /* Equally many threads can deal out a sum otherwise. Then its own additions are the mismatch. */
@@ -157,10 +158,12 @@ static bool find_other_code(const Upstream *upstream, const Traces *census, Diag
         g_array_append_val(leads, lead);
     }
     unsigned site = 0;
-    if (!first_flowing(upstream, side, leads, &site, error) ||
-        (site && !blame_last(upstream, side, site, &diagnosis->blamed[side], error)))
+    if (!first_flowing(upstream, side, leads, &site, error))
       return false;
-    diagnosis->sign = site ? SIGN_OTHER_OPERATIONS : diagnosis->sign;
+    if (site) {
+      diagnosis->sign = SIGN_OTHER_OPERATIONS;
+      diagnosis->blamed[side] = last_detail(upstream, census, side, site);
+    }
   }
   return true;
 }
@@ -184,20 +187,35 @@ bool is_uneven(const TraceSite *site, Total base, Total changed) {
           (base.digest != changed.digest && MAX(base.streams, changed.streams) > 1));
 }
 
-bool uneven_diagnose(const Upstream *upstream, Diagnosis *diagnosis, GError **error) {
-  const Sites *sites = upstream->pair->sites;
-  g_autoptr(Order) order = order_marking(upstream->pair, upstream->earlier, upstream->mismatch);
-  bool has_uneven = false;
-  for (unsigned site = 1; site < sites->len; site++) {
-    bool counts =
-        is_uneven(site_at(sites, site), total_of(upstream, upstream->marked, BASELINE, site),
-                  total_of(upstream, upstream->marked, CANDIDATE, site));
-    order->sites[site].flags |= counts ? BMOA_ORDER_CENSUS : 0;
-    has_uneven |= counts;
+static bool is_uneven_at_mark(const Upstream *upstream, unsigned site) {
+  return is_uneven(site_at(upstream->pair->sites, site),
+                   total_of(upstream, upstream->marked, BASELINE, site),
+                   total_of(upstream, upstream->marked, CANDIDATE, site));
+}
+
+static Order *order_census(const Upstream *upstream, SideIndex side) {
+  Order *order = order_marking(upstream->pair, upstream->earlier, upstream->mismatch);
+  for (unsigned site = 1; site < order->head.site_count; site++) {
+    const Stream *stream =
+        is_uneven_at_mark(upstream, site) ? stream_of(upstream, side, site) : NULL;
+    if (!stream)
+      continue;
+    guint64 last = stream_count_at_mark(stream, site);
+    order->sites[site].flags |= BMOA_ORDER_CENSUS;
+    order_window(order, site, stream->id, (BmoaSpan){last - 1, last}, 0);
   }
+  return order;
+}
+
+bool uneven_diagnose(const Upstream *upstream, Diagnosis *diagnosis, GError **error) {
+  bool has_uneven = false;
+  for (unsigned site = 1; site < upstream->pair->sites->len; site++)
+    has_uneven |= is_uneven_at_mark(upstream, site);
+  g_autoptr(Order) base = order_census(upstream, BASELINE);
+  g_autoptr(Order) changed = order_census(upstream, CANDIDATE);
   g_auto(Traces) census = {0};
-  if (has_uneven &&
-      !(order_run_both(order, &census, error) && find_split(upstream, &census, diagnosis, error)))
+  if (has_uneven && !(order_run_each((const Order *[]){base, changed}, &census, error) &&
+                      find_split(upstream, &census, diagnosis, error)))
     return false;
   if (!diagnosis->sign && !find_own_split(upstream, diagnosis, error))
     return false;

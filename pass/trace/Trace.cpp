@@ -3,8 +3,9 @@
 #include "Pipeline.h"
 #include "Prepare.h"
 #include "Provenance.h"
-#include "trace/Tracer.h"
+#include "trace/Batches.h"
 
+#include "llvm/ADT/MapVector.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
@@ -12,6 +13,7 @@
 #include "llvm/Transforms/Utils/Cloning.h"
 #include "llvm/Transforms/Utils/Local.h"
 #include "llvm/Transforms/Utils/ModuleUtils.h"
+#include "llvm/Transforms/Vectorize/LoopVectorize.h"
 
 using namespace llvm;
 
@@ -23,6 +25,8 @@ cl::opt<std::string> SitesFile("bmoa-trace", cl::value_desc("file"),
 cl::opt<bool>
     OnlyMath("bmoa-trace-only-math",
              cl::desc("Trace only math calls, and leave the optimizer free to fold them"));
+
+constexpr StringLiteral SitesName = "bmoa.trace.sites";
 
 /// Their operations then stand on the lines that call them.
 void inlineWrappers(Function &F) {
@@ -118,22 +122,39 @@ void forgetPurity(Function &F) {
       Call->removeFnAttr(Attribute::Memory);
 }
 
-/// Returns the array in which the module's constructor notes the offset of each key's tally.
-GlobalVariable &registerKeys(Module &M, ArrayRef<uint64_t> Keys) {
+/// The module's constructor notes the offset of each key's tally in the array `SitesName`.
+void registerKeys(Module &M, ArrayRef<uint64_t> Keys) {
   IRBuilder<> Builder(M.getContext());
   Constant *Table = ConstantDataArray::get(M.getContext(), Keys);
   auto *Offsets = ArrayType::get(Builder.getInt32Ty(), Keys.size());
   auto *Known = new GlobalVariable(M, Table->getType(), true, GlobalValue::PrivateLinkage, Table,
                                    "bmoa.trace.keys");
   auto *Sites = new GlobalVariable(M, Offsets, false, GlobalValue::PrivateLinkage,
-                                   Constant::getNullValue(Offsets), "bmoa.trace.sites");
+                                   Constant::getNullValue(Offsets), SitesName);
   Function *Constructor = createSanitizerCtorAndInitFunctions(
                               M, "bmoa.trace.start", "__bmoa_trace_register",
                               {Builder.getPtrTy(), Builder.getPtrTy(), Builder.getInt32Ty()},
                               {Known, Sites, Builder.getInt32(Keys.size())})
                               .first;
   appendToGlobalCtors(M, Constructor, 1);
-  return *Sites;
+}
+
+void lower(Function &F, GlobalVariable &Sites) {
+  Tracer Writer(F, Sites);
+  batchLoops(F, Writer);
+  SmallVector<Marker> Markers;
+  for (BasicBlock &Block : F)
+    append_range(Markers, markersOf(Block));
+  // From the end, so that no split of a block moves what an earlier one has moved.
+  for (Marker Each : reverse(Markers))
+    Writer.lower(Each);
+}
+
+/// A strict build keeps the pipeline's vectorizer off. But lanes change no result where nothing may
+/// be regrouped, and no loop with an inexact call is free of the runtime's calls.
+void vectorize(Function &F, FunctionAnalysisManager &Analyses) {
+  Analyses.invalidate(F, PreservedAnalyses::none());
+  LoopVectorizePass().run(F, Analyses);
 }
 
 } // namespace
@@ -152,30 +173,41 @@ bool traceOperations(Module &M) {
     prepare(F);
 
   Functions Traced = functionsToTrace(M);
-  std::vector<std::pair<Function *, std::vector<Point>>> Work;
-  std::vector<uint64_t> Keys;
+  MapVector<uint64_t, unsigned> Numbers;
+  auto NumberOf = [&](const Point &P) {
+    return Numbers.insert({P.Key, Numbers.size()}).first->second;
+  };
   json::Array Described;
   for (Function &F : make_filter_range(M, IsOwn)) {
     std::vector<Point> Points = findPoints(F, Traced);
     erase_if(Points, [](const Point &P) { return OnlyMath && P.Kind != BMOA_SITE_MATH; });
-    for (const Point &P : Points) {
-      Keys.push_back(P.Key);
+    for (const Point &P : Points)
       Described.push_back(describePoint(P));
-    }
-    if (!Points.empty() || (!OnlyMath && Traced.contains(&F)))
-      Work.emplace_back(&F, std::move(Points));
+    if (Points.empty() && (OnlyMath || !Traced.contains(&F)))
+      continue;
+    forgetPurity(F);
+    markFunction(F, Points, NumberOf, !OnlyMath);
   }
   writeFile(M, SitesFile, [&](raw_ostream &Out) { Out << json::Value(std::move(Described)); });
-
-  GlobalVariable &Sites = registerKeys(M, Keys);
-  unsigned Number = 0;
-  for (auto &[F, Points] : Work) {
-    forgetPurity(*F);
-    Tracer Writer(*F, Sites, !OnlyMath);
-    for (const Point &P : Points)
-      Writer.trace(P, Number++);
-  }
+  registerKeys(M, to_vector(make_first_range(Numbers)));
   return true;
+}
+
+PreservedAnalyses LowerTracePass::run(Module &M, ModuleAnalysisManager &Analyses) {
+  GlobalVariable *Sites = M.getNamedGlobal(SitesName);
+  if (!Sites)
+    return PreservedAnalyses::all();
+  for (Function &F : M) {
+    if (F.isDeclaration())
+      continue;
+    // The optimizer has taken the markers at their word.
+    F.removeFnAttr(Attribute::Memory);
+    if (any_of(instructions(F), [](Instruction &I) { return Marker::at(I).has_value(); }))
+      lower(F, *Sites);
+    if (!F.hasOptNone())
+      vectorize(F, Analyses.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager());
+  }
+  return PreservedAnalyses::none();
 }
 
 } // namespace bmoa

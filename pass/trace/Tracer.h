@@ -1,36 +1,40 @@
-// Writes the code that counts, digests and reports the points of one function.
+// Writes the code that counts, digests and reports the executions in one function.
 #pragma once
 
-#include "trace/Points.h"
+#include "trace/Markers.h"
 
 namespace bmoa {
 
 class Tracer {
 public:
-  /// `Sites` is the module's array of offsets. Unless `Replaces`, the program uses its own results
-  /// whatever the runtime says, so the optimizer still sees through them.
-  Tracer(llvm::Function &F, llvm::GlobalVariable &Sites, bool Replaces);
-  /// `Number` is its place in that array.
-  void trace(const Point &P, unsigned Number);
+  /// `Sites` is the module's array of offsets.
+  Tracer(llvm::Function &F, llvm::GlobalVariable &Sites);
+  /// Puts its code in the marker's place.
+  void lower(Marker M);
+
+  /// These write at the builder's place. The address of a field of BmoaTally:
+  llvm::Value *tallyField(unsigned Number, size_t Offset);
+  /// What a result adds to its site's digest.
+  llvm::Value *digestOf(llvm::Value *Result, bool IsUnsigned);
+  llvm::Value *load(llvm::Value *Address);
+  void add(llvm::Value *Address, llvm::Value *Amount);
+
+  llvm::IRBuilder<> Builder;
 
 private:
   llvm::Value *field(llvm::Value *Base, size_t Offset);
-  llvm::Value *load(llvm::Value *Base, size_t Offset);
   void store(llvm::Value *V, size_t Offset);
-  llvm::Value *tallyOf(llvm::Value *Site);
-  llvm::Value *digestOf(llvm::Value *Bits);
-  llvm::Value *isInvalid(const Point &P);
+  llvm::Value *siteOf(unsigned Number);
+  llvm::Value *isInvalid(Marker M);
   void storeAddress(llvm::Value *Pointer, size_t Index);
   void callRuntime(llvm::StringRef Name, llvm::ArrayRef<llvm::Value *> Arguments);
-  void pushFrame(llvm::Value *Site);
-  void announceCall(const Point &P, llvm::Value *Site);
-  llvm::Value *report(const Point &P, llvm::Value *Site, llvm::Value *Bits, llvm::Value *Invalid);
-  void count(const Point &P, llvm::Value *Site);
+  void pushFrame(Marker M);
+  void announceCall(Marker M);
+  llvm::Value *report(Marker M, llvm::Value *Result, llvm::Value *Invalid);
+  void count(Marker M);
 
-  llvm::IRBuilder<> Builder;
   llvm::GlobalVariable &Sites;
-  bool Replaces;
-  llvm::Value *Thread, *Depth;
+  llvm::Value *Thread;
 };
 
 } // namespace bmoa

@@ -35,9 +35,15 @@ typedef enum {
 
 #define BMOA_DIGEST_FACTOR 0x9e3779b97f4a7c15ULL
 /* A value's digest takes in one 64-bit word after the other, from 0. */
-static inline uint64_t bmoa_digest_step(uint64_t digest, uint64_t word) {
-  uint64_t product = (digest + word) * BMOA_DIGEST_FACTOR;
-  return product ^ (product >> 32);
+static inline uint64_t bmoa_digest_step(uint64_t sum, uint64_t word) {
+  uint64_t product = sum * BMOA_DIGEST_FACTOR;
+  return (product ^ (product >> 32)) + word;
+}
+/* In a sum of squares, an ulp up here and one down there do not cancel. All vector units can
+ * multiply 32 bits by 32. */
+static inline uint64_t bmoa_digest_end(uint64_t sum) {
+  uint64_t folded = (uint32_t)(sum + (sum >> 32));
+  return folded * folded;
 }
 
 /* Names a thread alike in all runs: its rank, how many traced processes of that rank started before
@@ -91,6 +97,7 @@ typedef struct {
 typedef struct {
   /* Traced code adds to `digest`, and counts `left` down. Below 0, an execution is due. */
   uint64_t left, digest;
+  uint64_t is_digested; /* if not, traced code may leave results out of `digest` */
   uint64_t count_at_zero;
   uint64_t marked_count, marked_digest;
   /* With BMOA_ORDER_CENSUS, up to the mark: */
@@ -134,7 +141,8 @@ enum {
   BMOA_ORDER_RECORD = 16,
   BMOA_ORDER_REPLAY = 32,
   BMOA_ORDER_ONLY_ALIKE = 64, /* it replays only where the operands are those on the tape */
-  BMOA_ORDER_DETAILS = 128    /* its window has details, not checkpoints */
+  BMOA_ORDER_DETAILS = 128,   /* its window has details, not checkpoints */
+  BMOA_ORDER_DIGEST = 256     /* from the start; a window of checkpoints has a digest of its own */
 };
 
 /* The executions after `start`, up to `end`. */
@@ -144,10 +152,11 @@ typedef struct {
 
 typedef struct {
   uint64_t key;
-  uint8_t flags;
+  uint16_t flags;
   uint8_t result_bytes, lane_bytes, disturbed_bit;
-  uint8_t operand_bytes, first_operand_bytes, address_count, unused;
-  /* In this stream, every `stride`th execution of the window and its last are logged. */
+  uint8_t operand_bytes, first_operand_bytes, address_count;
+  /* In this stream, the window's first execution, every `stride`th after it and its last are
+   * logged. */
   BmoaStream stream;
   BmoaSpan window;
   uint64_t stride;
@@ -158,7 +167,8 @@ typedef struct {
 /* Its sites follow, sorted by key. The first has the key 0, and stands for unknown ones. */
 typedef struct {
   uint32_t site_count;
-  uint32_t checkpoint_bits; /* each doubling of a site's count has 2^this checkpoints; 0 for none */
+  uint32_t checkpoint_bits; /* each doubling of a digested site's count has 2^this checkpoints; 0
+                               for none */
   /* Memory starts out with this byte. Unless it is 0, it also changes invalid conversions. */
   uint32_t fill;
   /* At this execution, in every rank, the tallies are noted. Site 0 for none. */

@@ -25,7 +25,7 @@ static uint64_t digest_of(const uint8_t *bytes, size_t size) {
     digest =
         bmoa_digest_step(digest, size - at < 8 ? word & ((1ULL << 8 * (size - at)) - 1) : word);
   }
-  return digest;
+  return bmoa_digest_end(digest);
 }
 
 static uint64_t earlier(uint64_t a, uint64_t b) {
@@ -36,8 +36,9 @@ static uint64_t earlier(uint64_t a, uint64_t b) {
 static uint64_t next_in_span(BmoaSpan span, uint64_t stride, uint64_t number) {
   if (number > span.end)
     return NEVER;
-  uint64_t done = number > span.start ? number - span.start : 1;
-  return earlier(span.start + ((done + stride - 1) / stride * stride), span.end);
+  uint64_t first = span.start + 1;
+  uint64_t done = number > first ? number - first : 0;
+  return earlier(first + ((done + stride - 1) / stride * stride), span.end);
 }
 
 static uint64_t next_in_window(const Execution *now, uint64_t number) {
@@ -47,7 +48,8 @@ static uint64_t next_in_window(const Execution *now, uint64_t number) {
 }
 
 static uint64_t next_checkpoint(const Execution *now, uint64_t number) {
-  if (!bmoa_order->checkpoint_bits || !now->order->result_bytes)
+  if (!bmoa_order->checkpoint_bits || !now->order->result_bytes ||
+      !(now->order->flags & BMOA_ORDER_DIGEST))
     return NEVER;
   int shift = 63 - __builtin_clzll(number) - (int)bmoa_order->checkpoint_bits;
   return shift <= 0 ? number : (((number - 1) >> shift) + 1) << shift;
@@ -79,6 +81,25 @@ static uint64_t next_due(const Execution *now, uint64_t number) {
     return number;
   return earlier(earlier(next_checkpoint(now, number), next_in_window(now, number)),
                  earlier(next_mark(now, number), next_in_span(now->order->tape, 1, number)));
+}
+
+static bool has_own_digest(const Execution *now) {
+  return now->stream == now->order->stream && !(now->order->flags & BMOA_ORDER_DETAILS) &&
+         now->number > now->order->window.start && now->number < now->order->window.end;
+}
+
+/* Tells traced code what to do up to the next execution that is due. */
+static void schedule(const Execution *now) {
+  now->tally->is_digested =
+      (now->order->flags & (BMOA_ORDER_DIGEST | BMOA_ORDER_CENSUS)) || has_own_digest(now);
+  now->tally->count_at_zero = next_due(now, now->number + 1) - 1;
+  now->tally->left = now->tally->count_at_zero - now->number;
+}
+
+void bmoa_schedule_sites(BmoaTraceThread *thread, BmoaStream stream) {
+  for (uint32_t site = 1; site < bmoa_order->site_count; site++)
+    schedule(
+        &(Execution){thread, site, bmoa_site_order(site), bmoa_tally(thread, site), 0, stream});
 }
 
 static void use_tape(const Execution *now) {
@@ -185,7 +206,7 @@ void __bmoa_trace_event(BmoaTraceThread *thread, uint32_t offset, uint32_t flags
     bmoa_mark_threads();
   change_result(&now, flags);
   uint64_t result = digest_of(thread->result, now.order->result_bytes);
-  now.tally->digest += result;
+  now.tally->digest = result + (now.tally->is_digested ? now.tally->digest : 0);
   if (is_in_census(&now))
     take_census(&now, result);
   if (has_detail(&now, number) || is_watched_call(&now)) {
@@ -194,7 +215,6 @@ void __bmoa_trace_event(BmoaTraceThread *thread, uint32_t offset, uint32_t flags
     BmoaCheckpoint checkpoint = checkpoint_of(&now, BMOA_EVENT_CHECKPOINT);
     bmoa_log_event(thread, &checkpoint, sizeof checkpoint);
   }
-  now.tally->count_at_zero = next_due(&now, number + 1) - 1;
-  now.tally->left = now.tally->count_at_zero - number;
+  schedule(&now);
   errno = program_errno;
 }

@@ -81,6 +81,7 @@ static void open_stream(void) {
   own.thread->log_start = own.thread->log_end =
       (head_bytes() + BMOA_LOG_CHUNK - 1) / BMOA_LOG_CHUNK * BMOA_LOG_CHUNK;
   own.thread->is_marked = process.is_marked;
+  bmoa_schedule_sites(own.thread, bmoa_stream(process.rank, process.number, own.number));
   __atomic_store_n(&process.threads[own.number], own.thread, __ATOMIC_RELEASE);
 }
 

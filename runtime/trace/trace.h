@@ -18,6 +18,10 @@ static inline BmoaTally *bmoa_tally(BmoaTraceThread *thread, uint32_t site) {
   return (BmoaTally *)(thread + 1) + site;
 }
 
+/* events.c */
+/* For a thread that has run nothing yet. */
+void bmoa_schedule_sites(BmoaTraceThread *thread, BmoaStream stream);
+
 /* streams.c */
 uint16_t bmoa_take_thread_number(void);
 void bmoa_set_thread_number(uint16_t number);
