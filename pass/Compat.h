@@ -12,6 +12,7 @@
 
 #if LLVM_VERSION_MAJOR < 20
 #include "llvm/ADT/Any.h"
+#include "llvm/Analysis/LazyCallGraph.h"
 // llvm::Any knows a type by an address, so the plugin must use LLVM's and not a hidden copy.
 namespace llvm {
 class Function;
@@ -20,6 +21,8 @@ class Module;
 extern template struct __attribute__((visibility("default"))) Any::TypeId<const Function *>;
 extern template struct __attribute__((visibility("default"))) Any::TypeId<const Loop *>;
 extern template struct __attribute__((visibility("default"))) Any::TypeId<const Module *>;
+extern template struct __attribute__((
+    visibility("default"))) Any::TypeId<const LazyCallGraph::SCC *>;
 } // namespace llvm
 #endif
 

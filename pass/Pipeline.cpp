@@ -26,6 +26,10 @@ private:
 
 } // namespace
 
+bool isMarkedForLinkTime(const Module &M) {
+  return M.getModuleFlag("EnableSplitLTOUnit") && !M.getNamedMetadata("llvm.embedded.objects");
+}
+
 void reportError(const Module &M, const Twine &Message) {
   M.getContext().diagnose(PluginDiagnostic(DS_Error, Message));
 }

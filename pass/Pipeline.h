@@ -36,6 +36,9 @@ private:
   Reader Read;
 };
 
+/// All that LLVM 19 tells of the phase. A fat object embeds its bitcode, then gets machine code.
+bool isMarkedForLinkTime(const llvm::Module &M);
+
 /// Fails the compile, once the pipeline has ended.
 void reportError(const llvm::Module &M, const llvm::Twine &Message);
 void reportWarning(const llvm::Module &M, const llvm::Twine &Message);

@@ -87,18 +87,27 @@ void registerNamedPass(PassBuilder &Builder, StringLiteral Wanted, const Factory
 }
 
 void registerTrail(PassBuilder &Builder) {
-  auto State = std::make_shared<Trail>(Backend(targetOf(Builder)),
-                                       Builder.getPassInstrumentationCallbacks());
+  auto State = std::make_shared<Trail>(targetOf(Builder));
+  // After the policy's callbacks, whose edits around the vectorizers are no rewrites.
+  if (PassInstrumentationCallbacks *Callbacks = Builder.getPassInstrumentationCallbacks())
+    Builder.registerAnalysisRegistrationCallback(
+        [=](FunctionAnalysisManager &) { State->watch(*Callbacks); });
   Builder.registerPipelineStartEPCallback([State](ModulePassManager &Passes, OptimizationLevel) {
     Passes.addPass(StepPass([State](Module &M) { return State->start(M); }));
   });
-  Builder.registerOptimizerLastEPCallback([State](ModulePassManager &Passes, auto...) {
-    Passes.addPass(ReaderPass<Module>([State](auto &...Unit) { State->write(Unit...); }));
-  });
-  registerNamedPass<ModulePassManager>(Builder, "print<bmoa-trail>", [State] {
-    State->expectPrinter();
-    return ReaderPass<Module>([State](auto &...Unit) { State->print(Unit..., errs()); });
-  });
+  auto Finish = [State](ModulePassManager &Passes, OptimizationLevel Level, auto... Phase) {
+    Trail::Ending End{Level != OptimizationLevel::O0, isPreLinkPhase(Phase...)};
+    Passes.addPass(ReaderPass<Module>([=](auto &...Unit) { State->finish(Unit..., End); }));
+  };
+  Builder.registerOptimizerLastEPCallback(Finish);
+  Builder.registerFullLinkTimeOptimizationLastEPCallback(Finish);
+  // The first pass of a textual pipeline decides what all the others run on.
+  auto Printer = [State] { return State->printer(); };
+  registerNamedPass<ModulePassManager>(Builder, "print<bmoa-trail>", Printer);
+  registerNamedPass<FunctionPassManager>(Builder, "print<bmoa-trail>", Printer);
+  registerNamedPass<LoopPassManager>(Builder, "print<bmoa-trail>", Printer);
+  registerNamedPass<CGSCCPassManager>(Builder, "print<bmoa-trail>",
+                                      [=] { return createCGSCCToFunctionPassAdaptor(Printer()); });
 }
 
 void registerSummaries(PassBuilder &Builder) {

@@ -182,7 +182,8 @@ private:
 } // namespace
 
 bool prepareRemarks(Module &M) {
-  if (!remarksAreWanted(M.getContext()))
+  // Tracking renames subprograms, which debug information would show.
+  if (!remarksAreWanted(M.getContext()) || !M.debug_compile_units().empty())
     return false;
   trackOrigins(M);
   return true;

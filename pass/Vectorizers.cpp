@@ -18,16 +18,26 @@ Function *functionOf(const Any &IR) {
   return F ? const_cast<Function *>(*F) : nullptr;
 }
 
+char ForwarderMark = 0;
+
+/// Listeners nest, and hear all remarks. Any other handler gets only those that were asked for: a
+/// linker's prints whatever reaches it.
+bool wantsFiltering(const DiagnosticHandler &Handler) {
+  return Handler.DiagnosticContext != &ForwarderMark;
+}
+
 struct Forwarder : DiagnosticHandler {
   Forwarder(std::unique_ptr<DiagnosticHandler> Next, RemarkListener::Callback Hear)
-      : Next(std::move(Next)), Hear(std::move(Hear)) {}
+      : DiagnosticHandler(&ForwarderMark), Next(std::move(Next)), Hear(std::move(Hear)) {}
 
   bool handleDiagnostics(const DiagnosticInfo &Diagnostic) override {
     Next->HasErrors |= HasErrors;
-    bool Handled = Next->handleDiagnostics(Diagnostic);
-    if (const auto *Remark = dyn_cast<DiagnosticInfoOptimizationBase>(&Diagnostic))
-      if (is_contained({"loop-vectorize", "slp-vectorizer"}, StringRef(Remark->getPassName())))
-        Hear(*Remark);
+    const auto *Remark = dyn_cast<DiagnosticInfoOptimizationBase>(&Diagnostic);
+    bool Handled = (Remark && wantsFiltering(*Next) && !Remark->isEnabled()) ||
+                   Next->handleDiagnostics(Diagnostic);
+    if (Remark &&
+        is_contained({"loop-vectorize", "slp-vectorizer"}, StringRef(Remark->getPassName())))
+      Hear(*Remark);
     return Handled;
   }
   bool isAnalysisRemarkEnabled(StringRef Pass) const override {
@@ -88,7 +98,9 @@ RemarkListener::RemarkListener(LLVMContext &Context, Callback Hear) : Context(Co
 
 RemarkListener::~RemarkListener() {
   std::unique_ptr<DiagnosticHandler> Ours = Context.getDiagnosticHandler();
-  Context.setDiagnosticHandler(std::move(static_cast<Forwarder &>(*Ours).Next));
+  std::unique_ptr<DiagnosticHandler> &Next = static_cast<Forwarder &>(*Ours).Next;
+  bool Filters = wantsFiltering(*Next);
+  Context.setDiagnosticHandler(std::move(Next), Filters);
 }
 
 } // namespace bmoa

@@ -19,11 +19,6 @@ bool usesFloatingPoint(const Function &F) {
   return any_of(instructions(F), touchesFloatingPoint);
 }
 
-/// All that LLVM 19 tells of the phase. A fat object embeds its bitcode, then gets machine code.
-bool isMarkedForLinkTime(const Module &M) {
-  return M.getModuleFlag("EnableSplitLTOUnit") && !M.getNamedMetadata("llvm.embedded.objects");
-}
-
 constexpr StringLiteral CopyPolicies = "bmoa.copy-policies";
 
 Error addCopies(const Module &M, Policy &Rules) {

@@ -1,15 +1,14 @@
-// Gives a module with locations the little debug information that a trail uses: the names of
-// variables, and a line table in the object. That costs far less than -g, and leaves the module
-// that was saved before it free of both.
-#include "trail/Trail.h"
+#include "trail/DebugInfo.h"
 
 #include "Provenance.h"
+#include "trail/Wording.h"
 
 #include "llvm/IR/DIBuilder.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Transforms/Utils/PromoteMemToReg.h"
 
 using namespace llvm;
 
@@ -17,15 +16,30 @@ namespace bmoa {
 namespace {
 
 /// The front end names a variable's memory after it, and a parameter's as `name.addr`.
-void declareVariables(Function &F, DIBuilder &Builder) {
+StringRef nameInIR(const AllocaInst &Memory) {
+  StringRef Name = Memory.getName();
+  Name.consume_back(".addr");
+  return Name.contains('.') || Name == "retval" ? "" : Name;
+}
+
+/// What the source says where it loads the variable. One that stays in memory needs no name.
+StringRef nameInSource(const AllocaInst &Memory, const SourceWords &Words) {
+  if (isAllocaPromotable(&Memory))
+    for (const User *U : Memory.users())
+      if (const Wording *Source = Words.at(siteOf(*cast<Instruction>(U))))
+        if (isa<LoadInst>(U) && Source->Opcode == Instruction::Load)
+          return Source->Text;
+  return "";
+}
+
+void declareVariables(Function &F, DIBuilder &Builder,
+                      function_ref<StringRef(const AllocaInst &)> NameOf) {
   DISubprogram *Scope = F.getSubprogram();
   DILocation *Start = DILocation::get(F.getContext(), Scope->getLine(), 0, Scope);
   for (Instruction &I : F.getEntryBlock()) {
     auto *Memory = dyn_cast<AllocaInst>(&I);
-    StringRef Name = I.getName();
-    Name.consume_back(".addr");
-    if (!Memory || !Memory->getAllocatedType()->isSingleValueType() || Name.empty() ||
-        Name.contains('.') || Name == "retval")
+    StringRef Name = Memory ? NameOf(*Memory) : "";
+    if (Name.empty() || !Memory->getAllocatedType()->isSingleValueType())
       continue;
     uint64_t Bits =
         F.getDataLayout().getTypeSizeInBits(Memory->getAllocatedType()).getKnownMinValue();
@@ -56,9 +70,21 @@ bool addTrailDebugInfo(Module &M) {
     if (F.isDeclaration() || !F.getSubprogram())
       continue;
     F.getSubprogram()->replaceUnit(Unit);
-    declareVariables(F, Builder);
+    declareVariables(F, Builder, nameInIR);
   }
   Builder.finalize();
+  return true;
+}
+
+bool addTrailVariables(Module &M, const SourceWords &Words) {
+  if (any_of(M.debug_compile_units(), [](const DICompileUnit *Unit) {
+        return Unit->getEmissionKind() == DICompileUnit::FullDebug;
+      }))
+    return false;
+  DIBuilder Builder(M, /*AllowUnresolved=*/false);
+  for (Function &F : M)
+    if (!F.isDeclaration() && F.getSubprogram() && !F.hasOptNone())
+      declareVariables(F, Builder, [&](auto &Memory) { return nameInSource(Memory, Words); });
   return true;
 }
 

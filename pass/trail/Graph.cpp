@@ -1,7 +1,9 @@
 #include "trail/Graph.h"
 
+#include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/VectorUtils.h"
+#include "llvm/BinaryFormat/Dwarf.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/DebugProgramInstruction.h"
 #include "llvm/IR/Instructions.h"
@@ -11,9 +13,6 @@ using namespace llvm;
 
 namespace bmoa {
 namespace {
-
-/// An operand that has no words, and one whose words also stand for another value.
-constexpr const char *Elided = "...", *Ambiguous = "<?>";
 
 /// The variables that hold exactly this value, or else the scalar one that lives at this address.
 SmallVector<const DILocalVariable *, 1> variablesOf(const Value &V, bool AsAddress) {
@@ -45,10 +44,36 @@ std::string nameInIR(const Value &V) {
   return V.getName().split('.').first.str();
 }
 
+const DILocation *lineOf(const Value *V) {
+  const auto *I = dyn_cast<Instruction>(V);
+  const DILocation *Location = I ? I->getDebugLoc().get() : nullptr;
+  return Location && Location->getLine() ? Location : nullptr;
+}
+
+/// Passes drop the line of what they hoist or merge. An expression mostly goes on where it is used.
+const DILocation *nearestLine(const Instruction &I) {
+  constexpr size_t MaxNeighbours = 16;
+  SmallSetVector<const Value *, MaxNeighbours> Near;
+  Near.insert(&I);
+  for (size_t Next = 0; Next < std::min(Near.size(), MaxNeighbours); ++Next) {
+    const auto &Neighbour = *cast<Instruction>(Near[Next]);
+    if (const DILocation *Location = lineOf(&Neighbour))
+      return Location;
+    for (const User *U : Neighbour.users())
+      if (Near.size() < MaxNeighbours)
+        Near.insert(U);
+    for (const Value *Operand : Neighbour.operands())
+      if (isa<Instruction>(Operand))
+        Near.insert(Operand);
+  }
+  return nullptr;
+}
+
 } // namespace
 
 void Graph::describe(Node &N, const Instruction &I) const {
-  N.Where = siteOf(I);
+  bool NeedsLine = Words && isForPerson() && !lineOf(&I) && isFloatingPointOperation(I);
+  N.Where = {siteOf(I), NeedsLine ? nearestLine(I) : lineOf(&I)};
   if (const DILocation *Location = I.getDebugLoc().get())
     N.Scope = Location->getScope()->getSubprogram();
   N.Source = Words ? Words->at(N.Where) : nullptr;
@@ -56,6 +81,10 @@ void Graph::describe(Node &N, const Instruction &I) const {
     N.Text = N.Source->Text;
   if (isa<LoadInst>(I) && N.Variables.empty()) {
     N.Variables = variablesOf(*I.getOperand(0), /*AsAddress=*/true);
+    // A load may take just one part of a complex variable.
+    erase_if(N.Variables, [](const DILocalVariable *Variable) {
+      return cast<DIBasicType>(Variable->getType())->getEncoding() == dwarf::DW_ATE_complex_float;
+    });
     N.ReadsVariable = !N.Variables.empty();
   }
 }
@@ -109,83 +138,6 @@ Node &Graph::get(const Value *V, unsigned Depth) {
   Added.Now = const_cast<Value *>(V);
   Known[V] = &Added;
   return Added;
-}
-
-Formula Speller::operation(const Node &N) {
-  return N.Op ? operation(N, 0) : value(N);
-}
-
-Formula Speller::operation(const Node &N, unsigned Depth) {
-  if (!N.Op || --OperationsLeft < 0)
-    return {Elided};
-  SmallVector<Formula, 3> Inputs;
-  for (const Node *Input : N.Inputs)
-    Inputs.push_back(value(*Input, N, Depth));
-  return format(N.Op->isCall("fmuladd") ? Operation{Operation::Call, "fma"} : *N.Op, Inputs);
-}
-
-// The front end has moved any minus sign onto an operand.
-Formula Speller::unfused(const Node &N, unsigned Depth) {
-  const Node &Factor = *N.Inputs[0];
-  bool FromTerm = Factor.isNegation() && !N.Inputs[2]->isNegation();
-  const Node &Holder = FromTerm ? Factor : N;
-  Formula Product = format({Operation::Multiply, "*"}, {value(*Holder.Inputs[0], Holder, Depth),
-                                                        value(*N.Inputs[1], N, Depth)});
-  Formula Term = value(*N.Inputs[2], N, Depth);
-  return FromTerm ? format({Operation::Subtract, "-"}, {Term, Product})
-                  : format({Operation::Add, "+"}, {Product, Term});
-}
-
-// Passes merge equal loads, so that `a[i]` may come to stand where the source says `a[i - 1]`. A
-// load's words count only where the source has them, and in a repeated operation only as its
-// operand.
-StringRef Speller::nameOf(const Node &N, const Node &User) const {
-  SmallVector<StringRef> Names;
-  for (const DILocalVariable *Variable : N.Variables)
-    if (Variable->getScope()->getSubprogram() == Root.Scope)
-      Names.push_back(Variable->getName());
-  StringRef Fallback = Names.empty() ? StringRef(N.Name) : Names.front();
-  if (N.Scope == Root.Scope && !N.Text.empty())
-    Names.push_back(N.Text);
-
-  SmallVector<const Wording::Texts *, 3> Allowed;
-  if (User.Source)
-    Allowed.push_back(&User.Source->Operands);
-  for (const Node *Around : {&User, &Root})
-    if (Around->Source && Around->Source->Expression && !User.IsRepeated && !Root.IsRepeated)
-      Allowed.push_back(Around->Source->Expression);
-  for (const Wording::Texts *Texts : Allowed)
-    for (StringRef Name : Names)
-      if (is_contained(*Texts, Name))
-        return Name;
-  return Fallback;
-}
-
-Formula Speller::value(const Node &N, const Node &User, unsigned Depth) {
-  if (N.Constant)
-    return format(*N.Constant, Digits::Six);
-  if (N.Op && IsPart && IsPart(N))
-    return operation(N, Depth);
-  if (StringRef Name = nameOf(N, User); !Name.empty()) {
-    // The source may load one thing twice, but two copies of one load are of two iterations.
-    const Node &First = *Named.try_emplace(Name, &N).first->second;
-    bool IsReloaded = (N.ReadsVariable && First.ReadsVariable) ||
-                      (N.Text == Name && First.Text == Name && N.Source != First.Source);
-    return {&First == &N || IsReloaded ? Name.str() : Ambiguous};
-  }
-  bool IsFused = N.Op && N.Op->isCall("fmuladd");
-  Formula Whole = Depth >= 3 ? Formula{Elided}
-                  : IsFused  ? unfused(N, Depth + 1)
-                             : operation(N, Depth + 1);
-  StringRef Text = Whole.Text;
-  if (!Text.contains(Elided) && !Text.contains(Ambiguous))
-    return Whole;
-  Unnamed = &N;
-  return {Elided};
-}
-
-bool Speller::isClear(StringRef Text) {
-  return !Text.empty() && Text.count(Elided) <= 1 && !Text.contains(Ambiguous);
 }
 
 } // namespace bmoa

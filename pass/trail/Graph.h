@@ -6,7 +6,6 @@
 #include "trail/Wording.h"
 
 #include "llvm/ADT/DenseMap.h"
-#include "llvm/ADT/StringMap.h"
 #include "llvm/IR/FMF.h"
 #include "llvm/IR/ValueHandle.h"
 
@@ -19,6 +18,15 @@ class DISubprogram;
 } // namespace llvm
 
 namespace bmoa {
+
+/// An analysis checks each guess by a run, and wants a cheap trail in the source's own words. A
+/// person has only the trail, which then looks in more places and has a text for every rewrite.
+enum class Reader { Driver, Person };
+
+struct LocatedSite : Site {
+  /// Where a remark goes. An operation that has lost its line borrows a neighbour's.
+  const llvm::DILocation *Location = nullptr;
+};
 
 struct Node {
   /// None for a leaf: a constant, a parameter, a load, a phi...
@@ -33,7 +41,7 @@ struct Node {
   /// Follows replacements, and is null once the value is deleted.
   llvm::WeakTrackingVH Now;
 
-  Site Where;
+  LocatedSite Where;
   const llvm::DISubprogram *Scope = nullptr;
   llvm::SmallVector<const llvm::DILocalVariable *, 1> Variables;
   /// What the source says at Where, and its words for this load or call.
@@ -56,8 +64,11 @@ struct Node {
 
 class Graph {
 public:
-  /// Null for IR that has no lines.
-  explicit Graph(const SourceWords *Words) : Words(Words) {}
+  /// `Words` is null for IR that has no lines.
+  Graph(const SourceWords *Words, Reader For) : Words(Words), For(For) {}
+  /// An empty graph for the same reader.
+  Graph blank() const { return {Words, For}; }
+  bool isForPerson() const { return For == Reader::Person; }
 
   /// Copies the operations of these blocks, which are in an order of definitions before uses.
   void add(llvm::ArrayRef<const llvm::BasicBlock *> Blocks);
@@ -73,43 +84,10 @@ private:
   void describe(Node &N, const llvm::Instruction &I) const;
 
   const SourceWords *Words;
+  Reader For;
   std::deque<Node> Nodes;
   llvm::DenseMap<const llvm::Value *, Node *> Known;
   bool AssumesFinite = false;
-};
-
-/// Writes expressions in the words of one source function, with `...` for an operand that has none.
-class Speller {
-public:
-  using Predicate = std::function<bool(const Node &)>;
-
-  /// Nodes for which `IsPart` holds are spelled out even if they have a name.
-  explicit Speller(const Node &Root, Predicate IsPart = nullptr)
-      : Root(Root), IsPart(std::move(IsPart)) {}
-
-  /// The node's operation on its inputs.
-  Formula operation(const Node &N);
-  /// An fmuladd as the source's `a * b + c`.
-  Formula unfused(const Node &N, unsigned Depth = 0);
-  /// The node's name, if it has one.
-  Formula value(const Node &N) { return value(N, Root, 0); }
-  Formula input(const Node &User, unsigned Index) { return value(*User.Inputs[Index], User, 0); }
-
-  /// What `...` stands for in a clear text, or null.
-  const Node *elided() const { return Unnamed; }
-  /// Whether a reader can tell what each operand in the text stands for.
-  static bool isClear(llvm::StringRef Text);
-
-private:
-  Formula operation(const Node &N, unsigned Depth);
-  Formula value(const Node &N, const Node &User, unsigned Depth);
-  llvm::StringRef nameOf(const Node &N, const Node &User) const;
-
-  const Node &Root;
-  Predicate IsPart;
-  llvm::StringMap<const Node *> Named;
-  const Node *Unnamed = nullptr;
-  int OperationsLeft = 16;
 };
 
 } // namespace bmoa

@@ -8,7 +8,10 @@
 
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/MapVector.h"
+#include "llvm/IR/ConstantFold.h"
 #include "llvm/IR/Constants.h"
+#include "llvm/IR/Instruction.h"
+#include "llvm/IR/PatternMatch.h"
 
 using namespace llvm;
 
@@ -72,6 +75,8 @@ public:
 
   void run(RewriteSink Report) {
     for (const Node &Old : Before.nodes()) {
+      if (Old.Op && Old.Now && isa<ConstantData, ConstantVector>(Old.Now) && Before.isForPerson())
+        judgeFolding(Old, After[Old.Now]);
       const Node *New = Old.Now && !isa<UndefValue>(Old.Now) ? &After[Old.Now] : nullptr;
       if (New && (!Old.Op || hasSameShape(Old, *New) || judge(Old, *New))) {
         Successors[&Old] = New;
@@ -111,11 +116,11 @@ private:
         all_of(Old.Inputs, [&](const Node *Input) { return isConstantNow(*Input); }))
       return true;
 
-    SmallVector<const Samples *, 3> Terms = oldInputs(Old);
-    std::optional<Samples> Was = sampleOperation(Old, Terms);
+    SmallVector<const Samples *, 3> Inputs = oldInputs(Old);
+    std::optional<Samples> Was = sampleOperation(Old, Inputs);
     if (!Was || New.Height == Node::MaxHeight)
       return true;
-    Difference Found = compare(*Was, newSamples(New), Terms, Old.Type->isIntOrIntVectorTy());
+    Difference Found = compare(*Was, newSamples(New), Inputs, Old.Type->isIntOrIntVectorTy());
     if (Found.Unrelated)
       return isUntouched(Old, New);
 
@@ -126,7 +131,8 @@ private:
                   onlyIf(Found.NonFinite && Before.assumesFinite(), BMOA_FINITE_MATH);
     if (Mechanisms) {
       Mechanisms |= absorbInputs(Old);
-      Speller First(Old, IsGone), Second(Old, IsFresh);
+      Glossary Terms(Before, &Successors);
+      Speller First(Old, Terms, IsGone), Second(Old, Terms, IsFresh);
       std::string From = First.operation(Old).Text, To = Second.value(New).Text;
       // `...` must mean the same on both sides.
       if (Second.elided() && Second.elided() != Successors.lookup(First.elided()))
@@ -134,6 +140,35 @@ private:
       Steps[&Old] = {Old.Where, Mechanisms, From, To, "", OldPart.Authors};
     }
     return true;
+  }
+
+  /// Folding rounds a multiply-add once on every target, and makes poison of a NaN or an infinity.
+  void judgeFolding(const Node &Old, const Node &New) {
+    using namespace PatternMatch;
+    SmallVector<Constant *, 3> Inputs;
+    for (const Node *Input : Old.Inputs)
+      if (isConstantNow(*Input))
+        Inputs.push_back(const_cast<Constant *>(Successors.lookup(Input)->Constant));
+    auto IsForbidden = [&](Constant *Input) {
+      return (Old.Flags.noNaNs() && match(Input, m_NaN())) ||
+             (Old.Flags.noInfs() && match(Input, m_Inf()));
+    };
+    Glossary Terms(Before);
+    Speller Spell(Old, Terms);
+    if (isa<UndefValue>(Old.Now)) {
+      bool DividesByZero = Old.Op->Kind == Operation::Divide && isConstantNow(*Old.Inputs[1]) &&
+                           match(Inputs.back(), m_AnyZeroFP());
+      bool IsFolded = Inputs.size() == Old.Inputs.size() && none_of(Inputs, IsaPred<UndefValue>);
+      if (any_of(Inputs, IsForbidden) || (Before.assumesFinite() && (DividesByZero || IsFolded)))
+        Steps[&Old] = {Old.Where, BMOA_ONLY(BMOA_FINITE_MATH), Spell.operation(Old).Text, "poison"};
+    } else if (Old.Op->isCall("fmuladd") && Inputs.size() == 3) {
+      Constant *Product = ConstantFoldBinaryInstruction(Instruction::FMul, Inputs[0], Inputs[1]);
+      Constant *Unfused =
+          Product ? ConstantFoldBinaryInstruction(Instruction::FAdd, Product, Inputs[2]) : nullptr;
+      if (Unfused && Unfused != New.Constant && !match(Unfused, m_NaN()))
+        Steps[&Old] = {Old.Where, BMOA_ONLY(BMOA_CONTRACTION), Spell.unfused(Old).Text,
+                       format(*New.Constant, Digits::Exact).Text};
+    }
   }
 
   /// A step shows the inputs that have no name as they were, and so it includes their steps.

@@ -1,23 +1,20 @@
 #include "trail/Trail.h"
 
-#include "Compat.h"
-#include "Mechanisms.h"
 #include "Pipeline.h"
-#include "Vectorizers.h"
-#include "trail/Rewrites.h"
+#include "summary/Backend.h"
+#include "trail/DebugInfo.h"
+#include "trail/MachineCode.h"
+#include "trail/Watcher.h"
 
-#include "llvm/ADT/PostOrderIterator.h"
-#include "llvm/ADT/StringExtras.h"
-#include "llvm/ADT/StringSet.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
-#include "llvm/IR/DiagnosticInfo.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
+#include "llvm/IR/Operator.h"
 #include "llvm/IR/PassInstrumentation.h"
 #include "llvm/Support/CommandLine.h"
-#include "llvm/Support/JSON.h"
-
-#include <set>
+#include "llvm/Target/TargetMachine.h"
 
 using namespace llvm;
 
@@ -32,268 +29,256 @@ cl::list<std::string>
 cl::opt<bool> WithDebugInfo("bmoa-trail-debug-info",
                             cl::desc("Name variables and emit a line table, without -g"));
 
-struct Entry {
-  std::string Symbol, File;
-  unsigned Line;
-  std::string Pass;
-  BmoaMechanisms Mechanisms;
-  std::string Before, After, Remark;
-  StringRef Confirmation;
-  std::set<std::string> Partners;
-};
-
-SmallVector<StringRef> namesOf(BmoaMechanisms Set) {
-  SmallVector<StringRef> Names;
-  for (const MechanismInfo &Mechanism : AllMechanisms)
-    if (contains(Set, Mechanism.Id))
-      Names.push_back(Mechanism.Name);
-  return Names;
+bool backEndMayRewrite(const Function &F, const Backend &Target) {
+  return any_of(instructions(F), [&](const Instruction &I) {
+    const auto *Call = dyn_cast<IntrinsicInst>(&I);
+    return isa<FPMathOperator>(I) && isFloatingPointOperation(I) &&
+           (I.getFastMathFlags().any() || Target.fusesWithoutFlags() ||
+            (Call && Call->getIntrinsicID() == Intrinsic::fmuladd && Target.hasFMA(F)));
+  });
 }
 
-json::Value toJSON(const Entry &Step) {
-  json::Object Object{{"symbol", validUTF8(Step.Symbol)},
-                      {"file", validUTF8(Step.File)},
-                      {"line", Step.Line},
-                      {"pass", Step.Pass},
-                      {"mechanisms", json::Array(namesOf(Step.Mechanisms))}};
-  if (!Step.Partners.empty())
-    Object["partners"] = json::Array(Step.Partners);
-  const std::pair<StringRef, StringRef> Texts[] = {{"before", Step.Before},
-                                                   {"after", Step.After},
-                                                   {"remark", Step.Remark},
-                                                   {"confirmation", Step.Confirmation}};
-  for (auto [Key, Text] : Texts)
-    if (!Text.empty())
-      Object[Key] = validUTF8(Text);
-  return Object;
-}
-
-raw_ostream &operator<<(raw_ostream &Out, const Entry &Step) {
-  Out << Step.Symbol << (Step.Line ? ":" + utostr(Step.Line) : "") << ": " << Step.Pass << ": ";
-  if (!Step.Remark.empty())
-    return Out << "remark: " << Step.Remark << "\n";
-  if (!Step.After.empty())
-    Out << Step.Before << "  ->  " << Step.After << "  ";
-  return Out << "[" << join(namesOf(Step.Mechanisms), ", ") << "]"
-             << (Step.Confirmation.empty() ? "\n" : " (predicted)\n");
-}
-
-std::pair<bool, size_t> obscurity(const Entry &Step) {
-  return {StringRef(Step.Before).contains("..."), Step.Before.size()};
-}
-
-template <typename Unit> const Unit *unwrap(const Any &IR) {
-  const Unit *const *Found = any_cast<const Unit *>(&IR);
-  return Found ? *Found : nullptr;
-}
-
-StringRef shortName(StringRef Pass) {
-  Pass.consume_front("llvm::");
-  Pass.consume_back("Pass");
-  return Pass;
-}
-
-bool isVectorizer(StringRef Pass) {
-  return Pass == "LoopVectorizePass" || Pass == "SLPVectorizerPass";
-}
-
-bool onlyRunsOthers(StringRef Pass) {
-  return Pass.contains("PassManager") || Pass.contains("PassAdaptor");
+FunctionAnalysisManager &functionAnalyses(Module &M, ModuleAnalysisManager &Analyses) {
+  return Analyses.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager();
 }
 
 } // namespace
 
 class TrailRecorder {
 public:
-  TrailRecorder() {
-    for (const std::string &Symbol : TrailFunctions)
-      Wanted.insert(Symbol);
-  }
+  explicit TrailRecorder(const TargetMachine *Machine) : Machine(Machine), Target(Machine) {}
 
-  /// Forgets what came before: a policy may have changed the module since.
-  void begin(Module &M) {
-    Current = &M;
-    Entries.clear();
-    Seen.clear();
-    trackOrigins(M);
-    Before.reset();
-    Words = hasSourceLocations(M) ? std::make_unique<SourceWords>() : nullptr;
-    for (const Function &F : M) {
-      if (F.isDeclaration() || isIntrinsicWrapper(F))
-        continue;
-      if (Words)
-        Words->read(F);
-      findFrontEndRewrites(*capture(F), [&](const Rewrite &Step) { add("front end", Step); });
-    }
-  }
+  void expectPrinter() { Prints = true; }
 
   void beforePass(StringRef Pass, const Any &IR) {
-    if (const Module *M = unwrap<Module>(IR); M && !Current)
-      begin(const_cast<Module &>(*M));
-    if (!Current || onlyRunsOthers(Pass))
+    if (IsIdle)
       return;
-    const auto *F = unwrap<Function>(IR);
-    const auto *L = unwrap<Loop>(IR);
-    const void *Next = F ? static_cast<const void *>(F) : L;
-    if (isVectorizer(Pass))
-      Remarks.emplace(Current->getContext(), [this,
-                                              Pass](const DiagnosticInfoOptimizationBase &Remark) {
-        if (std::optional<Site> Where = siteOfSuccess(Remark))
-          add(shortName(Pass), {*Where, BMOA_ONLY(BMOA_VECTORIZATION), "", ""}, Remark.getMsg());
-      });
-    else if (Before && Unit == Next)
-      return;
-    Unit = Next;
-    Before = F ? capture(*F) : L ? capture(*L) : nullptr;
+    if (const Module *M = !Passes || isInliner(Pass) ? watchedModule(Pass, IR) : nullptr) {
+      // Before that, opt's output is better off without the locations that this adds.
+      if (lists() && isInliner(Pass) && !std::exchange(TracksOrigins, true))
+        trackOrigins(const_cast<Module &>(*M));
+      ensureBegun(*M);
+    }
+    if (Passes)
+      Passes->beforePass(Pass, IR);
   }
 
-  void afterPass(StringRef Pass, const Any &IR, const PreservedAnalyses &Preserved) {
-    Remarks.reset();
-    // A policy edits the function around the vectorizers.
-    if (Preserved.areAllPreserved() && !unwrap<Module>(IR) && !onlyRunsOthers(Pass) &&
-        !isVectorizer(Pass))
-      return;
-    std::unique_ptr<Graph> Old = std::move(Before);
-    if (!Old || onlyRunsOthers(Pass) || Old->nodes().empty())
-      return;
-    const auto *F = unwrap<Function>(IR);
-    std::unique_ptr<Graph> New = F ? capture(*F) : std::make_unique<Graph>(Words.get());
-    auto Report = [&](const Rewrite &Step) { add(shortName(Pass), Step); };
-    if (F && isVectorizer(Pass))
-      findVectorRewrites(*Old, *New, *F, Report);
-    else
-      findRewrites(*Old, *New, Report);
-    if (F && !isVectorizer(Pass))
-      Before = std::move(New);
+  Watcher *watcher() const { return Passes.get(); }
+
+  /// Forgets what came before: a policy may have changed the module since.
+  bool start(Module &M) {
+    Started = true;
+    AddedVariables = lists() && WithDebugInfo && addTrailDebugInfo(M);
+    TracksOrigins = lists();
+    if (TracksOrigins)
+      trackOrigins(M);
+    begin(M);
+    if (Remarks && Passes->words() && !AddedVariables)
+      AddedVariables = addTrailVariables(M, *Passes->words());
+    return lists();
   }
 
-  void forgetUnit() { Before.reset(); }
+  void finish(Module &M, FunctionAnalysisManager &Analyses, Trail::Ending End) {
+    ensureBegun(M);
+    if (!TrailFile.empty()) {
+      json::Value Steps = json::Array(withPredictions(M, Analyses));
+      writeFile(M, TrailFile, [&](raw_ostream &Out) { Out << Steps << "\n"; });
+    }
+    // The linker goes on optimizing, and opt's target is not set up to generate optimized code.
+    bool BeforeLink = End.BeforeLink || (Started && isMarkedForLinkTime(M));
+    if (Remarks)
+      announceBackEnd(M, Analyses,
+                      Machine && !BeforeLink &&
+                          End.Optimized == (Machine->getOptLevel() != CodeGenOptLevel::None));
+    if (std::exchange(AddedVariables, false))
+      dropTrailVariables(M);
+  }
 
-  /// The entries so far, and what the back end would make of the module as it is now.
-  std::vector<Entry> conclude(Module &M, ModuleAnalysisManager &Analyses, const Backend &Target) {
-    auto &Functions = Analyses.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager();
-    TrailRecorder Rest;
-    Rest.Current = &M;
-    for (Function &F : M)
-      if (!F.isDeclarationForLinker())
-        findBackEndRewrites(*capture(F), Target, Functions.getResult<TargetLibraryAnalysis>(F),
-                            [&](const Rewrite &Step) { Rest.add("instruction selection", Step); });
-    Rest.Entries.insert(Rest.Entries.begin(), Entries.begin(), Entries.end());
-    return std::move(Rest.Entries);
+  void print(Module &M, FunctionAnalysisManager &Analyses) {
+    ensureBegun(M);
+    for (const TrailEntry &Step : withPredictions(M, Analyses))
+      errs() << Step;
+  }
+
+  /// The first function also stands for those that are gone.
+  void print(Function &F, FunctionAnalysisManager &Analyses) {
+    const Module &M = *F.getParent();
+    ensureBegun(M);
+    if (&F == &*find_if(M, [](const Function &Other) { return !Other.isDeclaration(); }))
+      for (const TrailEntry &Step : List.all())
+        if (const Function *Holder = M.getFunction(Step.Holder);
+            (!Holder || Holder->empty()) && !Printed.contains(Step.Holder))
+          errs() << Step;
+    Printed.try_emplace(F.getName());
+    for (const TrailEntry *Step : List.heldBy(F.getName()))
+      errs() << *Step;
+    EntryList Rest;
+    predict(F, Analyses, [&](const TrailEntry &Step) { Rest.add(Step); });
+    for (const TrailEntry &Step : Rest.all())
+      errs() << Step;
+  }
+
+  /// What is new since the function's last loop.
+  void print(const Loop &L) {
+    const Function &F = *L.getHeader()->getParent();
+    ensureBegun(*F.getParent());
+    SmallVector<const TrailEntry *> Steps = List.heldBy(F.getName());
+    for (const TrailEntry *Step :
+         drop_begin(Steps, std::exchange(Printed[F.getName()], Steps.size())))
+      errs() << *Step;
   }
 
 private:
-  bool wants(const Site &Where) const { return Wanted.empty() || Wanted.contains(Where.Symbol); }
+  using EntrySink = function_ref<void(const TrailEntry &)>;
 
-  template <typename Blocks> bool wantsAnyOf(const Blocks &Candidates) const {
-    return any_of(Candidates, [&](const BasicBlock *Block) {
-      return any_of(*Block, [&](const Instruction &I) {
-        return touchesFloatingPoint(I) && wants(siteOf(I));
-      });
-    });
+  bool lists() const { return Prints || !TrailFile.empty(); }
+
+  void ensureBegun(const Module &M) {
+    if (!Passes)
+      begin(M);
   }
 
-  std::unique_ptr<Graph> capture(const Function &F) const {
-    auto Copy = std::make_unique<Graph>(Words.get());
-    if (wantsAnyOf(make_pointer_range(F)))
-      Copy->add(to_vector(ReversePostOrderTraversal<const Function *>(&F)));
-    return Copy;
-  }
-
-  /// Only the loop, or a function's passes would take time in the square of its size.
-  std::unique_ptr<Graph> capture(const Loop &L) const {
-    auto Copy = std::make_unique<Graph>(Words.get());
-    if (wantsAnyOf(L.blocks()))
-      Copy->add(SmallVector<const BasicBlock *>(L.blocks()));
-    return Copy;
-  }
-
-  /// Inlined and unrolled copies of an operation give one entry.
-  void add(StringRef Pass, const Rewrite &Step, StringRef Remark = "") {
-    bool IsSame = Step.Before == Step.After;
-    bool IsClear = Speller::isClear(Step.Before) && Speller::isClear(Step.After);
-    if (!wants(Step.Where) || (Remark.empty() && IsSame && IsClear))
+  void begin(const Module &M) {
+    if (!Remarks && Announcer::isWanted(M.getContext()))
+      Remarks.emplace();
+    IsIdle = !Remarks && !lists();
+    if (IsIdle)
       return;
-    Entry New{Step.Where.Symbol.str(),   sourcePath(Step.Where, *Current),
-              Step.Where.Line,           Pass.str(),
-              Step.Mechanisms,           IsClear ? Step.Before : "",
-              IsClear ? Step.After : "", Remark.str(),
-              Step.Confirmation,         {}};
-    std::string Key =
-        join_items("\n", New.File, New.Symbol, Pass, utostr(New.Line), utostr(Step.Where.Column),
-                   utostr(New.Mechanisms), New.Remark, New.Line ? "" : New.Before + New.After);
-    auto [Known, IsNew] = Seen.try_emplace(Key, Entries.size());
-    if (IsNew)
-      Entries.push_back(New);
-    Entry &Kept = Entries[Known->second];
-    // Of the copies in the final IR, the plainest is closest to the source.
-    if (IsClear &&
-        (Kept.Before.empty() || (!Step.Confirmation.empty() && obscurity(New) < obscurity(Kept))))
-      std::tie(Kept.Before, Kept.After) = std::tie(New.Before, New.After);
-    for (StringRef Author : Step.Authors)
-      if (Author != Step.Where.Symbol)
-        Kept.Partners.insert(validUTF8(Author));
+    List = {};
+    Printed.clear();
+    auto Record = [this, &M](const TrailEntry &Step) {
+      if (lists())
+        List.add(Step);
+      if (Remarks && Step.Remark.empty())
+        Remarks->announce(Step, M);
+    };
+    Reader For = TrailFile.empty() ? Reader::Person : Reader::Driver;
+    Passes = std::make_unique<Watcher>(M, For, *&TrailFunctions, Record);
+    for (const Function &F : M) {
+      if (F.isDeclaration() || isIntrinsicWrapper(F))
+        continue;
+      std::unique_ptr<Graph> Fresh = Passes->capture(F);
+      findMultiplyAdds(*Fresh, as(FrontEnd, F, [&](const TrailEntry &Step) {
+        if (lists())
+          List.add(Step);
+        if (Remarks)
+          Remarks->expect(Step);
+      }));
+      if (For == Reader::Person)
+        findComplexFormulas(*Fresh, as(FrontEnd, F, Record));
+    }
   }
 
-  StringSet<> Wanted;
-  /// Where in Entries each place and pass is.
-  StringMap<size_t> Seen;
-  const Module *Current = nullptr;
-  std::unique_ptr<SourceWords> Words;
-  std::vector<Entry> Entries;
-  /// The function or loop that passes are running on, and its state before the next one.
-  const void *Unit = nullptr;
-  std::unique_ptr<Graph> Before;
-  std::optional<RemarkListener> Remarks;
+  /// Turns the rewrites of a pass into entries.
+  std::function<void(const Rewrite &)> as(StringRef Pass, const Function &F, EntrySink Take) const {
+    return [this, Pass, &F, Take](const Rewrite &Step) {
+      if (std::optional<TrailEntry> New = Passes->entryOf(Pass, Step, F))
+        Take(*New);
+    };
+  }
+
+  void predict(Function &F, FunctionAnalysisManager &Analyses, EntrySink Take) const {
+    if (F.isDeclarationForLinker())
+      return;
+    std::unique_ptr<Graph> Final = Passes->capture(F);
+    predictBackEndRewrites(*Final, Target, as(Selection, F, Take));
+    findVectorRoutines(*Final, Analyses.getResult<TargetLibraryAnalysis>(F),
+                       as(Selection, F, Take));
+  }
+
+  /// The entries so far, and what the back end would make of the module as it is now.
+  std::vector<TrailEntry> withPredictions(Module &M, FunctionAnalysisManager &Analyses) const {
+    EntryList Rest;
+    for (Function &F : M)
+      predict(F, Analyses, [&](const TrailEntry &Step) { Rest.add(Step); });
+    std::vector<TrailEntry> All = List.all();
+    append_range(All, Rest.all());
+    return All;
+  }
+
+  void announceBackEnd(Module &M, FunctionAnalysisManager &Analyses, bool IsNext) {
+    SmallVector<const Function *> Relaxed;
+    for (const Function &F : M)
+      if (IsNext && !F.isDeclarationForLinker() && backEndMayRewrite(F, Target))
+        Relaxed.push_back(&F);
+    MachineCode Code = IsNext ? MachineCode(M, Relaxed, *Machine) : MachineCode();
+    auto Certain = [&](const TrailEntry &Step) { Remarks->announce(Step, M); };
+    auto Possible = [&](const TrailEntry &Step) {
+      Remarks->announce(Step, M, /*IsCertain=*/false);
+    };
+    for (Function &F : M) {
+      if (F.isDeclarationForLinker())
+        continue;
+      std::unique_ptr<Graph> Final = Passes->capture(F);
+      findVectorRoutines(*Final, Analyses.getResult<TargetLibraryAnalysis>(F),
+                         as(Selection, F, IsNext ? EntrySink(Certain) : Possible));
+      if (Code.knows(&F)) {
+        findBackEndRewrites(
+            *Final, Code, [&](StringRef Pass, const Rewrite &Step) { as(Pass, F, Certain)(Step); });
+        continue;
+      }
+      if (Target.hasFMA(F))
+        findMultiplyAdds(*Final, as(FrontEnd, F, Possible));
+      predictBackEndRewrites(*Final, Target, as(Selection, F, Possible));
+    }
+  }
+
+  const TargetMachine *Machine;
+  Backend Target;
+  bool Prints = false, IsIdle = false, Started = false, TracksOrigins = false,
+       AddedVariables = false;
+  std::unique_ptr<Watcher> Passes;
+  EntryList List;
+  std::optional<Announcer> Remarks;
+  /// The functions that a printer has run on, and how many entries that for loops has shown.
+  StringMap<size_t> Printed;
 };
 
-Trail::Trail(Backend Target, PassInstrumentationCallbacks *Callbacks)
-    : Target(Target), Callbacks(Callbacks) {}
+PreservedAnalyses TrailPrinter::run(Module &M, ModuleAnalysisManager &Analyses) const {
+  Recorder->print(M, functionAnalyses(M, Analyses));
+  return PreservedAnalyses::all();
+}
 
-TrailRecorder &Trail::recorder() {
-  if (Recorder)
-    return *Recorder;
-  Recorder = std::make_shared<TrailRecorder>();
-  if (!Callbacks)
-    return *Recorder;
-  Callbacks->registerBeforeNonSkippedPassCallback(
+PreservedAnalyses TrailPrinter::run(Function &F, FunctionAnalysisManager &Analyses) const {
+  Recorder->print(F, Analyses);
+  return PreservedAnalyses::all();
+}
+
+PreservedAnalyses TrailPrinter::run(Loop &L, LoopAnalysisManager &, LoopStandardAnalysisResults &,
+                                    LPMUpdater &) const {
+  Recorder->print(L);
+  return PreservedAnalyses::all();
+}
+
+Trail::Trail(const TargetMachine *Target) : Recorder(std::make_shared<TrailRecorder>(Target)) {}
+
+void Trail::watch(PassInstrumentationCallbacks &Callbacks) const {
+  Callbacks.registerBeforeNonSkippedPassCallback(
       [Self = Recorder](StringRef Pass, const Any &IR) { Self->beforePass(Pass, IR); });
-  Callbacks->registerAfterPassCallback(
+  Callbacks.registerAfterPassCallback(
       [Self = Recorder](StringRef Pass, const Any &IR, const PreservedAnalyses &Preserved) {
-        Self->afterPass(Pass, IR, Preserved);
+        if (Watcher *Passes = Self->watcher())
+          Passes->afterPass(Pass, IR, !Preserved.areAllPreserved());
       },
       /*ToFront=*/true);
-  Callbacks->registerAfterPassInvalidatedCallback(
-      [Self = Recorder](StringRef, const PreservedAnalyses &) { Self->forgetUnit(); });
-  return *Recorder;
+  Callbacks.registerAfterPassInvalidatedCallback(
+      [Self = Recorder](StringRef, const PreservedAnalyses &) {
+        if (Watcher *Passes = Self->watcher())
+          Passes->afterDeletion();
+      });
 }
 
-bool Trail::start(Module &M) {
-  if (!Recorder && TrailFile.empty())
-    return false;
-  AddedVariables = WithDebugInfo && addTrailDebugInfo(M);
-  recorder().begin(M);
-  return true;
+TrailPrinter Trail::printer() const {
+  Recorder->expectPrinter();
+  return {{}, Recorder};
 }
 
-void Trail::write(Module &M, ModuleAnalysisManager &Analyses) {
-  if (TrailFile.empty())
-    return;
-  json::Array Steps;
-  for (const Entry &Step : recorder().conclude(M, Analyses, Target))
-    Steps.push_back(toJSON(Step));
-  writeFile(M, TrailFile, [&](raw_ostream &Out) { Out << json::Value(std::move(Steps)) << "\n"; });
-  if (AddedVariables)
-    dropTrailVariables(M);
+bool Trail::start(Module &M) const {
+  return Recorder->start(M);
 }
 
-void Trail::expectPrinter() {
-  recorder();
-}
-
-void Trail::print(Module &M, ModuleAnalysisManager &Analyses, raw_ostream &Out) {
-  for (const Entry &Step : recorder().conclude(M, Analyses, Target))
-    Out << Step;
+void Trail::finish(Module &M, ModuleAnalysisManager &Analyses, Ending End) const {
+  Recorder->finish(M, functionAnalyses(M, Analyses), End);
 }
 
 } // namespace bmoa

@@ -1,46 +1,54 @@
 // Names the passes that rewrite floating-point operations, with the expression before and after.
 //
+//   clang -fpass-plugin=libBMOA.so -Rpass=bmoa ...
 //   clang -g -fplugin=libBMOA.so -fpass-plugin=libBMOA.so -mllvm -bmoa-trail=FILE ...
-//   opt -load-pass-plugin libBMOA.so -passes='default<O2>,print<bmoa-trail>' -disable-output ...
+//   opt -load-pass-plugin libBMOA.so -passes='instcombine,print<bmoa-trail>' -disable-output ...
 #pragma once
 
-#include "summary/Backend.h"
-
+#include "llvm/Analysis/LoopAnalysisManager.h"
 #include "llvm/IR/PassManager.h"
 
 namespace llvm {
+class LPMUpdater;
 class PassInstrumentationCallbacks;
+class TargetMachine;
 } // namespace llvm
 
 namespace bmoa {
 
 class TrailRecorder;
 
-/// For -bmoa-trail-debug-info. Leaves a module that has debug information as it is.
-bool addTrailDebugInfo(llvm::Module &M);
-/// The back end takes no variables with a mere line table.
-void dropTrailVariables(llvm::Module &M);
+/// Prints what has been found so far in a module, a function, or the function of a loop.
+struct TrailPrinter : llvm::PassInfoMixin<TrailPrinter> {
+  llvm::PreservedAnalyses run(llvm::Module &M, llvm::ModuleAnalysisManager &Analyses) const;
+  llvm::PreservedAnalyses run(llvm::Function &F, llvm::FunctionAnalysisManager &Analyses) const;
+  llvm::PreservedAnalyses run(llvm::Loop &L, llvm::LoopAnalysisManager &,
+                              llvm::LoopStandardAnalysisResults &, llvm::LPMUpdater &) const;
+  static bool isRequired() { return true; }
 
-/// The trail of one pipeline. It costs nothing unless -bmoa-trail or the printer asks for it.
+  std::shared_ptr<TrailRecorder> Recorder;
+};
+
+/// The trail of one pipeline. It costs nothing unless a remark, -bmoa-trail or a printer asks for
+/// it.
 class Trail {
 public:
-  Trail(Backend Target, llvm::PassInstrumentationCallbacks *Callbacks);
+  /// The target is null for a module without one.
+  explicit Trail(const llvm::TargetMachine *Target);
 
+  void watch(llvm::PassInstrumentationCallbacks &Callbacks) const;
+  /// Records from the first pass on, wherever in the pipeline the printer will stand.
+  TrailPrinter printer() const;
+
+  struct Ending {
+    bool Optimized, BeforeLink;
+  };
   /// Steps for the start and the end of the default pipelines.
-  bool start(llvm::Module &M);
-  void write(llvm::Module &M, llvm::ModuleAnalysisManager &Analyses);
-
-  /// Records from the first pass on, wherever in the pipeline print() will be called.
-  void expectPrinter();
-  void print(llvm::Module &M, llvm::ModuleAnalysisManager &Analyses, llvm::raw_ostream &Out);
+  bool start(llvm::Module &M) const;
+  void finish(llvm::Module &M, llvm::ModuleAnalysisManager &Analyses, Ending End) const;
 
 private:
-  TrailRecorder &recorder();
-
-  Backend Target;
-  llvm::PassInstrumentationCallbacks *Callbacks;
   std::shared_ptr<TrailRecorder> Recorder;
-  bool AddedVariables = false;
 };
 
 } // namespace bmoa

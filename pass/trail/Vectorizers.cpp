@@ -2,6 +2,8 @@
 // sum across lanes does, and so does calling a vector library.
 #include "trail/Rewrites.h"
 
+#include "summary/Backend.h"
+
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/StringExtras.h"
@@ -32,6 +34,13 @@ std::string partials(unsigned Count, bool OfProduct) {
   return utostr(Count) + (OfProduct ? " partial products" : " partial sums");
 }
 
+Rewrite vectorCall(const Node &Call, const Graph &In, StringRef Routine) {
+  Node Renamed = Call;
+  Renamed.Op = Operation{Operation::Call, Routine.str()};
+  return {Call.Where, BMOA_ONLY(BMOA_VECTORIZATION) | BMOA_ONLY(BMOA_VECTOR_LIBRARY),
+          textOf(Call, In), textOf(Renamed, In)};
+}
+
 class VectorMatcher {
 public:
   VectorMatcher(const Graph &Before, Graph &After, RewriteSink Report)
@@ -60,7 +69,7 @@ public:
     }
     for (auto [Old, Count] : Lanes)
       if (Count > 1)
-        Report({Old->Where, Split, Speller(*Old).operation(*Old).Text,
+        Report({Old->Where, Split, textOf(*Old, After),
                 partials(Count, Old->Op && Old->Op->Kind == Operation::Multiply)});
   }
 
@@ -69,7 +78,7 @@ public:
     auto IsGone = [](const Node &N) { return !N.Now; };
     for (const Node *Old : Replaced)
       if (const Node *Reduction = Old->Now ? newReductionIn(After[Old->Now], 0) : nullptr)
-        Report({Old->Where, Split, Speller(*Old, IsGone).operation(*Old).Text,
+        Report({Old->Where, Split, textOf(*Old, After, IsGone),
                 partials(lanesOf(*Reduction->Inputs.back()->Type),
                          Reduction->Op && Reduction->Op->isCall("reduce.fmul"))});
   }
@@ -84,10 +93,7 @@ public:
       for (const Node *Old : ByPlace[placeOf(After[Call])]) {
         if (!Old->Op || Old->Op->Kind != Operation::Call || !Routine.contains(Old->Op->Name))
           continue;
-        Node Vectorized = *Old;
-        Vectorized.Op = Operation{Operation::Call, Routine.str()};
-        Report({Old->Where, BMOA_ONLY(BMOA_VECTORIZATION) | BMOA_ONLY(BMOA_VECTOR_LIBRARY),
-                Speller(*Old).operation(*Old).Text, Speller(*Old).operation(Vectorized).Text});
+        Report(vectorCall(*Old, After, Routine));
       }
     }
   }
@@ -159,6 +165,13 @@ void findVectorRewrites(const Graph &Before, Graph &After, const Function &F, Re
   Matcher.findSplitLoops(F);
   Matcher.findSplitChains();
   Matcher.findLibraryCalls(F);
+}
+
+void findVectorRoutines(const Graph &Final, const TargetLibraryInfo &Library, RewriteSink Report) {
+  for (const Node &N : Final.nodes())
+    if (N.Op)
+      if (StringRef Name = vectorRoutineOf(cast<Instruction>(*N.Original), Library); !Name.empty())
+        Report(vectorCall(N, Final, Name));
 }
 
 // A remark has a line but no scope, so an instruction of its block has to name the function.
