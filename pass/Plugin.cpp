@@ -3,6 +3,7 @@
 #include "Pipeline.h"
 #include "Remarks.h"
 #include "shadow/Shadow.h"
+#include "steps/Steps.h"
 #include "summary/Summary.h"
 #include "toggles/Toggles.h"
 #include "trace/Trace.h"
@@ -148,6 +149,7 @@ void registerPasses(PassBuilder &Builder) {
   // These read the final IR, with the fences that a policy adds.
   registerTrail(Builder);
   registerSummaries(Builder);
+  registerSteps(Builder, targetOf(Builder));
 }
 
 } // namespace

@@ -8,7 +8,7 @@ _bmoa_offer() {
 # Completes the value of the option in $prev, whose placeholder in --help is $1.
 _bmoa_value() {
   case $prev:$1 in
-    --depth:*) _bmoa_offer mechanism function line ;;
+    --depth:*) _bmoa_offer mechanism function line pass ;;
     --fail-on:*) _bmoa_offer deviation degradation ;;
     --goal:*) _bmoa_offer auto bits pass accuracy ;;
     --mode:*) _bmoa_offer dataflow ir ;;

@@ -55,6 +55,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CitedPair, cited_pair_clear)
 /* Parts of audit_metrics, for the record at `index` and those that belong to it. */
 bool audit_repeats(Audit *audit, size_t index, GError **error);
 bool audit_first_nan(Audit *audit, const json_t *record, GError **error);
+bool audit_pass(Audit *audit, const json_t *record, GError **error);
+void audit_pass_of_culprit(Audit *audit, const json_t *culprit);
 bool audit_failure(Audit *audit, const json_t *program, GError **error);
 void audit_comparison_of_version_1(Audit *audit, size_t index, const json_t *description);
 

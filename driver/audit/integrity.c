@@ -14,6 +14,8 @@ static const struct {
     {"mechanism", " mechanism-local "},
     {"control", " mechanism-local "},
     {"culprit", " mechanism-local across-compiler "},
+    {"pass", " mechanism-local across-compiler "},
+    {"crossing", " across-compiler "},
     {"amplifier", " strict-fp across-compiler "},
     {"leftover", " strict-fp across-compiler "},
     {"first-nan", " strict-fp across-compiler "},

@@ -128,6 +128,10 @@ static bool check_comparison(Audit *audit, size_t index, GHashTable *known, GErr
                     record_outcome_of(description));
   if (record_is_about(record, "first-nan"))
     return audit_first_nan(audit, record, error);
+  if (record_is_about(record, "pass"))
+    return audit_pass(audit, record, error);
+  if (record_is_about(record, "culprit"))
+    audit_pass_of_culprit(audit, record);
   if (!record_is_about(record, "program"))
     return true;
   check_outputs(audit, index, description);

@@ -14,7 +14,7 @@ static char *claim_of(const json_t *record) {
       row_key(json_object_get(record, "numerics"), "id strict candidate reference deviating");
   g_autofree char *about =
       row_key(json_object_get(record, "context"),
-              "subject symbol tested direction compiler configuration kernel case");
+              "subject symbol tested direction pass stage compiler configuration kernel case");
   g_autofree char *lines = json_dumps(record_context(record, "lines"), JSON_COMPACT);
   return g_strjoin("\n", labels, bits, about, lines, NULL);
 }

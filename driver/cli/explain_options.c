@@ -103,7 +103,7 @@ bool explain_request_parse(ExplainRequest *request, int argc, char **argv, GErro
       OPTION_TEXT("out", &request->out, "DIR", "Where results go (default: bmoa-out)"),
       OPTION_FLAG("json", &request->json, "Print the answer as JSON"),
       OPTION_TEXT("goal", &typed.goal, "GOAL", "auto (default), bits, pass or accuracy"),
-      OPTION_TEXT("depth", &typed.depth, "DEPTH", "mechanism, function or line (default)"),
+      OPTION_TEXT("depth", &typed.depth, "DEPTH", "mechanism, function, line (default) or pass"),
       OPTION_FLAG("all-pairs", &options->all_pairs, "Try every mechanism both ways, for its role"),
       OPTION_TEXT("reference", &typed.reference, "KIND",
                   "auto (default), mpfr[:BITS], wide, stable or none"),

@@ -8,7 +8,7 @@
 
 /* The rest of an analysis takes about this many times as long as verifying one flag. */
 static const double time_left_in_rebuilds[] = {
-    [DEPTH_MECHANISM] = 4, [DEPTH_FUNCTION] = 6, [DEPTH_LINE] = 12};
+    [DEPTH_MECHANISM] = 4, [DEPTH_FUNCTION] = 6, [DEPTH_LINE] = 12, [DEPTH_PASS] = 24};
 /* Flags against more mechanisms than this are no better than -fno-fast-math. */
 enum { MAX_NAMED_MECHANISMS = 2 };
 
@@ -38,7 +38,7 @@ static bool replace(Remedy **remedy, Remedy *next) {
  * them and they do not, real builds find the rest. */
 static Remedy *narrow_to_fix(Culprits *culprits, const Broad *broad, MechanismPairs *pairs,
                              Depth depth, GError **error) {
-  bool with_lines = depth == DEPTH_LINE;
+  bool with_lines = depth >= DEPTH_LINE;
   g_autoptr(Remedy) fix = NULL;
   if (!details_find(culprits, broad, broad->screen ? broad->screen : broad->builds, with_lines,
                     pairs, error) ||
@@ -92,7 +92,7 @@ static bool find_alternatives(Attribution *result, Depth depth, GError **error) 
   if (!attribution_is_complete(result) || depth == DEPTH_FUNCTION)
     return true;
   return narrow_flags(result, result->fix, error) &&
-         (depth != DEPTH_LINE || !result->culprits ||
+         (depth < DEPTH_LINE || !result->culprits ||
           replace(&result->pragmas, pragmas_try(result->broad, result->culprits, error)));
 }
 

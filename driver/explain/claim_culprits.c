@@ -121,7 +121,17 @@ static int by_relevance(gconstpointer a, gconstpointer b, gpointer mechanisms) {
          !(((const Rewrite *)b)->mechanisms & GPOINTER_TO_UINT(mechanisms));
 }
 
-static json_t *corroboration_of(const Culprit *culprit, BmoaMechanisms mechanisms) {
+/* How a fusion is worded depends on the passes before it. */
+static bool both_sides_make(const Rewrite *rewrite, const GArray *rewrites) {
+  FOR_EACH (const Rewrite, other,
+            rewrite->mechanisms == BMOA_ONLY(BMOA_CONTRACTION) ? rewrites : NULL)
+    if (other->of_baseline != rewrite->of_baseline && other->pass == rewrite->pass &&
+        other->mechanisms == rewrite->mechanisms && place_equal(other->place, rewrite->place))
+      return true;
+  return rewrite->of_baseline && rewrite->of_candidate;
+}
+
+static json_t *corroboration_of(const Leg *leg, const Culprit *culprit, BmoaMechanisms mechanisms) {
   json_t *passes = json_array();
   json_t *rewrites = json_array();
   g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
@@ -130,9 +140,12 @@ static json_t *corroboration_of(const Culprit *culprit, BmoaMechanisms mechanism
   g_autoptr(GArray) own = rewrites_of(culprit);
   g_array_sort_with_data(own, by_relevance, GUINT_TO_POINTER(mechanisms));
   FOR_EACH (const Rewrite, rewrite, own) {
-    if (rewrite->of_baseline)
+    if (both_sides_make(rewrite, own))
       continue;
-    json_array_append_new(rewrites, rewrite_to_json(rewrite));
+    json_t *entry = rewrite_to_json(rewrite);
+    if (rewrite->of_baseline || leg->side == BASELINE)
+      json_object_set_new(entry, "side", json_string(side_names[BASELINE]));
+    json_array_append_new(rewrites, entry);
     if (!rewrite->remark && g_hash_table_add(seen, (gpointer)rewrite->pass))
       json_array_append_new(passes, json_string(rewrite->pass));
   }
@@ -205,7 +218,7 @@ static json_t *callers_of(const Contrast *contrast, const Culprit *culprit) {
 }
 
 static bool claim_function(Ledger *ledger, const Legs *legs, const Leg *leg, const Culprit *culprit,
-                           Depth depth, GError **error) {
+                           Depth depth, GArray *claimed, GError **error) {
   const Attribution *attribution = leg->attribution;
   const Broad *broad = attribution->broad;
   g_autoptr(Plan) toggles = toggles_in(attribution->culprits, culprit);
@@ -213,13 +226,14 @@ static bool claim_function(Ledger *ledger, const Legs *legs, const Leg *leg, con
   const Function *folder = sole_folder(culprit, mechanisms);
   const Function *function = folder ? folder : culprit->function;
   g_autoptr(GArray) places = places_of(culprit, toggles, mechanisms);
-  g_array_set_size(places, depth == DEPTH_LINE ? places->len : 0);
+  g_array_set_size(places, depth >= DEPTH_LINE ? places->len : 0);
   const char *file = file_of(function, places);
   bool only_spliced = culprit->spliced && !toggles->len;
   json_t *record = claim_any(ledger, legs, leg, culprit->pair, mechanisms,
                              culprit->separated || only_spliced, file, error);
   if (!record)
     return false;
+  g_array_append_vals(claimed, &(CulpritPass){leg, culprit, .record = record}, 1);
   json_t *context = json_object_get(record, "context");
   json_object_update_new(context, lines_to_json(&broad->contrast, places, file));
   json_object_update_new(
@@ -227,7 +241,7 @@ static bool claim_function(Ledger *ledger, const Legs *legs, const Leg *leg, con
                          function->facts->symbol, "line",
                          file == function->facts->place.file ? function->facts->place.line : 0,
                          "lines_searched",
-                         depth == DEPTH_LINE &&
+                         depth >= DEPTH_LINE &&
                              (culprit->lines_searched || (only_spliced && function->relaxed_facts)),
                          "instantiated_from",
                          source_instantiations(&broad->contrast, broad->catalog, function),
@@ -235,30 +249,34 @@ static bool claim_function(Ledger *ledger, const Legs *legs, const Leg *leg, con
   record_set_context(record, "callers", callers_of(&broad->contrast, culprit));
   if (!folder && holds_inlined(culprit, mechanisms))
     record_set_context(record, "holds_inlined", json_true());
-  record_set_evidence(record, "corroborating", corroboration_of(culprit, mechanisms));
+  record_set_evidence(record, "corroborating", corroboration_of(leg, culprit, mechanisms));
   return true;
 }
 
 static bool claim_outer_leg(Ledger *ledger, const Legs *legs, const Leg *leg, Depth depth,
-                            GError **error) {
+                            GArray *claimed, GError **error) {
   const Attribution *attribution = leg->attribution;
   const Broad *broad = attribution->broad;
   FOR_EACH (const Culprit, culprit, attribution->culprits ? attribution->culprits->list : NULL)
-    if (culprit->function && !claim_function(ledger, legs, leg, culprit, depth, error))
+    if (culprit->function && !claim_function(ledger, legs, leg, culprit, depth, claimed, error))
       return false;
   FOR_EACH (const FileCulprit, file, attribution->files) {
     BmoaMechanisms mechanisms = attribution_supported(attribution->pairs->results) &
                                 broad->catalog->units[file->unit].present;
-    if (!claim_any(ledger, legs, leg, file->pair, mechanisms, attribution->files->len == 1,
-                   contrast_source(&broad->contrast, file->unit), error))
+    json_t *record =
+        claim_any(ledger, legs, leg, file->pair, mechanisms, attribution->files->len == 1,
+                  contrast_source(&broad->contrast, file->unit), error);
+    if (!record)
       return false;
+    g_array_append_vals(claimed, &(CulpritPass){leg, .unit = file->unit, .record = record}, 1);
   }
   return true;
 }
 
-bool claim_culprits(Ledger *ledger, const Legs *legs, Depth depth, GError **error) {
+bool claim_culprits(Ledger *ledger, const Legs *legs, Depth depth, GArray *claimed,
+                    GError **error) {
   FOR_EACH (const Leg, leg, legs->outer)
-    if (!claim_outer_leg(ledger, legs, leg, depth, error))
+    if (!claim_outer_leg(ledger, legs, leg, depth, claimed, error))
       return false;
   FOR_EACH (const FileCulprit, file, legs->middle_files)
     if (!claim_any(ledger, legs, NULL, file->pair, 0, true,

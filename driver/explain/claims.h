@@ -2,13 +2,16 @@
 #pragma once
 
 #include "explain/baseline.h"
-#include "explain/legs.h"
+#include "explain/culprit_passes.h"
 
 /* The record on the whole program, borrowed, and those on its outputs. `legs` may be NULL. */
 json_t *claim_program(Ledger *ledger, const Baseline *baseline, const ExplainOptions *options,
                       const Legs *legs, GError **error);
 bool claim_pairs(Ledger *ledger, const Legs *legs, GError **error);
-bool claim_culprits(Ledger *ledger, const Legs *legs, Depth depth, GError **error);
+/* Adds a CulpritPass to `claimed` for each of an outer leg. */
+bool claim_culprits(Ledger *ledger, const Legs *legs, Depth depth, GArray *claimed, GError **error);
+/* Searches them too, as only the records tell which culprits are the largest. */
+bool claim_passes(Ledger *ledger, const Legs *legs, const GArray *claimed, GError **error);
 bool claim_divergence(Ledger *ledger, const Legs *legs, GError **error);
 bool claim_amplifiers(Ledger *ledger, const Contrast *contrast, const Blame *blame, GError **error);
 /* Those on the legs' own ends, and on what stays unexplained between them. */

@@ -5,7 +5,7 @@
 /* If the results do not add up, a rare instability may be why: more repeats can show it. */
 enum { RUNS_IN_DOUBT = 8, MAX_ROUNDS = 8 };
 
-const char *const depth_names[] = {"mechanism", "function", "line", NULL};
+const char *const depth_names[] = {"mechanism", "function", "line", "pass", NULL};
 
 /* What one round of an analysis finds. */
 typedef struct {
@@ -138,15 +138,18 @@ static Explanation *write_down(const Round *round, const ExplainOptions *options
   g_autoptr(Explanation) explanation = g_new0(Explanation, 1);
   explanation->records = json_incref(ledger->records);
   explanation->program = claim_program(ledger, baseline, options, legs, error);
+  g_autoptr(GArray) culprits = culprit_passes_new();
   bool written =
       explanation->program &&
-      (!legs ||
-       (claim_pairs(ledger, legs, error) && claim_culprits(ledger, legs, options->depth, error) &&
-        claim_divergence(ledger, legs, error) && claim_legs(ledger, legs, error) &&
-        claim_amplifiers(ledger, &baseline->contrast, blame, error) &&
-        claim_remedies(ledger, baseline, options, legs, &explanation->policy, error)));
+      (!legs || (claim_pairs(ledger, legs, error) &&
+                 claim_culprits(ledger, legs, options->depth, culprits, error) &&
+                 claim_divergence(ledger, legs, error) && claim_legs(ledger, legs, error) &&
+                 claim_amplifiers(ledger, &baseline->contrast, blame, error) &&
+                 claim_remedies(ledger, baseline, options, legs, &explanation->policy, error)));
   if (written && legs && options->depth >= DEPTH_LINE)
     written = claim_first_nan(ledger, &baseline->contrast, explanation->program, error);
+  if (written && legs && options->depth == DEPTH_PASS)
+    written = claim_passes(ledger, legs, culprits, error);
   return written ? g_steal_pointer(&explanation) : NULL;
 }
 

@@ -3,7 +3,7 @@
 
 #include "records/ledger.h"
 
-typedef enum { DEPTH_MECHANISM, DEPTH_FUNCTION, DEPTH_LINE } Depth;
+typedef enum { DEPTH_MECHANISM, DEPTH_FUNCTION, DEPTH_LINE, DEPTH_PASS } Depth;
 extern const char *const depth_names[];
 
 typedef struct {

@@ -122,6 +122,23 @@ json_t *answer_divergences(const Answer *answer) {
   return texts;
 }
 
+static void print_passes(FILE *stream, const void *subject) {
+  const json_t *const *culprit_and_program = subject;
+  terminal_passes(stream, culprit_and_program[0], culprit_and_program[1], G_MAXINT);
+}
+
+json_t *answer_passes(const Answer *answer) {
+  const json_t *culprits = json_object_get(answer->json, "culprits");
+  json_t *texts = json_object();
+  for (size_t i = 0; i < json_array_size(culprits); i++) {
+    const json_t *culprit = json_array_get(culprits, i);
+    g_autofree char *text = printed_by(print_passes, (const json_t *[]){culprit, answer->whole});
+    if (*text)
+      json_object_set_new(texts, shown_text(culprit, "record"), json_text(text));
+  }
+  return texts;
+}
+
 static void print_notes(FILE *stream, const void *subject) {
   const Answer *answer = subject;
   if (answer->kind == ANSWER_EXPLAIN)

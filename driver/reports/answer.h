@@ -31,3 +31,5 @@ char *answer_text(const Answer *answer);
 json_t *answer_notes(const Answer *answer);
 /* By the id of each culprit that has a `divergence`, what the terminal says of that. */
 json_t *answer_divergences(const Answer *answer);
+/* The same for their passes, with all lines of code that the records keep. */
+json_t *answer_passes(const Answer *answer);

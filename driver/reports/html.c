@@ -53,12 +53,12 @@ static json_t *words_of(const Answer *answer) {
   for (Cause cause = 0; cause < CAUSE_COUNT; cause++)
     json_object_set_new(causes, cause_table[cause].name, json_string(cause_table[cause].meaning));
   return json_pack(
-      "{so so so ss s{ss ss} ss so so}", "causes", causes, "divergences",
-      answer_divergences(answer), "against", taken_text(terminal_baseline(answer->whole)), "base",
-      baseline_word(summary), "sides", "baseline", terminal_side(answer->whole, "baseline"),
-      "candidate", terminal_side(answer->whole, "candidate"), "fixed", what_returns(summary),
-      "fixed_result", taken_text(terminal_result_of_fix(json_object_get(summary, "fix"))), "sizes",
-      sizes);
+      "{so so so so ss s{ss ss} ss so so}", "causes", causes, "passes", answer_passes(answer),
+      "divergences", answer_divergences(answer), "against",
+      taken_text(terminal_baseline(answer->whole)), "base", baseline_word(summary), "sides",
+      "baseline", terminal_side(answer->whole, "baseline"), "candidate",
+      terminal_side(answer->whole, "candidate"), "fixed", what_returns(summary), "fixed_result",
+      taken_text(terminal_result_of_fix(json_object_get(summary, "fix"))), "sizes", sizes);
 }
 
 /* All that the script gets but the records. */

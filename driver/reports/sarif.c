@@ -94,19 +94,22 @@ static void add_rewrites(SarifLog *log, const json_t *record) {
   const json_t *rewrites = json_object_get(record_evidence(record, "corroborating"), "rewrites");
   for (size_t i = 0; i < json_array_size(rewrites); i++) {
     const json_t *rewrite = json_array_get(rewrites, i);
-    g_autofree char *text =
-        g_strdup_printf("Corroborating, %s: %s -> %s", shown_text(rewrite, "pass"),
-                        shown_text(rewrite, "before"), shown_text(rewrite, "after"));
+    bool is_baselines = g_str_equal(shown_text(rewrite, "side"), "baseline");
+    g_autofree char *text = g_strdup_printf(
+        "Corroborating, %s%s: %s -> %s", is_baselines ? "the baseline's " : "",
+        shown_text(rewrite, "pass"), shown_text(rewrite, "before"), shown_text(rewrite, "after"));
     if (json_get_text(rewrite, "after"))
       sarif_add_place(log, json_get_text(rewrite, "file"), json_get_int(rewrite, "line"), text);
   }
 }
 
-static void add_culprit(SarifLog *log, const json_t *record) {
+/* What the terminal says of its pass goes into the message, as a paragraph of its own. */
+static void add_culprit(SarifLog *log, const json_t *record, const char *pass) {
   const json_t *context = json_object_get(record, "context");
   const json_t *lines = json_object_get(context, "lines");
   g_autofree char *cause = cause_in_words(record);
-  g_autofree char *message = effect_in_words(record, cause, json_get_text(context, "function"));
+  g_autofree char *effect = effect_in_words(record, cause, json_get_text(context, "function"));
+  g_autofree char *message = g_strjoin("\n\n", effect, pass, NULL);
   SarifResult result = result_of_label(json_get_text(record, "mechanism"), record);
   result.message = message;
   result.kind = "culprit";
@@ -157,8 +160,11 @@ static void add_process_wide(SarifLog *log, const Answer *answer, const char *na
 static void add_explanation(SarifLog *log, const Answer *answer) {
   g_autoptr(json_t) culprits = culprit_records(answer->records);
   g_autoptr(json_t) leftovers = records_about(answer->records, "leftover");
-  for (size_t i = 0; i < json_array_size(culprits); i++)
-    add_culprit(log, json_array_get(culprits, i));
+  g_autoptr(json_t) passes = answer_passes(answer);
+  for (size_t i = 0; i < json_array_size(culprits); i++) {
+    const json_t *culprit = json_array_get(culprits, i);
+    add_culprit(log, culprit, json_get_text(passes, shown_text(culprit, "id")));
+  }
   if (json_array_size(culprits)) {
     FOR_EACH_MECHANISM (mechanism, mechanisms_of_stage(BMOA_STAGE_LINK))
       add_process_wide(log, answer, mechanism_table[mechanism].name);

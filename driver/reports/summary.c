@@ -1,7 +1,7 @@
 #include "reports/summary.h"
 
 #include "compare/severity.h"
-#include "records/record.h"
+#include "records/pass.h"
 #include "reports/headline.h"
 
 #include <math.h>
@@ -62,6 +62,28 @@ static const json_t *context_of(const json_t *record) {
   return json_object_get(record, "context");
 }
 
+static void add_passes(json_t *culprit, const json_t *records, const json_t *record) {
+  g_autoptr(json_t) passes = pass_records_of(records, record, "pass");
+  g_autoptr(json_t) crossings = pass_records_of(records, record, "crossing");
+  g_autoptr(json_t) pairs = json_array();
+  g_autoptr(json_t) stages = json_array();
+  for (size_t i = 0; i < json_array_size(passes); i++) {
+    const json_t *pass = json_array_get(passes, i);
+    json_t *pair = pick(json_object(), context_of(pass), "role", "pass", "argument", "stage",
+                        "symbol", "side", "change", NULL);
+    json_object_set(pair, "record", json_object_get(pass, "id"));
+    json_array_append_new(pairs, pair);
+  }
+  for (size_t i = 0; i < json_array_size(crossings); i++)
+    if (record_deviates(json_array_get(crossings, i)))
+      json_array_append(stages, record_context(json_array_get(crossings, i), "stage"));
+  pick(culprit, context_of(record), "pass", "pass_unknown", NULL);
+  if (record_context(record, "pass"))
+    json_object_set(culprit, "pass_pairs", pairs);
+  if (json_array_size(crossings))
+    json_object_set(culprit, "stages", stages);
+}
+
 static json_t *culprits_of(const json_t *records) {
   g_autoptr(json_t) found = culprit_records(records);
   json_t *culprits = json_array();
@@ -72,6 +94,7 @@ static json_t *culprits_of(const json_t *records) {
              "side", "holds_inlined", "lines_elsewhere", "mechanisms", "symbol",
              "instantiated_from", "callers", "divergence", "folded_call", NULL);
     pick(culprit, record_evidence(record, "corroborating"), "passes", "rewrites", NULL);
+    add_passes(culprit, records, record);
     pick(culprit, record, "outcome", "mechanism", NULL);
     pick(culprit, json_object_get(record, "numerics"), "deviating", "largest_relative", "severity",
          NULL);

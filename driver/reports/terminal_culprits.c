@@ -12,6 +12,7 @@ enum {
   SHOWN_CALLERS = 3,
   SHOWN_LINES = 3,
   SHOWN_REWRITES = 2,
+  SHOWN_INSTRUCTIONS = 6,
   MAX_EXPRESSION = 60
 };
 
@@ -87,7 +88,9 @@ static void print_rewrites(FILE *stream, const json_t *record, int line, size_t 
       continue;
     g_autofree char *before = shortened(shown_text(rewrite, "before"));
     g_autofree char *after = shortened(shown_text(rewrite, "after"));
-    styled(stream, STYLE_FAINT, "  corroborating, %s: ", shown_text(rewrite, "pass"));
+    bool is_baselines = g_str_equal(shown_text(rewrite, "side"), "baseline");
+    styled(stream, STYLE_FAINT, "  corroborating, %s%s: ", is_baselines ? "the baseline's " : "",
+           shown_text(rewrite, "pass"));
     styled(stream, STYLE_PLAIN, "%s  ->  %s\n", before, after);
     shown++;
   }
@@ -99,7 +102,9 @@ static void print_details(FILE *stream, const json_t *record) {
   for (size_t i = 0; i < MIN(count, SHOWN_LINES); i++) {
     int line = (int)json_integer_value(json_array_get(lines, i));
     print_source_line(stream, record_context(record, "source"), line);
-    print_rewrites(stream, record, line, count == 1 ? SHOWN_REWRITES : 1);
+    /* A guess would only compete with what an experiment has shown. */
+    if (!json_is_string(record_context(record, "pass")))
+      print_rewrites(stream, record, line, count == 1 ? SHOWN_REWRITES : 1);
   }
   if (count > SHOWN_LINES)
     styled(stream, STYLE_PLAIN, "      | and %zu more line%s\n", count - SHOWN_LINES,
@@ -148,8 +153,11 @@ void terminal_culprits(FILE *stream, const json_t *records, const json_t *summar
       continue;
     }
     print_heading(stream, culprit, summary, json_array_get(programs, 0));
-    if (count <= DETAILED || i == 0)
+    bool is_detailed = count <= DETAILED || i == 0;
+    if (is_detailed)
       print_details(stream, json_array_get(found, i));
+    terminal_passes(stream, culprit, json_array_get(programs, 0),
+                    is_detailed ? SHOWN_INSTRUCTIONS : 0);
     if (i < DETAILED)
       print_instantiation(stream, json_array_get(found, i));
     if ((i == 0 || !is_noise(culprit)) &&

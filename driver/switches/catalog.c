@@ -110,11 +110,15 @@ static void add_rewrite(Function *function, const Rewrite *rewrite, bool of_base
         known->before == rewrite->before && known->after == rewrite->after &&
         known->remark == rewrite->remark) {
       known->may_be_inlined |= rewrite->may_be_inlined;
+      known->of_baseline |= of_baseline;
+      known->of_candidate |= !of_baseline;
       return;
     }
   }
-  g_array_append_vals(function->rewrites, rewrite, 1);
-  g_array_index(function->rewrites, Rewrite, function->rewrites->len - 1).of_baseline = of_baseline;
+  Rewrite added = *rewrite;
+  added.of_baseline = of_baseline;
+  added.of_candidate = !of_baseline;
+  g_array_append_val(function->rewrites, added);
   function->rewrote |= rewrite->remark ? 0 : rewrite->mechanisms;
 }
 

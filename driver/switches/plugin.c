@@ -71,10 +71,13 @@ static const Object *object_for_policy(Order order, GError **error) {
   return store_remember(order.piece->store, key, carry_out, &order, NULL, error);
 }
 
-static bool probe(const Workplace *place, const Plan *plan, const Object **object, GError **error) {
+/* Leaves `object` as it is if the unit's part of the plan is empty, and there is no `stop`. */
+static bool compile_plan(const Workplace *place, const Plan *plan, const Stop *stop,
+                         const Object **object, GError **error) {
   const CatalogUnit *unit = unit_of(place);
   g_autofree char *policy = policy_in_unit(place, plan);
-  Edit edit = {by_compile_flag(plan_mechanisms_in(plan, NULL)) & unit->present, .policy = policy};
+  Edit edit = {by_compile_flag(plan_mechanisms_in(plan, NULL)) & unit->present, .policy = policy,
+               .stop = stop};
   g_autoptr(GStrvBuilder) symbols = g_strv_builder_new();
   FOR_EACH (const Toggle, toggle, plan) {
     BmoaMechanisms spliced = by_compile_flag(toggle->mechanisms) & unit->present;
@@ -85,11 +88,22 @@ static bool probe(const Workplace *place, const Plan *plan, const Object **objec
   }
   g_auto(GStrv) spliced = g_strv_builder_end(symbols);
   edit.spliced = spliced;
-  if (edit.flags_off || edit.donor_off)
+  if (edit.flags_off || edit.donor_off || stop)
     *object = edit_unit(place->piece, &edit, error);
   else if (policy)
     *object = object_for_policy((Order){place->piece, &edit, NULL}, error);
   return *object != NULL;
+}
+
+static bool probe(const Workplace *place, const Plan *plan, const Object **object, GError **error) {
+  return compile_plan(place, plan, NULL, object, error);
+}
+
+static const Object *follow(const Workplace *place, const Plan *plan, const Stop *stop,
+                            GError **error) {
+  const Object *object = NULL;
+  compile_plan(place, plan, stop, &object, error);
+  return object;
 }
 
 static json_t *symbols_in_unit(const Workplace *place, const GPtrArray *functions) {
@@ -156,6 +170,7 @@ const Switches plugin_switches = {.strict = edit_strict,
                                   .survey = survey,
                                   .probe = probe,
                                   .screen = screen,
+                                  .follow = follow,
                                   .apply = apply,
                                   .add_flags = add_flags,
                                   .advise = pragmas_advise,

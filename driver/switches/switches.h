@@ -53,6 +53,9 @@ typedef struct {
   /* NULL if only real builds can tell. */
   bool (*screen)(const Workplace *place, const ScreenOrder *order, const Object **object,
                  GError **error);
+  /* As `probe`, but it lists the compile's steps or stops at one. NULL if no pass can be seen. */
+  const Object *(*follow)(const Workplace *place, const Plan *plan, const Stop *stop,
+                          GError **error);
   /* Carries out a plan as the user would: from source, with `flags` added. */
   bool (*apply)(const Workplace *place, const Plan *plan, char *const *flags, const Object **object,
                 GError **error);

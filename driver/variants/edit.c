@@ -1,6 +1,7 @@
 #include "variants/edit.h"
 
 #include "abi/abi.h"
+#include "abi/steps.h"
 #include "capture/binary.h"
 #include "support/files.h"
 #include "variants/machine.h"
@@ -108,16 +109,47 @@ const Object *edit_nothing(const Workpiece *piece, GError **error) {
                               : compile_as_built(piece->store, piece->unit, error);
 }
 
+static void add_stop(const Workpiece *piece, const Stop *stop, GStrvBuilder *flags) {
+  const char *const options[][2] = {{"steps", OBJECT_FOLDER},
+                                    {"steps-function", stop->symbol},
+                                    {"stop-after", stop->after},
+                                    {"skip-after", stop->skip_after}};
+  for (size_t i = 0; i < G_N_ELEMENTS(options); i++)
+    if (options[i][1])
+      add_option(piece, options[i][0], options[i][1], flags);
+  if (piece->unit->compiler->family == COMPILER_CLANG)
+    g_strv_builder_add(flags, "-fno-discard-value-names");
+}
+
+/* The module has had its policy, and observes what it has to. */
+static const Object *run_back_end(const Workpiece *piece, const Edit *edit, GError **error) {
+  g_autoptr(GStrvBuilder) flags = g_strv_builder_new();
+  flags_add_off(piece->store, piece->unit, edit->flags_off, flags);
+  add_stop(piece, &(Stop){.skip_after = BMOA_STEPS_FRONT_END}, flags);
+  if (!compiler_add_plugin_flags(piece->unit->compiler, flags, error))
+    return NULL;
+  g_auto(GStrv) words = g_strv_builder_end(flags);
+  g_autofree char *module =
+      g_build_filename(edit->stop->optimized_by->folder, BMOA_STEPS_MODULE, NULL);
+  return compile_bitcode(piece->store, piece->unit, module, words, error);
+}
+
 const Object *edit_unit(const Workpiece *piece, const Edit *edit, GError **error) {
+  const Stop *stop = edit->stop;
+  if (stop && stop->optimized_by)
+    return run_back_end(piece, edit, error);
+  const Workpiece *author = stop && stop->front_end_of ? stop->front_end_of : piece;
   BmoaMechanisms front_end_off = edit->flags_off & mechanisms_of_stage(BMOA_STAGE_FRONT_END);
-  const Object *front_end = front_end_without(piece, front_end_off, error);
+  const Object *front_end = front_end_without(author, front_end_off, error);
   bool splices = edit->spliced && *edit->spliced;
   if (!front_end ||
-      (edit->flags_off == front_end_off && !splices && !edit->policy && !edit->screen))
+      (edit->flags_off == front_end_off && !splices && !edit->policy && !edit->screen && !stop))
     return front_end;
 
   g_autoptr(GStrvBuilder) flags = g_strv_builder_new();
   flags_add_off(piece->store, piece->unit, edit->flags_off, flags);
+  if (stop)
+    add_stop(piece, stop, flags);
   if (edit->screen) {
     g_autofree char *order = store_text(piece->store, "screen.json", edit->screen, error);
     if (!order)
@@ -126,7 +158,7 @@ const Object *edit_unit(const Workpiece *piece, const Edit *edit, GError **error
     g_strv_builder_add(flags, "-fno-lto"); /* or its objects could not be joined */
   }
   if (splices) {
-    const Object *donor = front_end_without(piece, edit->donor_off, error);
+    const Object *donor = front_end_without(author, edit->donor_off, error);
     if (!donor)
       return NULL;
     g_autofree char *bitcode = g_build_filename(donor->folder, BITCODE, NULL);

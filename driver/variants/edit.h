@@ -25,6 +25,17 @@ bool unit_has_assertions(const Unit *unit, const Object *object);
 /* The same for equal compiles, in keys of store_remember. */
 const char *workpiece_key(const Workpiece *piece);
 
+/* How far a compile goes with its permissions. It leaves the files of abi/steps.h by its object. */
+typedef struct {
+  const char *symbol;     /* whose steps count; NULL for every function's */
+  const char *after;      /* the id of a step, or NULL to go on to the end and list them all */
+  const char *skip_after; /* no optional pass runs between this step and `after`; or NULL */
+  /* It may take over from another compiler: after its front end, or after the pipeline of a
+   * compile that has listed its steps. */
+  const Workpiece *front_end_of;
+  const Object *optimized_by;
+} Stop;
+
 /* What differs from the candidate. */
 typedef struct {
   BmoaMechanisms flags_off; /* of the front end and the back end */
@@ -32,6 +43,7 @@ typedef struct {
   char *const *spliced;     /* symbols taken from a front end without `donor_off`, or NULL */
   BmoaMechanisms donor_off;
   const char *screen; /* the text of an order for pass/variants/Screen.cpp, or NULL */
+  const Stop *stop;   /* or NULL */
 } Edit;
 
 /* The candidate itself. It loads the plugin only to observe returns. */

@@ -67,9 +67,9 @@ typedef struct {
   BmoaMechanisms mechanisms;
   const char *before, *after; /* NULL for a remark, or if the source has no words for it */
   const char *remark;
-  GPtrArray *partners; /* the symbols of other functions whose operations it takes in */
-  bool of_baseline;    /* in a comparison of two compilers */
-  bool may_be_inlined; /* from a callee, whatever its place says */
+  GPtrArray *partners;            /* the symbols of other functions whose operations it takes in */
+  bool of_baseline, of_candidate; /* the sides that make it */
+  bool may_be_inlined;            /* from a callee, whatever its place says */
 } Rewrite;
 
 /* Of Rewrite. */

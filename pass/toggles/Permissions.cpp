@@ -268,6 +268,20 @@ bool restorePermissions(Module &M) {
   return true;
 }
 
+void withdrawPermissions(Function &F) {
+  const Setting None{BMOA_ALL_MECHANISMS, 0};
+  for (Instruction &I : make_early_inc_range(instructions(F))) {
+    setFlags(I, None);
+    if (isMultiplyAdd(I))
+      splitMultiplyAdd(cast<CallInst>(I));
+    else if (auto *Call = dyn_cast<CallBase>(&I))
+      setPromises(*Call, None);
+  }
+  setPromises(F, None);
+  for (const auto &Attribute : AttributeTable)
+    F.removeFnAttr(Attribute.Name);
+}
+
 void setPermissions(Module &M, Policy &Rules) {
   SmallVector<Function *> Written, Wrappers;
   for (Function &F : M)

@@ -38,6 +38,9 @@ void setPolicyOfCopy(llvm::Module &M, unsigned Copy, llvm::StringRef Text);
 /// Rewrites the fast-math flags and attributes of every function.
 void setPermissions(llvm::Module &M, Policy &Rules);
 
+/// Takes them all away, at any point of a pipeline, and splits the multiply-adds.
+void withdrawPermissions(llvm::Function &F);
+
 /// Hides an argument of each math call for which constant-folding is off.
 void preventFolding(llvm::Module &M, Policy &Rules);
 

@@ -26,6 +26,9 @@ cl::opt<std::string> DonorFile("bmoa-splice", cl::value_desc("file"),
 cl::list<std::string> Spliced("bmoa-splice-function", cl::value_desc("symbol"),
                               cl::desc("Take this function's body from -bmoa-splice"));
 
+/// -ffp-contract=fast is a language option, which clang ignores when its input is IR.
+constexpr StringLiteral FusesAnything = "bmoa.fp-contract-fast";
+
 /// A symbol of ours that both modules must see as external while they are linked.
 struct Shared {
   std::string Name;
@@ -147,9 +150,17 @@ void splice(Module &M, std::unique_ptr<Module> Donor, const StringSet<> &Wanted)
 
 } // namespace
 
+void saveModule(Module &M, const TargetMachine *Target, StringRef Path) {
+  bool Fuses = Target && Target->Options.AllowFPOpFusion == FPOpFusion::Fast;
+  NamedMDNode *Mark = Fuses ? M.getOrInsertNamedMetadata(FusesAnything) : nullptr;
+  writeFile(M, Path, [&](raw_ostream &Out) {
+    WriteBitcodeToFile(M, Out, /*ShouldPreserveUseListOrder=*/true);
+  });
+  if (Mark)
+    Mark->eraseFromParent();
+}
+
 bool saveOrResume(Module &M, TargetMachine *Target) {
-  // -ffp-contract=fast is a language option, which clang ignores when its input is IR.
-  constexpr StringLiteral FusesAnything = "bmoa.fp-contract-fast";
   if (NamedMDNode *Mark = M.getNamedMetadata(FusesAnything); Mark && Target) {
     Target->Options.AllowFPOpFusion = FPOpFusion::Fast;
     Mark->eraseFromParent();
@@ -160,13 +171,7 @@ bool saveOrResume(Module &M, TargetMachine *Target) {
   if (NamedMDNode *Coverage = M.getNamedMetadata("llvm.gcov"))
     for (MDNode *Files : Coverage->operands())
       Files->replaceOperandWith(0, MDString::get(M.getContext(), "/dev/null"));
-  bool Fuses = Target && Target->Options.AllowFPOpFusion == FPOpFusion::Fast;
-  NamedMDNode *Mark = Fuses ? M.getOrInsertNamedMetadata(FusesAnything) : nullptr;
-  writeFile(M, SavedFile, [&](raw_ostream &Out) {
-    WriteBitcodeToFile(M, Out, /*ShouldPreserveUseListOrder=*/true);
-  });
-  if (Mark)
-    Mark->eraseFromParent();
+  saveModule(M, Target, SavedFile);
   return false;
 }
 

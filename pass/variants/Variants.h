@@ -23,6 +23,8 @@ namespace bmoa {
 
 /// -bmoa-save-bitcode=FILE. Given a module saved that way, sets up the back end as it was then.
 bool saveOrResume(llvm::Module &M, llvm::TargetMachine *Target);
+/// Writes bitcode that saveOrResume() can go on from.
+void saveModule(llvm::Module &M, const llvm::TargetMachine *Target, llvm::StringRef Path);
 /// -bmoa-facts=FILE
 bool writeFacts(llvm::Module &M);
 /// -bmoa-splice=DONOR -bmoa-splice-function=SYMBOL

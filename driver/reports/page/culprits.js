@@ -48,10 +48,10 @@ function culpritEffect(culprit) {
   ];
 }
 
-const rewriteNote = ({ pass, remark, before, after, mechanisms = [] }) =>
+const rewriteNote = ({ pass, side, remark, before, after, mechanisms = [] }) =>
   h(
     "div.rewrite",
-    h("b", pass),
+    h("b", side === "baseline" ? `the baseline's ${pass}` : pass),
     " ",
     remark ?? (after ? [code(before), " → ", code(after)] : inWords(mechanisms)),
   );
@@ -99,6 +99,8 @@ function sourceListing(source, marked, rewritesAt) {
   );
 }
 
+const terminalText = (text) => h("pre", text.replace(/^ {2}/gm, "").trimEnd());
+
 function culpritBody(culprit) {
   const record = recordOf(culprit);
   const { context, evidence } = record;
@@ -108,6 +110,7 @@ function culpritBody(culprit) {
     file === context.path && shown.has(line) ? line : "elsewhere",
   );
   const divergence = report.words.divergences[record.id];
+  const pass = report.words.passes[record.id];
   const passes = evidence.corroborating?.passes ?? [];
   const sites = (context.instantiated_from ?? []).map((site) => [
     code(site.function),
@@ -117,7 +120,12 @@ function culpritBody(culprit) {
     source.length > 0 && sourceListing(source, new Set(context.lines), rewritesAt),
     rewriteNotes(rewritesAt.get("elsewhere")),
     facts([
-      divergence && ["Operation", h("pre", divergence.replace(/^ {2}/gm, "").trimEnd())],
+      divergence && ["Operation", terminalText(divergence)],
+      pass && [
+        "Pass",
+        scrolling(terminalText(pass)),
+        culprit.pass_pairs.map((pair) => [cite(recordsById.get(pair.record)), " "]),
+      ],
       context.confirmed_by && [
         "Confirmed",
         "The sides agree when both are given the same results at the marked lines. ",
@@ -138,7 +146,7 @@ function culpritBody(culprit) {
         "Other lines",
         inWords(context.lines_elsewhere.map(({ file, line }) => `${file}:${line}`)),
       ],
-      passes.length > 0 && ["Passes", inWords(passes)],
+      !culprit.pass && passes.length > 0 && ["Passes", inWords(passes)],
       sites.length > 0 && ["Called from", inWords(sites, 5)],
     ]),
   ];

@@ -1,0 +1,47 @@
+/* Finds the pass at which a culprit's result changes, by stopping its compile earlier and later. */
+#pragma once
+
+#include "passes/parting.h"
+
+/* What the search may add to an analysis, for each file. */
+enum { PASS_COMPILES = 20 };
+
+typedef struct {
+  const Contrast *contrast; /* of the user's two sides */
+  /* Of a side that is not followed, only `strict_run` is set. */
+  Course courses[SIDE_COUNT];
+  bool crosses; /* the sides have two compilers, of which one can go on from the other's IR */
+  const Plan *lowered; /* the plan with the front end's mechanisms off too; NULL without any */
+} PassQuestion;
+
+/* A controlled pair that differs in one pass. */
+typedef struct {
+  PassRole role;
+  SideIndex side;
+  const Compiler *compiler;
+  const Step *step;
+  Trial *without, *with;
+  const Object *survey;   /* has the list of steps beside it */
+  const Object *stopped;  /* the compile of `with`; NULL for a pass that only prepares */
+  char *before;           /* the path of the code before the pass, if there is `stopped` */
+  const Trial *other_run; /* of the other side, where it agrees with `without`; or NULL */
+} PassFinding;
+
+typedef struct {
+  PassQuestion question;
+  Parting parting;
+  /* From the baseline to the candidate, each with one more stage of the candidate's compiler; or
+   * all NULL. `crossed_stages` says which lies between two of them. */
+  Trial *crossed[PASS_STAGES + 1];
+  PassStage crossed_stages[PASS_STAGES];
+  bool has_effect;     /* in this unit */
+  GArray *findings;    /* of PassFinding; the culprit's pass comes first */
+  const char *unknown; /* why there are none */
+} PassSearch;
+
+/* Finds the pass, and no more. It borrows what `question` points to. */
+PassSearch *pass_search(const PassQuestion *question, GError **error);
+/* Spends what is left of the allowance on later changes, and on what prepares the pass. */
+bool pass_search_widen(PassSearch *search, GError **error);
+void pass_search_free(PassSearch *search);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PassSearch, pass_search_free)
