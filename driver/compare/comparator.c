@@ -1,5 +1,6 @@
 #include "compare/known_types.h"
 #include "compare/run_words.h"
+#include "support/files.h"
 
 enum { FORMAT_VERSION = 2 };
 
@@ -150,6 +151,12 @@ json_t *comparator_to_json(const Comparator *comparator) {
   if (comparator->run_words)
     json_object_set_new(json, "run_words", json_texts(comparator->run_words));
   return json;
+}
+
+char *comparator_digest(const Comparator *comparator) {
+  g_autoptr(json_t) json = comparator_to_json(comparator);
+  g_autofree char *text = json_dumps(json, JSON_COMPACT);
+  return digest_of_texts((char *[]){text, NULL});
 }
 
 /* NULL unless `array` is an array of strings. */

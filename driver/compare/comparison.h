@@ -154,6 +154,8 @@ json_t *comparator_describe(const Comparator *comparator, const Observation *bas
 
 /* For stored evidence: the comparator that made a claim, with its sites and what it sets aside. */
 json_t *comparator_to_json(const Comparator *comparator);
+/* It changes with anything that could change a comparison. */
+char *comparator_digest(const Comparator *comparator);
 Comparator *comparator_from_json(const json_t *json, GError **error);
 /* Its evidence was judged by rules for text that no longer exist: only values can be recomputed. */
 bool comparator_is_of_version_1(const Comparator *comparator);

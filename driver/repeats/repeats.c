@@ -106,6 +106,7 @@ static bool mark_sides(const RepeatsRequest *request, Repeats *repeats, GError *
 /* These could explain a deviation, and a search needs them if they do not. */
 static bool experiment(Comparator *comparator, const RepeatsRequest *request, Repeats *repeats,
                        Lesson *lesson, GError **error) {
+  guint known_groups = repeats->groups->len;
   if (!repeat_reads_no_clock(trials_of(repeats, BASELINE_GROUP)->pdata[1])) {
     Trial *jumping = repeat_with_jumping_clock(repeats->baseline, error);
     if (!jumping)
@@ -124,7 +125,8 @@ static bool experiment(Comparator *comparator, const RepeatsRequest *request, Re
   if (reads_text && (lesson->may_describe_build || side_may_hold_its_time(&request->baseline)) &&
       !mark_sides(request, repeats, error))
     return false;
-  *lesson = comparator_learn(comparator, repeats->groups);
+  if (repeats->groups->len > known_groups)
+    *lesson = comparator_learn(comparator, repeats->groups);
   return true;
 }
 

@@ -30,11 +30,28 @@ bool contrast_runs_differ(const Contrast *contrast, const Trial *a, const Trial 
          !comparator_same(contrast->goal.comparator, a->observation, b->observation);
 }
 
+typedef struct {
+  const Goal *goal;
+  const Trial *base, *changed;
+} Question;
+
+static void *measure(void *data, GError **error G_GNUC_UNUSED) {
+  const Question *question = data;
+  double effect = question->goal->effect(question->goal, question->base, question->changed);
+  return g_memdup2(&effect, sizeof effect);
+}
+
+/* Comparing millions of values takes seconds, and most probes end in a run that is known. */
 double contrast_effect(const Contrast *contrast, const Trial *base, const Trial *changed) {
   const Goal *goal = &contrast->goal;
   if (strcmp(base->folder, changed->folder) == 0)
     return 0;
-  return goal->is_mirrored ? goal->effect(goal, changed, base) : goal->effect(goal, base, changed);
+  Question question = {goal, goal->is_mirrored ? changed : base,
+                       goal->is_mirrored ? base : changed};
+  g_autofree char *rules = comparator_digest(goal->comparator);
+  g_autofree char *key =
+      g_strdup_printf("effect %s %s %s", rules, question.base->folder, question.changed->folder);
+  return *(double *)store_remember(base->engine->store, key, measure, &question, g_free, NULL);
 }
 
 bool contrast_has_same_units(const Contrast *contrast) {
