@@ -23,9 +23,10 @@ static void rewind_line(NumberCursor *cursor) {
 bool number_cursor_to_line(NumberCursor *cursor, size_t line) {
   if (line == cursor->line)
     return true;
-  if (line < cursor->line) {
-    cursor->line = 0;
-    cursor->after_line = span_of(cursor->content);
+  Span whole = span_of(cursor->content);
+  for (; cursor->line && cursor->line >= line; cursor->line--) {
+    const char *end = memrchr(whole.data, '\n', (size_t)(cursor->after_line.data - whole.data) - 1);
+    cursor->after_line = span_between(end ? end + 1 : whole.data, span_end(whole));
   }
   for (; cursor->line < line; cursor->line++)
     if (!span_take_line(&cursor->after_line, &cursor->text))

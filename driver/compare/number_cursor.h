@@ -24,7 +24,7 @@ typedef struct {
 NumberCursor number_cursor_new(GBytes *content, const TextMasks *masks);
 void number_cursor_clear(NumberCursor *cursor);
 
-/* These are fast going forwards. Lines count from 1. */
+/* These take time by the distance. Lines count from 1. */
 bool number_cursor_to_line(NumberCursor *cursor, size_t line);
 /* Moves to the number that starts at this offset in the line. */
 bool number_cursor_to_offset(NumberCursor *cursor, size_t offset);

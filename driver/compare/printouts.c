@@ -87,18 +87,24 @@ static GArray *values_of(Printouts *printouts, int kind) {
   return printouts->values[kind];
 }
 
-/* How many values lie below `limit`, or with `or_at` also at it. */
-static size_t count_below(const GArray *values, double limit, bool or_at) {
+/* How many of `count` values lie below `limit`. */
+static size_t count_below(const Changed *values, size_t count, double limit) {
   size_t low = 0;
-  for (size_t high = values->len; low < high;) {
-    size_t middle = low + (high - low) / 2;
-    double found = g_array_index(values, Changed, middle).magnitudes[0];
-    if (found < limit || (or_at && found == limit))
-      low = middle + 1;
-    else
-      high = middle;
+  while (count) {
+    size_t half = count / 2;
+    low += values[low + half].magnitudes[0] < limit ? count - half : 0;
+    count = half;
   }
   return low;
+}
+
+/* The same for a limit that few are likely to reach, and which counts too. */
+static size_t count_up_to(const Changed *values, size_t count, double limit) {
+  size_t reach = 1;
+  while (reach < count && values[reach].magnitudes[0] <= limit)
+    reach *= 2;
+  count = MIN(reach, count);
+  return isinf(limit) ? count : count_below(values, count, nextafter(limit, INFINITY));
 }
 
 static double lowest(const Printed *printed) {
@@ -134,11 +140,11 @@ static bool explains_signs(const Changed *value, const Printed printed[2]) {
 }
 
 static Changed *find(GArray *values, const Printed printed[2], PrintedIn where) {
-  size_t first = count_below(values, lowest(&printed[0]), false);
-  size_t count = count_below(values, highest(&printed[0]), true) - first;
+  size_t first = count_below(array_start(values), values->len, lowest(&printed[0]));
+  Changed *alike = &g_array_index(values, Changed, first);
+  size_t count = count_up_to(alike, values->len - first, highest(&printed[0]));
   if (!count)
     return NULL;
-  Changed *alike = &g_array_index(values, Changed, first);
   /* A value whose digits change lies near the edge of those that print alike. */
   bool from_top = printed[1].magnitude > printed[0].magnitude;
   guint32 *passed = &alike->passed[from_top];
@@ -210,9 +216,11 @@ static Changed *skip_printout(Printouts *printouts, Span rests[2], PrintedIn whe
   bool has_full_fields = false;
   for (Notation notation = 0; notation < NOTATION_COUNT && values->len && !value; notation++) {
     Printed printed[] = {read_number(rests[0], notation), read_number(rests[1], notation)};
-    if (notation == NOTATION_PLAIN)
-      has_full_fields = runs_on(&printed[0], rests[0]) || runs_on(&printed[1], rests[1]);
-    value = skip_if_found(values, printed, rests, where);
+    bool is_cut = runs_on(&printed[0], rests[0]) || runs_on(&printed[1], rests[1]);
+    has_full_fields |= is_cut && notation == NOTATION_PLAIN;
+    /* "7,2.5" starts with no 7,2. */
+    if (!is_cut || notation == NOTATION_PLAIN)
+      value = skip_if_found(values, printed, rests, where);
   }
   for (size_t decimals = MAX_DECIMALS; has_full_fields && decimals && !value; decimals--)
     value = skip_full_fields(values, rests, decimals, where);

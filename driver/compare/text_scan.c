@@ -3,6 +3,7 @@
 #include <math.h>
 
 enum { SNIFFED_BYTES = 1 << 16, SHORTEST_HEX_WORD = 4, LONGEST_NUMBER = 512, SHORT_DIGITS = 4 };
+enum { LEAST_LONG_NUMBER = 10000 };
 
 bool is_binary(Span content) {
   size_t size = MIN(content.size, SNIFFED_BYTES);
@@ -124,7 +125,9 @@ guint64 wording_hash(Span line) {
   Span rest = line;
   bool continues = false;
   for (Span number, words = rest; next_number(&rest, &number); words = rest) {
-    if (!continues)
+    /* The comma of "1,-2" counts as little as that of "1,2". */
+    if (!continues &&
+        !(words.data > line.data && *words.data == ',' && number.data == words.data + 1))
       hash = hash_span(hash, without_padding(span_between(words.data, number.data)));
     continues = may_continue_number(rest);
   }
@@ -167,7 +170,8 @@ static int read_exponent(const char **cursor, const char *end, bool may_lack_let
 /* strtod is several times slower, and knows one locale. */
 static Printed read_decimal(const char *start, const char *end, Notation notation) {
   char point = notation == NOTATION_DECIMAL_COMMA ? ',' : '.';
-  long double significand = 0;
+  guint64 significand = 0;
+  int dropped = 0; /* digits that no double has */
   int digits = 0;
   int decimals = 0;
   bool has_point = false;
@@ -176,7 +180,10 @@ static Printed read_decimal(const char *start, const char *end, Notation notatio
     if (digits && !has_point && notation != NOTATION_PLAIN)
       p = skip_group_separator(p, end, point);
     if (g_ascii_isdigit(*p)) {
-      significand = significand * 10 + (*p - '0');
+      if (significand < G_MAXINT64 / 10)
+        significand = significand * 10 + (guint64)(*p - '0');
+      else
+        dropped++;
       digits++;
       decimals += has_point;
     } else if (*p == point && !has_point) {
@@ -189,8 +196,8 @@ static Printed read_decimal(const char *start, const char *end, Notation notatio
     return (Printed){.text = {start, 0}};
   p -= p[-1] == ',';
   long double unit = power_of_ten(read_exponent(&p, end, notation == NOTATION_GROUPED) - decimals);
-  return (Printed){span_between(start, p), (double)(significand * unit), (double)(unit / 2),
-                   significand < power_of_ten(SHORT_DIGITS)};
+  return (Printed){span_between(start, p), (double)(significand * power_of_ten(dropped) * unit),
+                   (double)(unit / 2), significand < LEAST_LONG_NUMBER};
 }
 
 /* Integers in hex or octal, hex floats, NaNs and infinities. */

@@ -33,6 +33,7 @@ static void test_printed_numbers(void **state G_GNUC_UNUSED) {
 
 static void test_wording(void **state G_GNUC_UNUSED) {
   assert_int_equal(wording_hash(span(" 0.1D+01 *****")), wording_hash(span("-NaN 3ff0a")));
+  assert_int_equal(wording_hash(span("1,-2.5,3")), wording_hash(span("1,2.5,-3")));
   assert_int_not_equal(wording_hash(span("  *")), wording_hash(span("   *")));
   assert_int_not_equal(wording_hash(span("info")), wording_hash(span("1o")));
   assert_int_not_equal(wording_hash(span("1 2")), wording_hash(span("1")));
