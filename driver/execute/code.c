@@ -142,6 +142,16 @@ static void add_new(GArray *to, const GArray *from) {
   }
 }
 
+/* Whether such a routine is called, inlined or narrowed to float changes no result. */
+static bool is_exactly_defined(const char *routine) {
+  return g_str_has_suffix(routine, "_chk") ||
+         is_among(
+             routine,
+             " memcpy memmove memset memcmp bcmp __stack_chk_fail __stack_chk_guard sqrt sqrtf "
+             "floor floorf ceil ceilf trunc truncf round roundf rint rintf nearbyint "
+             "nearbyintf lrint lrintf lround lroundf fabs fabsf copysign copysignf ");
+}
+
 Code code_of(CodeReader *reader, const GPtrArray *closure) {
   Code code = {.reals = g_array_new(FALSE, FALSE, sizeof(double)),
                .integers = g_array_new(FALSE, FALSE, sizeof(gint64)),
@@ -156,9 +166,7 @@ Code code_of(CodeReader *reader, const GPtrArray *closure) {
     for (guint j = 0; j < block->uses->len; j++)
       code.digest = hash_number(
           code.digest, GPOINTER_TO_UINT(g_hash_table_lookup(places, block->uses->pdata[j])));
-    /* Whether these are called or inlined changes no result. */
-    if (block->is_import &&
-        !is_among(block->symbol, " memcpy memmove memset memcmp bcmp sqrt sqrtf "))
+    if (block->is_import && !is_exactly_defined(block->symbol))
       code.routines += part->digest;
     add_new(code.reals, part->immediates.reals);
     add_new(code.integers, part->immediates.integers);

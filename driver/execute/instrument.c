@@ -97,7 +97,8 @@ static void write_label(Writer *writer, const AssemblyLine *line) {
   writer->has_run_flag &= !is_entry && !line->is_branched_to;
   if (is_entry || line->is_loop_head)
     writer->steps_due = steps_from(writer, line);
-  if (line->is_in_table && !is_entry && !line->prepares_failure)
+  /* Debug information must find the function at its entry, whatever labels it has there. */
+  if (line->is_in_table && line->position && !line->prepares_failure)
     writer->isa->emit_flag(out, add_flag(writer, line, GOAL_INTEGER_OUTCOME));
 }
 
@@ -117,8 +118,8 @@ static void write_instruction(Writer *writer, const AssemblyLine *line) {
   if (writer->steps_due)
     writer->isa->emit_steps(out, writer->steps_due);
   writer->steps_due = 0;
-  if (meaning->forbidden) {
-    writer->isa->emit_stop(out, meaning->forbidden);
+  if (meaning->forbidden || (line->prepares_failure && meaning->flow == FLOW_CALL)) {
+    writer->isa->emit_stop(out, meaning->forbidden ? meaning->forbidden : END_TRAP);
     return;
   }
   if (meaning->is_floating && !writer->has_run_flag && !line->prepares_failure) {
@@ -200,9 +201,10 @@ static void write_tables_and_imports(Writer *writer) {
       add_import(writer, block);
     if (!is_table)
       continue;
+    /* Any canary will do for a stack protector. */
+    bool is_missing = block->is_import && !g_str_equal(block->symbol, "__stack_chk_guard");
     CallTable table = {address + before, block->is_import ? gap : block->size,
-                       !block->is_zeroed && !block->is_import,
-                       block->is_import ? made->imports->len : 0};
+                       !block->is_zeroed && !block->is_import, is_missing ? made->imports->len : 0};
     guint64 room = table.size / CALL_PAGE * CALL_PAGE + CALL_PAGE;
     g_array_append_val(made->tables, table);
     g_hash_table_insert(made->table_of, (Block *)block, GUINT_TO_POINTER(made->tables->len));

@@ -59,29 +59,79 @@ static void resolve_name(Assembly *assembly, AssemblyLine *line, const char *at,
     g_ptr_array_add(line->block->uses, used);
 }
 
-static bool calls_failure(const AssemblyLine *line) {
+/* Interned; NULL unless the line calls a name. */
+static const char *callee_of(const AssemblyLine *line) {
   const char *at = line->operands;
   g_autofree char *name = line->meaning.flow == FLOW_CALL && references_next(line, &at)
                               ? g_strndup(at, strcspn(at, "@"))
                               : NULL;
-  return is_among(line->word, " ud2 ud1l brk ") ||
-         (name && is_among(name, " __assert_fail abort __stack_chk_fail "));
+  return g_intern_string(name);
 }
 
-/* Walks back from each such call to where control can come from elsewhere. */
-static void mark_failures(Assembly *assembly) {
+static bool is_trap(const AssemblyLine *line) {
+  return is_among(line->word, " ud2 ud1l brk ");
+}
+
+static AssemblyLine *line_of(const Assembly *assembly, const Block *block, guint index) {
+  return assembly_line(assembly, g_array_index(block->lines, guint, index));
+}
+
+/* The routines that do not return. A project's own show where a function ends in a call. */
+static GHashTable *find_fatal_routines(const Assembly *assembly) {
+  GHashTable *fatal = g_hash_table_new(NULL, NULL);
+  for (const char *const *name =
+           (const char *[]){"__assert_fail", "abort", "__stack_chk_fail", NULL};
+       *name; name++)
+    g_hash_table_add(fatal, (char *)g_intern_string(*name));
+  for (guint i = 0; i < assembly->blocks->len; i++) {
+    const Block *block = assembly->blocks->pdata[i];
+    /* So far, a function uses only the inline assembly that it runs on into. */
+    guint end = block->is_code && !block->uses->len ? block->lines->len : 0;
+    while (end && line_of(assembly, block, end - 1)->kind == LINE_LABEL)
+      end--;
+    const char *callee = end ? callee_of(line_of(assembly, block, end - 1)) : NULL;
+    if (callee)
+      g_hash_table_add(fatal, (char *)callee);
+  }
+  return fatal;
+}
+
+/* GCC moves the way to a failure into a function of its own. Any other that never returns does its
+ * real work on such a way. */
+static bool may_fail(const Assembly *assembly, const Block *function) {
+  bool has_way_out = g_str_has_suffix(function->symbol, ".cold");
+  for (guint i = 0; i < function->lines->len; i++) {
+    const AssemblyLine *line = line_of(assembly, function, i);
+    has_way_out |= (line->meaning.flow == FLOW_END && !is_trap(line)) ||
+                   (line->meaning.flow == FLOW_JUMP && !strstr(line->operands, ".L"));
+  }
+  return has_way_out;
+}
+
+/* Walks back from each failure, over the calls that print a message, to the last branch. Arithmetic
+ * counts as real work, unless only the message uses it. */
+static void mark_failures(const Assembly *assembly, const Block *function, GHashTable *fatal) {
   bool fails = false;
-  for (guint i = assembly->lines->len; i-- > 0;) {
-    AssemblyLine *line = assembly_line(assembly, i);
-    if (line->kind == LINE_INSTRUCTION && transfers_control(line))
-      fails = calls_failure(line);
-    line->prepares_failure = fails && line->block && line->block->is_code;
-    fails &= line->kind != LINE_LABEL || g_str_has_prefix(line->word, ".L");
+  bool has_passed_call = false;
+  for (guint i = may_fail(assembly, function) ? function->lines->len : 0; i-- > 0;) {
+    AssemblyLine *line = line_of(assembly, function, i);
+    if (is_trap(line) || g_hash_table_contains(fatal, callee_of(line))) {
+      fails = true;
+      has_passed_call = false;
+    } else if (line->meaning.flow == FLOW_CALL) {
+      has_passed_call = true;
+    } else if (transfers_control(line) || (line->meaning.is_floating && has_passed_call)) {
+      fails = false;
+    }
+    line->prepares_failure = fails;
   }
 }
 
 void references_resolve(Assembly *assembly) {
-  mark_failures(assembly);
+  g_autoptr(GHashTable) fatal = find_fatal_routines(assembly);
+  for (guint i = 0; i < assembly->blocks->len; i++)
+    if (((Block *)assembly->blocks->pdata[i])->is_code)
+      mark_failures(assembly, assembly->blocks->pdata[i], fatal);
   FOR_EACH (AssemblyLine, line, assembly->lines) {
     /* Inline assembly refers to `1:` as 1b or 1f. */
     if (line->kind == LINE_LABEL && g_ascii_isdigit(*line->word))

@@ -20,6 +20,7 @@ extern const char *const count_names[COUNT_KINDS];
 /* What format 2 adds to the heading. A snapshot may lack any of them. */
 typedef enum {
   NOTE_LINKAGE,      /* "local" if only functions of its file call it */
+  NOTE_ASSUMES,      /* then what the compiler relies on them to pass */
   NOTE_MACHINE_CODE, /* a digest of its instructions, with all that they call and read */
   NOTE_SOURCE_CODE,  /* the same of the front end's code */
   NOTE_EXACT,        /* if that leaves the compiler no choice: a digest of the routines it calls */

@@ -61,6 +61,8 @@ static json_t *record_all(void *data, GError **error) {
   g_autoptr(json_t) answers = json_array();
   g_autoptr(GPtrArray) signatures = g_ptr_array_new_with_free_func((GDestroyNotify)signature_free);
   g_autoptr(GPtrArray) searched = g_ptr_array_new();
+  g_autoptr(GPtrArray) snapshots = g_ptr_array_new();
+  g_autoptr(GArray) screenings = g_array_new(FALSE, FALSE, sizeof(Screening));
   g_autoptr(GPtrArray) repeated = g_ptr_array_new();
   g_autoptr(GArray) searches = calls_new();
   g_autoptr(GArray) repeats = calls_new();
@@ -81,15 +83,24 @@ static json_t *record_all(void *data, GError **error) {
     }
     g_ptr_array_add(signatures, signature);
     g_ptr_array_add(searched, json_array_get(answers, i));
+    g_ptr_array_add(snapshots, recording->fresh->pdata[i]);
     calls_add(searches, TASK_CHOOSE, routine, signature,
               (Recipe){is_finite, false, routine->code.reals, routine->code.integers});
   }
   if (!calls_run(searches, error))
     return NULL;
-  for (guint i = 0; i < searches->len; i++)
-    if (add_repeat(repeats, calls_at(searches, i), searched->pdata[i]))
-      g_ptr_array_add(repeated, searched->pdata[i]);
-  if (!replica_drop_undefined(unit, repeats, error) || !calls_run(repeats, error))
+  for (guint i = 0; i < searches->len; i++) {
+    const Snapshot *snapshot = snapshots->pdata[i];
+    if (!add_repeat(repeats, calls_at(searches, i), searched->pdata[i]))
+      continue;
+    g_ptr_array_add(repeated, searched->pdata[i]);
+    g_array_append_vals(
+        screenings, &(Screening){NULL, snapshot->notes[NOTE_EXACT] ? calls_at(searches, i) : NULL},
+        1);
+  }
+  for (guint i = 0; i < repeats->len; i++)
+    g_array_index(screenings, Screening, i).call = calls_at(repeats, i);
+  if (!replica_drop_undefined(unit, screenings, error) || !calls_run(repeats, error))
     return NULL;
   for (guint i = 0; i < repeats->len; i++)
     add_behaviour(repeated->pdata[i], calls_at(repeats, i));

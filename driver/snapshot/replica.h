@@ -3,9 +3,14 @@
 
 #include "execute/calls.h"
 
-/* Removes from each call's `numbers` the inputs on which the source has no defined result. The
- * calls are of one unit, and of TASK_REPEAT. */
-bool replica_drop_undefined(const Unit *unit, GArray *calls, GError **error);
+typedef struct {
+  const Call *call;  /* of TASK_REPEAT */
+  const Call *exact; /* the search that found its inputs, if NOTE_EXACT holds; or NULL */
+} Screening;
+
+/* Removes from the `numbers` of each Screening's call the inputs on which the source has no defined
+ * result. The calls are of one unit. */
+bool replica_drop_undefined(const Unit *unit, const GArray *screenings, GError **error);
 
 /* A call that has run, and the answer that has its coverage. */
 typedef struct {

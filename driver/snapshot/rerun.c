@@ -70,6 +70,19 @@ static bool counts_as_change(const Rerun *rerun, const Outcome *before, const Ou
            snapshots_share(rerun->stored, rerun->fresh, NOTE_SOURCE_CODE));
 }
 
+/* A compiler may rely on what the callers of a local function pass, such as a positive size or no
+ * NULL. Other results on other inputs then mean nothing. */
+static bool is_fitted_to_callers(const Rerun *rerun, const Call *call, const GArray *changed) {
+  bool are_odd_shapes = changed->len;
+  FOR_EACH (const guint, i, changed)
+    are_odd_shapes &= call_oddity(g_array_index(call->outcomes, Outcome, *i).number) == ODD_SHAPE &&
+                      g_array_index(call->outcomes, Outcome, *i).end == END_FAULT;
+  return rerun->fresh->notes[NOTE_LINKAGE] &&
+         snapshots_share(rerun->stored, rerun->fresh, NOTE_SOURCE_CODE) &&
+         (are_odd_shapes ||
+          g_strcmp0(rerun->stored->notes[NOTE_ASSUMES], rerun->fresh->notes[NOTE_ASSUMES]) != 0);
+}
+
 static bool judge(const Rerun *rerun, const Call *call, GError **error) {
   g_autoptr(GArray) changed = g_array_new(FALSE, FALSE, sizeof(guint));
   const Outcome *obstacle = NULL;
@@ -85,9 +98,14 @@ static bool judge(const Rerun *rerun, const Call *call, GError **error) {
     set_not_run(rerun->answer, why);
     return true;
   }
+  bool differs = changed->len || !behaviour_has_parity(&rerun->before, call->parity);
+  if (differs && is_fitted_to_callers(rerun, call, changed)) {
+    set_not_run(rerun->answer, "is local, and the compiler now relies on what its callers pass");
+    return true;
+  }
   json_object_set_new(rerun->answer, "tried", json_integer(call->outcomes->len));
   behaviour_add_coverage(rerun->answer, call);
-  return (!changed->len && behaviour_has_parity(&rerun->before, call->parity)) ||
+  return !differs ||
          json_object_set_new(rerun->answer, "witness",
                              witness_of_change(&rerun->before, call, changed, error)) == 0;
 }

@@ -96,6 +96,7 @@ static json_t *notes_of(Store *store, const Routine *routine, const json_t *summ
   hashes_sort(lines);
   set_note(notes, NOTE_MACHINE_CODE,
            g_strdup_printf("%016" G_GINT64_MODIFIER "x", routine->code.digest));
+  set_note(notes, NOTE_ASSUMES, g_strdup(json_get_text(summary, "assumes")));
   set_note(notes, NOTE_SOURCE_CODE, g_strdup(json_get_text(summary, "source")));
   if (json_is_false(json_object_get(summary, "relaxed")) &&
       (!routine->reached_fmas || json_is_false(json_object_get(summary, "may_contract"))))

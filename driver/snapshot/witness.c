@@ -95,6 +95,9 @@ static json_t *text_of(Side side, const Value *place, const Call *described, GEr
 
 /* `place` is NULL if one side fails and no value of the other is known. */
 static json_t *witness_at(const Value *place, Side ref, const Call *cur, GError **error) {
+  /* Results that depend on memory that nothing wrote may not repeat. */
+  if (!place && !ref.outcome->end && !side_of(cur).outcome->end)
+    return json_null();
   g_autofree char *name = place ? signature_place_name(cur->signature, *place, false) : NULL;
   g_autoptr(json_t) before = text_of(ref, place, cur, error);
   json_t *after = before ? text_of(side_of(cur), place, cur, error) : NULL;

@@ -49,6 +49,16 @@ bool isExplicitFMA(const Operation &Op) {
           Name.contains("sve.fmla") || Name.contains("sve.fmad"));
 }
 
+/// What the optimizer learnt of a local function's arguments from its callers, and may rely on.
+std::string assumptionsOf(const Function &F) {
+  SmallVector<std::string> Facts;
+  for (const Argument &A : F.args())
+    for (Attribute::AttrKind Kind : {Attribute::Range, Attribute::NoFPClass})
+      if (F.hasLocalLinkage() && A.hasAttribute(Kind))
+        Facts.push_back(utostr(A.getArgNo() + 1) + " " + A.getAttribute(Kind).getAsString());
+  return join(Facts, "; ");
+}
+
 json::Object toJSON(const Site &Where, const Module &M) {
   return json::Object{{"file", validUTF8(sourcePath(Where, M))}, {"line", Where.Line}};
 }
@@ -198,6 +208,8 @@ void Summaries::write(Module &M, ModuleAnalysisManager &Analyses) {
       Entry["relaxed"] = Source->second.IsRelaxed;
       Entry["may_contract"] = Source->second.MayContract || Target.fusesWithoutFlags();
     }
+    if (std::string Facts = assumptionsOf(F); !Facts.empty())
+      Entry["assumes"] = Facts;
     if (WithIR)
       Entry["ir"] = validUTF8(IR[F.getName()]);
     Functions.push_back(std::move(Entry));

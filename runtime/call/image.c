@@ -2,6 +2,7 @@
 
 #include "call/invoke.h"
 #include "call/memory.h"
+#include "call/redzones.h"
 
 #include <dlfcn.h>
 #include <elf.h>
@@ -119,7 +120,8 @@ static void *routine_named(const char *name) {
     if (is_among(name, routines[i].names))
       return routines[i].routine ? routines[i].routine : dlsym(RTLD_DEFAULT, name);
   const char *library = strncmp(name, "_ZGV", strlen("_ZGV")) == 0 ? "libmvec.so.1" : "libm.so.6";
-  void *routine = defined_by(library, name);
+  void *routine = redzones_routine(name);
+  routine = routine ? routine : defined_by(library, name);
   /* The compiler's helpers for arithmetic have names like __mulsc3. */
   if (!routine && name[0] == '_' && name[1] == '_' && !strchr(name + 2, '_'))
     routine = defined_by("libgcc_s.so.1", name);

@@ -3,6 +3,7 @@
 #include "call/inputs.h"
 #include "call/memory.h"
 #include "call/probe.h"
+#include "call/redzones.h"
 
 #include <errno.h>
 #include <linux/audit.h>
@@ -207,6 +208,8 @@ CallEnd invoke(const Input *input, unsigned most_pages, int64_t *steps) {
   if (!end)
     call(input);
   is_calling = false;
+  if (end)
+    redzones_reset();
   *steps -= state->steps;
   return (CallEnd)end;
 }
