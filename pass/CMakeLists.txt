@@ -24,6 +24,9 @@ foreach(major IN LISTS BMOA_BUILT_MAJORS)
                           LIBRARY_OUTPUT_DIRECTORY ${folder})
   endforeach()
 
+  # A statically linked host has only the functions that it uses.
+  target_link_options(${passes} PRIVATE LINKER:-z,lazy)
+
   # Compiler caches look only at the loader, so it carries a digest of the passes.
   set(digest ${CMAKE_CURRENT_BINARY_DIR}/build-id-${major})
   add_custom_command(OUTPUT ${digest} DEPENDS ${passes} VERBATIM

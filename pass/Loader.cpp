@@ -51,8 +51,10 @@ void *loadPasses() {
   if (!Host.empty() && Host != std::to_string(LLVM_VERSION_MAJOR))
     refuse("and cannot run in LLVM " + Host + ": load lib/bmoa/llvm-" + Host +
            "/libBMOA.so, or build BMOA with this LLVM's -DLLVM_DIR");
-  // Binding every symbol now also tells other builds of one major apart, as by their assertions.
-  void *Passes = dlopen((ownFolder() + "/libBMOA-passes.so").c_str(), RTLD_NOW);
+  // A host without a version must have every symbol. Others may lack functions that they never
+  // reach, as a static opt lacks the linker. LLVM's marker of assertions is always bound at once.
+  int Binding = Host.empty() ? RTLD_NOW : RTLD_LAZY;
+  void *Passes = dlopen((ownFolder() + "/libBMOA-passes.so").c_str(), Binding);
   if (!Passes)
     refuse(std::string("and cannot run in this version or build of LLVM: build BMOA with its "
                        "-DLLVM_DIR\nnote: ") +

@@ -102,10 +102,10 @@ static bool was_built_for(const char *plugin, const char *program) {
 }
 
 /* Two builds of one major may differ in their assertions or by months of commits, so any other
- * than the plugin's own has to try it. */
+ * than the plugin's own has to try it, with every symbol bound. */
 static char *refusal_of(const Compiler *compiler, const char *behind) {
   g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-  g_strv_builder_add(words, compiler->path);
+  g_strv_builder_add_many(words, "env", "LD_BIND_NOW=1", compiler->path, NULL);
   if (!compiler_add_plugin_flags(compiler, words, NULL))
     return NULL;
   g_autofree char *plugin = install_plugin(compiler->major, NULL);
