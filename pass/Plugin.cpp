@@ -27,6 +27,7 @@ void addPipelineStart(ModulePassManager &Passes, const SharedToggles &State,
   Passes.addPass(StepPass(spliceFunctions));
   Passes.addPass(StepPass(observeReturns));
   Passes.addPass(StepPass(observeAssertions));
+  Passes.addPass(StepPass(keepFrames));
   Passes.addPass(StepPass(screenFunctions));
   Passes.addPass(StepPass([State](Module &M) { return State->startPipeline(M); }));
   Passes.addPass(StepPass(prepareRemarks));

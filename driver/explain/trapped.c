@@ -27,12 +27,14 @@ static bool compile_with_lines(unsigned index, void *data, GError **error) {
   g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
   g_strv_builder_addv(builder, (const char **)unit.flags);
   listing_add_debug_flags(unit.compiler, builder);
-  if (trapped->keeps_frames && unit.compiler->family != COMPILER_FLANG)
+  bool has_flag = unit.compiler->family != COMPILER_FLANG;
+  if (trapped->keeps_frames && has_flag)
     g_strv_builder_add(builder, "-fno-optimize-sibling-calls");
   g_auto(GStrv) flags = g_strv_builder_end(builder);
   unit.flags = flags;
   unit.object = NULL;
   Workpiece piece = workpiece_with(&side->pieces[index], &unit);
+  piece.keeps_frames = trapped->keeps_frames && !has_flag;
   trapped->objects[index] =
       side->strict ? side->switches[index]->strict(&piece, error) : edit_nothing(&piece, error);
   return trapped->objects[index] != NULL;

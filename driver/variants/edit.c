@@ -44,7 +44,7 @@ bool unit_has_assertions(const Unit *unit, const Object *object) {
 
 /* Than a link can. */
 static bool observes_more(const Workpiece *piece) {
-  return piece->returns || piece->observes_assertions;
+  return piece->returns || piece->observes_assertions || piece->keeps_frames;
 }
 
 /* Compiles with the plugin, from source if `front_end` is NULL. */
@@ -55,6 +55,8 @@ static const Object *compile_with(const Workpiece *piece, const Object *front_en
   add_options(piece, "observe-return", piece->returns, flags);
   if (piece->observes_assertions)
     add_option(piece, "observe-assertions", "true", flags);
+  if (piece->keeps_frames)
+    add_option(piece, "keep-frames", "true", flags);
   if (policy) {
     g_autofree char *path = store_text(piece->store, "variant.policy", policy, error);
     if (!path)

@@ -11,6 +11,7 @@ typedef struct {
   char *const *returns;    /* functions whose results are observed, or NULL */
   BmoaMechanisms also_off; /* of BMOA_KEPT_BY_STRICT: those that its strict build lacks too */
   bool observes_assertions;
+  bool keeps_frames; /* the plugin takes its tail calls away */
 } Workpiece;
 
 static inline Workpiece workpiece_with(const Workpiece *piece, const Unit *unit) {

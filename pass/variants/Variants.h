@@ -33,6 +33,8 @@ bool spliceFunctions(llvm::Module &M);
 bool observeReturns(llvm::Module &M);
 /// -bmoa-observe-assertions
 bool observeAssertions(llvm::Module &M);
+/// -bmoa-keep-frames
+bool keepFrames(llvm::Module &M);
 /// -bmoa-screen=FILE
 bool screenFunctions(llvm::Module &M);
 
