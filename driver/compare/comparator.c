@@ -46,6 +46,10 @@ void comparator_set_goal(Comparator *comparator, GoalKind goal) {
   comparator->goal = goal;
 }
 
+void comparator_set_undefined(Comparator *comparator) {
+  comparator->is_undefined = true;
+}
+
 GoalKind comparator_goal(const Comparator *comparator) {
   return comparator->goal;
 }
@@ -148,6 +152,8 @@ json_t *comparator_to_json(const Comparator *comparator) {
       variation_to_json(&comparator->variation), "types", known_types_to_json(comparator->types),
       "lists_equal", comparator->lists_equal);
   json_object_set_new(json, "goal", json_string(goal_names[comparator->goal]));
+  if (comparator->is_undefined)
+    json_object_set_new(json, "undefined", json_true());
   if (comparator->run_words)
     json_object_set_new(json, "run_words", json_texts(comparator->run_words));
   return json;
@@ -193,6 +199,7 @@ Comparator *comparator_from_json(const json_t *json, GError **error) {
   }
   tolerance->ulps = (guint64)ulps;
   comparator->lists_equal = json_is_true(json_object_get(json, "lists_equal"));
+  comparator->is_undefined = json_is_true(json_object_get(json, "undefined"));
   comparator->run_words = globs_from_json(json_object_get(json, "run_words"));
   for (GoalKind goal = 0; goal < GOAL_AUTO; goal++)
     if (g_strcmp0(json_get_text(json, "goal"), goal_names[goal]) == 0)

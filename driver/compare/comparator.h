@@ -22,6 +22,7 @@ struct Comparator {
   Variation variation;
   bool is_version_1;
   bool lists_equal;
+  bool is_undefined;
 };
 
 /* Whether the user's globs leave in the output `name`, or its part `id`, such as "name[3]". */

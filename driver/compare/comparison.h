@@ -26,6 +26,8 @@ void comparator_add_sites(Comparator *comparator, const json_t *sites);
 void comparator_set_commands(Comparator *comparator, const char *one, const char *other);
 /* It starts with GOAL_BITS. */
 void comparator_set_goal(Comparator *comparator, GoalKind goal);
+/* The outputs depend on undefined behaviour, which is then the reason why they have no verdict. */
+void comparator_set_undefined(Comparator *comparator);
 GoalKind comparator_goal(const Comparator *comparator);
 
 void comparator_ignore(Comparator *comparator, const char *glob);

@@ -67,7 +67,9 @@ static void add_metrics(json_t *entry, const Change *change) {
   json_object_set_new(entry, "mismatch", json_text(mismatch_name(difference->mismatch)));
 }
 
-static char *reason_of(const Verdict *verdict, const Reference *last) {
+static char *reason_of(const Verdict *verdict, const Judge *judge, const Reference *last) {
+  if (verdict->reason && judge->comparator->is_undefined)
+    return g_strdup(reason_text(REASON_UNDEFINED));
   bool took_another_path =
       verdict->reason == REASON_REFERENCE_STOPPED || verdict->reason == REASON_REFERENCE_UNALIGNED;
   const json_t *branch = last ? json_object_get(last->run->shadow, "diverged") : NULL;
@@ -102,7 +104,7 @@ static void add_verdict(json_t *entry, const Verdict *verdict, const Judge *judg
                       used && used->kind == REFERENCE_MPFR ? json_integer(used->bits)
                                                            : json_null());
   json_object_set_new(entry, "outcome", json_string(outcome_name(verdict->outcome)));
-  json_object_set_new(entry, "reason", take_text(reason_of(verdict, last)));
+  json_object_set_new(entry, "reason", take_text(reason_of(verdict, judge, last)));
   if (verdict->sensitive)
     json_object_set_new(entry, "sensitivity", sensitivity_of(verdict, judge));
 }

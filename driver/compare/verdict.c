@@ -7,6 +7,7 @@
 const char *reason_text(Reason reason) {
   static const char *const texts[] = {
       [REASON_NO_REFERENCE] = "no reference was computed",
+      [REASON_UNDEFINED] = "undefined behaviour gets no verdict",
       [REASON_NO_NUMBER] = "it is not a number of a known type",
       [REASON_MISSING] = "only one build puts it out",
       [REASON_NOT_FINITE] = "a NaN or an infinity has no error to compare",

@@ -68,6 +68,8 @@ static bool analyse(Round *round, Engine *engine, Engine *other, const ExplainOp
                                             : baseline_references(round->baseline, options, error);
   else if (is_undefined(round))
     references_drop(round->references);
+  if (is_undefined(round))
+    comparator_set_undefined(round->baseline->comparator);
   ledger_use_references(round->ledger, round->references);
   return round->references &&
          ledger_use_comparator(round->ledger, round->baseline->comparator, error);
