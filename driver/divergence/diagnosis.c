@@ -38,6 +38,14 @@ static Sign sign_in_itself(const TracedPair *pair, const TraceMismatch *mismatch
   return clue->shape.is_constant ? SIGN_OTHER_CONSTANT : SIGN_NONE;
 }
 
+/* Integer operations have no sites. But an integer that each side repeats, in one thread and of the
+ * same input, can only differ through the code that has made it. */
+static bool is_made_by_other_code(const TracedPair *pair) {
+  return have_other_programs(pair) && have_same_words(pair, true) &&
+         pair->surveys->of[BASELINE]->streams->len == 1 &&
+         pair->surveys->of[CANDIDATE]->streams->len == 1;
+}
+
 bool diagnose(const TracedPair *pair, const GPtrArray *earlier, const TraceMismatch *mismatch,
               Diagnosis *diagnosis, GError **error) {
   Clue clue = clue_in_operands(site_at(pair->sites, mismatch->site), mismatch->details);
@@ -45,7 +53,8 @@ bool diagnose(const TracedPair *pair, const GPtrArray *earlier, const TraceMisma
                            .blamed = {mismatch->details[BASELINE], mismatch->details[CANDIDATE]}};
   if (diagnosis->sign)
     return true;
-  clue = bmoa_is_integer(clue.shape.type) ? (Clue){0} : clue;
+  bool takes_integer = bmoa_is_integer(clue.shape.type);
+  clue = takes_integer ? (Clue){0} : clue;
   g_autoptr(Order) order = order_marking(pair, earlier, mismatch);
   library_watch(order, &clue);
   g_auto(Traces) marked = {0};
@@ -64,6 +73,8 @@ bool diagnose(const TracedPair *pair, const GPtrArray *earlier, const TraceMisma
   bool are_rivals = uneven.sign == SIGN_OTHER_OPERATIONS && sign_table[library.sign].cause;
   if (!are_rivals)
     *diagnosis = uneven.sign ? uneven : library;
+  if (!diagnosis->sign && !uneven.sign && takes_integer && is_made_by_other_code(pair))
+    diagnosis->sign = SIGN_OTHER_INTEGER;
   return true;
 }
 

@@ -23,21 +23,26 @@ static bool is_setting(const char *word, const char *root) {
   return !g_file_test(path, G_FILE_TEST_IS_REGULAR) || binary_kind(path) != BINARY_NONE;
 }
 
-/* The words of a side's run command, without the build's own programs and without settings of the
- * environment. */
-static GStrv input_words(const Traced *traced) {
+/* The words of a side's run command, without the build's own programs. */
+static GStrv input_words(const Traced *traced, bool with_settings) {
   const Engine *engine = traced->side->engine;
   g_auto(GStrv) words = g_strsplit_set(runner_command(engine->runner), " \t\n", -1);
   g_autoptr(GStrvBuilder) kept = g_strv_builder_new();
   for (char **word = words; *word; word++) {
     g_autofree char *path = g_canonicalize_filename(*word, engine->build->root);
     bool is_plumbing = !**word || g_str_equal(*word, "env") ||
-                       is_setting(*word, engine->build->root) ||
+                       (!with_settings && is_setting(*word, engine->build->root)) ||
                        g_hash_table_contains(traced->plain->linked->replacements, path);
     if (!is_plumbing)
       g_strv_builder_add(kept, *word);
   }
   return g_strv_builder_end(kept);
+}
+
+bool have_same_words(const TracedPair *pair, bool with_settings) {
+  g_auto(GStrv) base = input_words(pair->builds[BASELINE], with_settings);
+  g_auto(GStrv) changed = input_words(pair->builds[CANDIDATE], with_settings);
+  return g_strv_equal((const char *const *)base, (const char *const *)changed);
 }
 
 static bool have_one_command(const TracedPair *pair) {
@@ -48,9 +53,7 @@ static bool have_one_command(const TracedPair *pair) {
 /* A call that parses input rounds too. Where the commands differ only in the environment, that may
  * still name other input: then the results are far apart. */
 static bool may_have_other_input(const TracedPair *pair, const BmoaDetail *calls, Shape result) {
-  g_auto(GStrv) base = input_words(pair->builds[BASELINE]);
-  g_auto(GStrv) changed = input_words(pair->builds[CANDIDATE]);
-  return !g_strv_equal((const char *const *)base, (const char *const *)changed) ||
+  return !have_same_words(pair, false) ||
          (!have_one_command(pair) &&
           are_other_numbers(shape_lane(result, calls[BASELINE].result, 0),
                             shape_lane(result, calls[CANDIDATE].result, 0)));

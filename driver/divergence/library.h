@@ -10,6 +10,10 @@ typedef struct {
   BmoaAddress origins[SIDE_COUNT]; /* whence it was loaded, if that is known */
 } Clue;
 
+/* Whether the run commands differ only in the programs that the sides have built, and unless
+ * `with_settings`, in the environment. */
+bool have_same_words(const TracedPair *pair, bool with_settings);
+
 /* Makes the runs of `order` note the call that wrote to the clue's origins. */
 void library_watch(Order *order, const Clue *clue);
 /* Each sets the sign and the blame if it finds such a call. This one takes the runs of that order.

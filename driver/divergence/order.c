@@ -25,6 +25,11 @@ static BmoaSiteOrder plain_order(const TraceSite *site) {
                                                   : MIN(site->operand_count, BMOA_TRACE_ORIGINS)};
 }
 
+bool have_other_programs(const TracedPair *pair) {
+  return !g_str_equal(pair->surveys->of[BASELINE]->trial->linked->digest,
+                      pair->surveys->of[CANDIDATE]->trial->linked->digest);
+}
+
 Order *order_new(const TracedPair *pair, const GPtrArray *replays) {
   Order *order = g_new(Order, 1);
   *order = (Order){.pair = pair,
@@ -82,11 +87,20 @@ void order_window(Order *order, unsigned site, BmoaStream stream, BmoaSpan span,
   own->stride = MAX(stride, 1);
 }
 
+static void set_tape(BmoaSiteOrder *site, const Replay *replay, unsigned flags) {
+  site->flags |= flags;
+  site->tape = replay->tape;
+  site->full_entries = replay->full_entries;
+}
+
+void order_record(Order *order, const Replay *replay) {
+  set_tape(&order->sites[replay->first.site], replay, BMOA_ORDER_RECORD);
+}
+
 static void add_replay(GByteArray *file, const Replay *replay) {
   BmoaSiteOrder *site = (BmoaSiteOrder *)(file->data + sizeof(BmoaTraceOrder)) + replay->first.site;
   /* Where the operation itself differs, any other difference must still get through. */
-  site->flags |= BMOA_ORDER_REPLAY | (replay->first.same_operands ? BMOA_ORDER_ONLY_ALIKE : 0);
-  site->tape = replay->tape;
+  set_tape(site, replay, replay->first.same_operands ? BMOA_ORDER_ONLY_ALIKE : 0);
   site->tape_folder = file->len;
   g_autofree char *folder = g_build_filename(replay->recording->folder, "values", NULL);
   g_byte_array_append(file, (const guint8 *)folder, strlen(folder) + 1);

@@ -22,6 +22,8 @@ static inline SideIndex other_side(SideIndex side) {
 static inline bool is_of_one_build(const TracedPair *pair) {
   return pair->builds[BASELINE] == pair->builds[CANDIDATE];
 }
+/* And not one program that is run in two ways. */
+bool have_other_programs(const TracedPair *pair);
 /* Two sides differ by the analysis's goal, and two fills by any bit. */
 static inline bool runs_differ(const TracedPair *pair, const Trial *base, const Trial *changed) {
   return is_of_one_build(pair) ? contrast_runs_differ(pair->contrast, base, changed)
@@ -42,8 +44,10 @@ typedef struct {
 typedef struct {
   TraceMismatch first;
   BmoaSpan tape;
-  bool is_whole;    /* the tape had room up to the last execution */
-  Trial *recording; /* NULL until it has been made */
+  guint64 full_entries;
+  guint64 short_bytes; /* of the other entries, in all threads */
+  bool is_whole;       /* the tape restores the results up to the last execution */
+  Trial *recording;    /* NULL until it has been made */
 } Replay;
 
 typedef struct {
@@ -69,6 +73,7 @@ Order *order_marking(const TracedPair *pair, const GPtrArray *replays,
 void order_free(Order *order);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Order, order_free)
 
+void order_record(Order *order, const Replay *replay);
 /* A stride of 0 asks for the details of every execution. */
 void order_window(Order *order, unsigned site, BmoaStream stream, BmoaSpan span, guint64 stride);
 

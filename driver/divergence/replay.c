@@ -3,7 +3,9 @@
 #include "divergence/first.h"
 #include "support/progress.h"
 
-enum { MAX_REPLAYS = 32, MAX_TAPE_BYTES = 16 << 20 };
+enum { MAX_REPLAYS = 32 };
+/* For the full entries of each replay, and for the short ones of all. */
+enum { MAX_FULL_BYTES = 16 << 20, MAX_SHORT_BYTES = 400 << 20 };
 
 typedef struct {
   const TracedPair *pair;
@@ -70,14 +72,24 @@ static GArray *next_mismatches(Search *search, GError **error) {
   }
 }
 
+/* It leaves half of the room for short entries to later replays. */
 static Replay *plan_replay(const Search *search, const TraceMismatch *mismatch) {
+  const GPtrArray *replays = search->result->replays;
+  guint64 spare = MAX_SHORT_BYTES;
+  for (guint i = 0; i < replays->len; i++)
+    spare -= ((const Replay *)replays->pdata[i])->short_bytes;
   Total total = trace_total(search->pair->surveys->of[search->pair->donor], mismatch->site);
-  unsigned entry_bytes =
-      2 * sizeof(guint64) + shape_bytes(site_at(search->pair->sites, mismatch->site)->result);
-  guint64 room = MAX_TAPE_BYTES / entry_bytes / MAX(total.streams, 1);
-  guint64 start = total.most <= room ? 0 : mismatch->execution - 1;
-  Replay replay = {
-      *mismatch, {start, MIN(total.most, start + room)}, total.most <= start + room, NULL};
+  Shape shape = site_at(search->pair->sites, mismatch->site)->result;
+  unsigned streams = MAX(total.streams, 1);
+  guint64 full = MAX_FULL_BYTES / bmoa_full_entry_bytes(shape_bytes(shape)) / streams;
+  guint64 row = bmoa_short_entry_bytes(shape.lanes) * streams;
+  guint64 start = total.most <= full ? 0 : MIN(mismatch->execution - 1, total.most);
+  guint64 length = MIN(total.most - start, full + (spare / 2 / row));
+  Replay replay = {.first = *mismatch,
+                   .tape = {start, start + length},
+                   .full_entries = full,
+                   .short_bytes = (length - MIN(length, full)) * row,
+                   .is_whole = start + length == total.most};
   return g_memdup2(&replay, sizeof replay);
 }
 
@@ -90,8 +102,7 @@ static bool add_replays(Search *search, const GArray *mismatches, GError **error
       break;
     Replay *replay = plan_replay(search, mismatch);
     g_ptr_array_add(replays, replay);
-    order->sites[mismatch->site].flags |= BMOA_ORDER_RECORD;
-    order->sites[mismatch->site].tape = replay->tape;
+    order_record(order, replay);
     search->limits[mismatch->site] = 0;
   }
   g_autoptr(Trial) recording = order_try(order, search->pair->donor, error);
@@ -123,17 +134,21 @@ static bool is_in_step(const Search *search, unsigned site) {
          is_redundant(search->pair->surveys->of[CANDIDATE], site);
 }
 
-static bool has_run_out(const Search *search, const Replay *replay) {
-  Traces surveys = latest_surveys(search);
-  return !replay->is_whole && trace_total(surveys.of[BASELINE], replay->first.site).digest !=
-                                  trace_total(surveys.of[CANDIDATE], replay->first.site).digest;
+/* Also notes if the short entries did not do. */
+static bool has_run_out(const Search *search, Replay *replay) {
+  Total given = trace_total(search->pair->surveys->of[search->pair->donor], replay->first.site);
+  Total taken = trace_total(search->survey, replay->first.site);
+  replay->is_whole &= !taken.is_too_far;
+  return !replay->is_whole && given.digest != taken.digest;
 }
 
 static const char *obstacle_to(const Search *search) {
   const GPtrArray *replays = search->result->replays;
+  bool is_short = false;
   for (guint i = 0; i < replays->len; i++)
-    if (has_run_out(search, replays->pdata[i]))
-      return "a site differs in too many executions to replay them all";
+    is_short |= has_run_out(search, replays->pdata[i]);
+  if (is_short)
+    return "a site differs in too many executions to replay them all";
   if (search->pair->deadline && g_get_monotonic_time() > search->pair->deadline)
     return "the time budget ended the search";
   return replays->len == MAX_REPLAYS ? "there are too many sites to replay" : NULL;

@@ -106,6 +106,7 @@ static void add_tally(Total *total, const BmoaTally *tally, guint64 count, guint
   total->is_digested |= tally->is_digested;
   total->operand_digests[0] += tally->operand_digests[0];
   total->operand_digests[1] += tally->operand_digests[1];
+  total->is_too_far |= tally->tape_fault == BMOA_TAPE_TOO_FAR;
   total->chained += tally->chained;
   total->most = MAX(total->most, count);
   total->latest = MAX(total->latest, tally->latest);

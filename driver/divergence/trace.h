@@ -38,6 +38,7 @@ typedef struct {
   guint64 most, latest; /* the largest of any one stream */
   unsigned streams;     /* that have run it */
   bool is_digested;     /* or else `digest` is 0 */
+  bool is_too_far;      /* a replay has first failed at a short entry of its tape */
 } Total;
 
 Total trace_total(const Trace *trace, unsigned site);

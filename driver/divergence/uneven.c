@@ -177,8 +177,7 @@ static bool has_other_code(const Upstream *upstream) {
         !trace_total(marked->of[BASELINE], site).count !=
             !trace_total(marked->of[CANDIDATE], site).count)
       return true;
-  return !g_str_equal(marked->of[BASELINE]->trial->linked->digest,
-                      marked->of[CANDIDATE]->trial->linked->digest);
+  return have_other_programs(pair);
 }
 
 bool is_uneven(const TraceSite *site, Total base, Total changed) {

@@ -53,6 +53,7 @@ const SignInfo sign_table[SIGN_COUNT] = {
     [SIGN_SAME_TERMS] = {"same-terms", CAUSE_WORK_SPLIT, false},
     [SIGN_OTHER_OPERATIONS] = {"other-operations", CAUSE_DIFFERENT_CODE, false},
     [SIGN_OTHER_CONSTANT] = {"other-constant", CAUSE_DIFFERENT_CODE, false},
+    [SIGN_OTHER_INTEGER] = {"other-integer", CAUSE_DIFFERENT_CODE, false},
     [SIGN_OUT_OF_RANGE] = {"out-of-range", CAUSE_INVALID_CONVERSION, true},
     [SIGN_FOLLOWS_FILL] = {"follows-fill", CAUSE_UNINITIALIZED_VALUE, false}};
 

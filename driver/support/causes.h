@@ -44,6 +44,7 @@ typedef enum {
   SIGN_SAME_TERMS,       /* threads or ranks reach other partial results with the same terms */
   SIGN_OTHER_OPERATIONS, /* what one side runs more often than the other flows into the value */
   SIGN_OTHER_CONSTANT,
+  SIGN_OTHER_INTEGER, /* other programs have made another integer of the same input */
   SIGN_OUT_OF_RANGE,
   SIGN_FOLLOWS_FILL, /* the value depends on the byte that new memory is filled with */
   SIGN_COUNT

@@ -174,8 +174,8 @@ private:
   }
 
   void replaceMarkers(const Copy &C) {
-    MapVector<unsigned, SmallVector<Value *>>
-        Passes; // through the block of each of a site's markers
+    // For each site, the passes through the block of each of its markers.
+    MapVector<unsigned, SmallVector<Value *>> Passes;
     MapVector<unsigned, Value *> Digests;
     for (auto [Block, Own] : zip(P.Copied, C.Blocks)) {
       Value *Counter = nullptr;

@@ -94,6 +94,9 @@ typedef struct {
   uint32_t callers[BMOA_SHOWN_FRAMES]; /* sites, innermost first, up to a 0 */
 } BmoaDetail;
 
+/* Why a replay has left an execution alone. */
+typedef enum { BMOA_TAPE_OTHER_OPERANDS = 1, BMOA_TAPE_TOO_FAR } BmoaTapeFault;
+
 typedef struct {
   /* Traced code adds to `digest`, and counts `left` down. Below 0, an execution is due. */
   uint64_t left, digest;
@@ -107,6 +110,7 @@ typedef struct {
   uint64_t previous_result;
   uint64_t exact_calls; /* of those that were watched */
   uint64_t values;      /* the runtime's: where it has mapped a BmoaTape */
+  uint64_t tape_fault;  /* the first BmoaTapeFault, or 0 */
 } BmoaTally;
 
 static inline uint64_t bmoa_count(const BmoaTally *tally) {
@@ -127,22 +131,29 @@ typedef struct {
   BmoaDetail writer;
 } BmoaTraceThread;
 
-/* One site's results in one thread: `count` times the digest of the operands, then the result
- * padded to 8 bytes. */
+/* One site's results in one thread, as `count` entries. A full one has the digest of the operands,
+ * then the result. The short ones after those have a byte that checks the operands, one that checks
+ * the result, and the lowest byte of each lane: enough to restore a result from one nearby. */
 typedef struct {
   uint64_t count;
 } BmoaTape;
+
+static inline uint64_t bmoa_full_entry_bytes(unsigned result_bytes) {
+  return sizeof(uint64_t) + result_bytes;
+}
+static inline uint64_t bmoa_short_entry_bytes(unsigned lanes) {
+  return 2 + lanes;
+}
 
 enum {
   BMOA_ORDER_IS_CALL = 1,
   BMOA_ORDER_LANDMARK = 2,
   BMOA_ORDER_CENSUS = 4,
-  BMOA_ORDER_DISTURB = 8, /* one bit of each lane of its results is flipped */
-  BMOA_ORDER_RECORD = 16,
-  BMOA_ORDER_REPLAY = 32,
-  BMOA_ORDER_ONLY_ALIKE = 64, /* it replays only where the operands are those on the tape */
-  BMOA_ORDER_DETAILS = 128,   /* its window has details, not checkpoints */
-  BMOA_ORDER_DIGEST = 256     /* from the start; a window of checkpoints has a digest of its own */
+  BMOA_ORDER_DISTURB = 8,     /* one bit of each lane of its results is flipped */
+  BMOA_ORDER_RECORD = 16,     /* its tape; without this, the tape is replayed */
+  BMOA_ORDER_ONLY_ALIKE = 32, /* it replays only where the operands are those on the tape */
+  BMOA_ORDER_DETAILS = 64,    /* its window has details, not checkpoints */
+  BMOA_ORDER_DIGEST = 128     /* from the start; a window of checkpoints has a digest of its own */
 };
 
 /* The executions after `start`, up to `end`. */
@@ -161,6 +172,7 @@ typedef struct {
   BmoaSpan window;
   uint64_t stride;
   BmoaSpan tape;
+  uint64_t full_entries;
   uint64_t tape_folder; /* to replay from: where its path stands in the order's file */
 } BmoaSiteOrder;
 

@@ -17,17 +17,6 @@ typedef struct {
   BmoaStream stream;
 } Execution;
 
-static uint64_t digest_of(const uint8_t *bytes, size_t size) {
-  uint64_t digest = 0;
-  for (size_t at = 0; at < size; at += sizeof digest) {
-    uint64_t word;
-    memcpy(&word, bytes + at, sizeof word);
-    digest =
-        bmoa_digest_step(digest, size - at < 8 ? word & ((1ULL << 8 * (size - at)) - 1) : word);
-  }
-  return bmoa_digest_end(digest);
-}
-
 static uint64_t earlier(uint64_t a, uint64_t b) {
   return a < b ? a : b;
 }
@@ -102,34 +91,13 @@ void bmoa_schedule_sites(BmoaTraceThread *thread, BmoaStream stream) {
         &(Execution){thread, site, bmoa_site_order(site), bmoa_tally(thread, site), 0, stream});
 }
 
-static void use_tape(const Execution *now) {
-  const BmoaSiteOrder *order = now->order;
-  size_t entry_bytes = sizeof(uint64_t) + ((order->result_bytes + 7U) & ~7U);
-  uint64_t index = now->number - order->tape.start - 1;
-  if (index == 0)
-    now->tally->values = (uintptr_t)bmoa_open_tape(now->site, entry_bytes);
-  BmoaTape *tape = (BmoaTape *)(uintptr_t)now->tally->values;
-  if (!tape)
-    return;
-  uint64_t *entry = (uint64_t *)((char *)(tape + 1) + (index * entry_bytes));
-  uint64_t operands = digest_of(now->thread->operands, order->operand_bytes);
-  if (order->flags & BMOA_ORDER_RECORD) {
-    *entry = operands;
-    memcpy(entry + 1, now->thread->result, order->result_bytes);
-    tape->count = index + 1;
-  } else if (index < tape->count &&
-             (*entry == operands || !(order->flags & BMOA_ORDER_ONLY_ALIKE))) {
-    memcpy(now->thread->result, entry + 1, order->result_bytes);
-  }
-}
-
 static void change_result(const Execution *now, uint32_t flags) {
   const BmoaSiteOrder *order = now->order;
   uint8_t *result = now->thread->result;
   for (size_t i = 0; (flags & BMOA_IS_INVALID) && i < order->result_bytes; i++)
     result[i] ^= (uint8_t)bmoa_order->fill;
   if (next_in_span(order->tape, 1, now->number) == now->number)
-    use_tape(now);
+    bmoa_use_tape(now->thread, now->site, now->number - order->tape.start - 1);
   for (size_t i = 0; (order->flags & BMOA_ORDER_DISTURB) && i < order->result_bytes;
        i += order->lane_bytes)
     result[i + (order->disturbed_bit / 8)] ^= 1U << (order->disturbed_bit % 8);
@@ -139,8 +107,8 @@ static void take_census(const Execution *now, uint64_t result) {
   static _Thread_local uint64_t executions;
   size_t split = now->order->first_operand_bytes;
   const uint8_t *bytes = now->thread->operands;
-  uint64_t operands[] = {digest_of(bytes, split),
-                         digest_of(bytes + split, now->order->operand_bytes - split)};
+  uint64_t operands[] = {bmoa_digest(bytes, split),
+                         bmoa_digest(bytes + split, now->order->operand_bytes - split)};
   BmoaTally *tally = now->tally;
   tally->operand_digests[0] += operands[0];
   tally->operand_digests[1] += operands[1];
@@ -205,7 +173,7 @@ void __bmoa_trace_event(BmoaTraceThread *thread, uint32_t offset, uint32_t flags
   if (next_mark(&now, number) == number)
     bmoa_mark_threads();
   change_result(&now, flags);
-  uint64_t result = digest_of(thread->result, now.order->result_bytes);
+  uint64_t result = bmoa_digest(thread->result, now.order->result_bytes);
   now.tally->digest = result + (now.tally->is_digested ? now.tally->digest : 0);
   if (is_in_census(&now))
     take_census(&now, result);

@@ -208,7 +208,7 @@ uint64_t bmoa_position(BmoaTraceThread *thread) {
   return position;
 }
 
-BmoaTape *bmoa_open_tape(uint32_t site, size_t entry_bytes) {
+BmoaTape *bmoa_open_tape(uint32_t site, size_t size) {
   const BmoaSiteOrder *order = bmoa_site_order(site);
   bool records = order->flags & BMOA_ORDER_RECORD;
   const char *folder = records ? process.folder : (const char *)bmoa_order + order->tape_folder;
@@ -218,8 +218,7 @@ BmoaTape *bmoa_open_tape(uint32_t site, size_t entry_bytes) {
   char *name = stpcpy(append_number(stpcpy(stpncpy(path, folder, PATH_MAX), "/tape-"), site), "-");
   append_number(name, stream);
   if (records)
-    return bmoa_map_to_write(
-        path, 0, sizeof(BmoaTape) + ((order->tape.end - order->tape.start) * entry_bytes), NULL);
+    return bmoa_map_to_write(path, 0, size, NULL);
   BmoaTape *tape = bmoa_map_to_read(path);
   /* A thread or rank that the other side lacks gets what the first one had. */
   append_number(name, bmoa_stream(0, process.number, 0));

@@ -7,6 +7,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <string.h>
 
 /* Without an order, it has only the site that stands for all others. */
 extern const BmoaTraceOrder *bmoa_order;
@@ -16,6 +17,18 @@ static inline const BmoaSiteOrder *bmoa_site_order(uint32_t site) {
 }
 static inline BmoaTally *bmoa_tally(BmoaTraceThread *thread, uint32_t site) {
   return (BmoaTally *)(thread + 1) + site;
+}
+
+/* `bytes` can be read up to a multiple of 8. */
+static inline uint64_t bmoa_digest(const uint8_t *bytes, size_t size) {
+  uint64_t digest = 0;
+  for (size_t at = 0; at < size; at += sizeof digest) {
+    uint64_t word;
+    memcpy(&word, bytes + at, sizeof word);
+    digest =
+        bmoa_digest_step(digest, size - at < 8 ? word & ((1ULL << 8 * (size - at)) - 1) : word);
+  }
+  return bmoa_digest_end(digest);
 }
 
 /* events.c */
@@ -33,7 +46,11 @@ void bmoa_log_event(BmoaTraceThread *thread, const void *event, size_t size);
 void bmoa_mark_threads(void);
 uint64_t bmoa_position(BmoaTraceThread *thread);
 /* The site's tape of the calling thread: a new one, or the one to replay. NULL if there is none. */
-BmoaTape *bmoa_open_tape(uint32_t site, size_t entry_bytes);
+BmoaTape *bmoa_open_tape(uint32_t site, size_t size);
+
+/* tape.c */
+/* Records the thread's result, or replaces it. `index` counts from the start of the site's tape. */
+void bmoa_use_tape(BmoaTraceThread *thread, uint32_t site, uint64_t index);
 
 /* files.c. All end the process if they fail, as its trace would be partial. */
 /* NULL if there is no such file. */
