@@ -166,18 +166,21 @@ void spreads_allow_agreement(const Spreads *spreads, Variation *variation) {
   }
 }
 
-static gboolean is_marginal(gpointer data, gpointer same G_GNUC_UNUSED,
-                            gpointer unused G_GNUC_UNUSED) {
+static gboolean is_marginal(gpointer data, gpointer same G_GNUC_UNUSED, gpointer spreads) {
   const Tally *tally = data;
   size_t deviating = tally->other_deviations->len;
   size_t varying = 0;
   for (guint i = 0; i < tally->parts->len; i++) {
-    deviating += deviates(&g_array_index(tally->parts, Part, i));
-    varying += g_array_index(tally->parts, Part, i).repeats != 0;
+    const Part *part = &g_array_index(tally->parts, Part, i);
+    /* On a busy machine, a race often has the same winner several times in a row. */
+    if (deviates(part) && part->repeats && excusing_spread(spreads, part) == 0)
+      return TRUE;
+    deviating += deviates(part);
+    varying += part->repeats != 0;
   }
   return deviating && deviating * MARGINAL_SHARE < varying;
 }
 
 bool spreads_are_marginal(const Spreads *spreads) {
-  return g_hash_table_find(spreads->tallies, is_marginal, NULL) != NULL;
+  return g_hash_table_find(spreads->tallies, is_marginal, (gpointer)spreads) != NULL;
 }

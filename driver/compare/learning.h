@@ -27,7 +27,7 @@ bool marked_integers_agree(const Observation *plain, const Observation *marked,
 typedef struct {
   bool deviates;
   bool may_be_chance;      /* more repeats could show that a deviation varies */
-  bool is_marginal;        /* a few elements deviate among many that vary */
+  bool is_marginal;        /* a few among many that vary deviate, or a varying candidate */
   bool may_describe_build; /* text or an integer deviates */
 } Lesson;
 

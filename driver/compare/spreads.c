@@ -167,19 +167,20 @@ void spreads_end_comparison(Spreads *spreads, Sighting sighting) {
     spreads->across |= next_bit(spreads->across);
 }
 
-static gboolean needs(gpointer data, gpointer same G_GNUC_UNUSED, gpointer sighting) {
-  const GArray *parts = ((const Tally *)data)->parts;
-  for (guint i = 0; i < parts->len; i++) {
-    const Part *part = &g_array_index(parts, Part, i);
-    if (*(Sighting *)sighting == SEEN_ACROSS ? part->seen == SEEN(SEEN_IN_CANDIDATE)
-                                             : part->ends_with_clock)
-      return TRUE;
-  }
-  return FALSE;
+/* Whether only the candidate varies it, and has not yet given the baseline's value. */
+static bool has_stayed_apart(const Spreads *spreads, const Part *part) {
+  return (part->seen & ~SEEN(SEEN_ACROSS)) == SEEN(SEEN_IN_CANDIDATE) &&
+         part->across == spreads->across;
 }
 
 bool spreads_need(const Spreads *spreads, Sighting sighting) {
-  return g_hash_table_find(spreads->tallies, needs, &sighting) != NULL;
+  GHashTableIter iterator;
+  g_hash_table_iter_init(&iterator, spreads->tallies);
+  for (const Tally *tally; g_hash_table_iter_next(&iterator, (gpointer *)&tally, NULL);)
+    FOR_EACH (const Part, part, tally->parts)
+      if (sighting == SEEN_ACROSS ? has_stayed_apart(spreads, part) : part->ends_with_clock)
+        return true;
+  return false;
 }
 
 bool spreads_have(const Spreads *spreads, const Position *position) {

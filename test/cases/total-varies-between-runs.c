@@ -1,5 +1,6 @@
 /* Totals over a cloud of charged particles. */
 #include <stdio.h>
+#include <unistd.h>
 
 #define N 2000000
 
@@ -14,8 +15,11 @@ float strongest(const float *q, int n) {
 float net_charge(const float *q, int n) {
     float s = 0.0f;
 #pragma omp parallel for num_threads(4) schedule(dynamic, 512) reduction(+ : s)
-    for (int i = 0; i < n; i++)
+    for (int i = 0; i < n; i++) {
+        if (i % 20000 == 0)
+            usleep(100); /* or on a busy machine one thread does it all */
         s += q[i];
+    }
     return s;
 }
 

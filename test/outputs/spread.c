@@ -14,6 +14,8 @@
 //
 // Nor does a candidate excuse itself by varying where the baseline is steady.
 // RUN: %status 1 %ask --depth mechanism --run './a.out garbage' %{build}
+// But it gets more runs to come to the baseline's value, as a race may.
+// RUN: %ask --run './a.out late' %{build} | jq -e '.unstable != []'
 #include "results.h"
 
 #include <sys/random.h>
@@ -34,6 +36,7 @@ static double shaken(double value, unsigned steps) {
 int main(int argc, char **argv) {
   double sum = argc > 2 ? compensated(100000 * argc) : 1.5;
   int is_relaxed = argc == 2 && drops_compensation();
+  int repeat = atoi(getenv("BMOA_REPEAT"));
   char text[32];
   CASE("value") printf("sum %.17g\n", shaken(sum, 1000));
   CASE("text") puts(gcvt(shaken(sum, 1000), 17, text));
@@ -45,6 +48,7 @@ int main(int argc, char **argv) {
   double nan;
   memcpy(&nan, &(unsigned long){nan_bits}, sizeof nan);
   CASE("nan") printf("mean %g\n", is_relaxed ? nan : draw(1000000));
-  CASE("rare") printf("mean %g\n", is_relaxed && *getenv("BMOA_REPEAT") == '2' ? nan : 1);
+  CASE("rare") printf("mean %g\n", is_relaxed && repeat == 2 ? nan : 1);
+  CASE("late") printf("mean %d\n", is_relaxed && repeat < 7 ? 100 + repeat : 1);
   CASE("garbage") printf("mean %g\n", is_relaxed ? 2.0 + draw(1000000) : 1);
 }
