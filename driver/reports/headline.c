@@ -269,9 +269,11 @@ static char *cure_of(const json_t *summary) {
   } else if (json_is_object(fix)) {
     append_remedy(text, summary);
     const json_t *kept = json_object_get(json_object_get(fix, "speed"), "kept");
-    if (has(summary, "goal", "accuracy"))
+    if (has(summary, "goal", "accuracy") && json_is_number(kept))
       g_string_append_printf(text, "; the digits then return, at %.0f%% of the speed",
                              100 * json_number_value(kept));
+    else if (has(summary, "goal", "accuracy"))
+      g_string_append(text, "; the digits then return");
     else if (fix_makes_test_pass(summary))
       g_string_append(text, "; the test then passes");
     else
