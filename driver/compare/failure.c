@@ -2,10 +2,9 @@
 
 #include "compare/observed.h"
 #include "compare/span.h"
+#include "support/sides.h"
 
 enum { KEPT_LINES = 8, LONGEST_LINE = 200 };
-
-static const char *const side_names[] = {"baseline", "candidate"};
 
 typedef void (*LineVisitor)(const char *line, void *data);
 

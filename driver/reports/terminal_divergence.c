@@ -2,9 +2,9 @@
 #include "records/record.h"
 #include "reports/terminal.h"
 #include "support/causes.h"
+#include "support/sides.h"
 
 enum { SHOWN_CALLERS = 2 };
-static const char *const sides[] = {"baseline", "candidate"};
 
 static bool is_at(const json_t *place, const json_t *culprit) {
   const json_t *lines = json_object_get(culprit, "lines");
@@ -90,9 +90,9 @@ static void print_both(FILE *stream, const json_t *record, const char *lead, con
   /* What an invalid conversion gives with a fill is the trace's own doing. */
   if (same_operands && json_object_get(record_context(record, "divergence"), "fills"))
     return;
-  for (size_t i = 0; i < G_N_ELEMENTS(sides); i++) {
-    const json_t *execution = json_object_get(both, sides[i]);
-    g_autofree char *label = side_label(record_context(record, "divergence"), sides[i]);
+  for (size_t i = 0; i < SIDE_COUNT; i++) {
+    const json_t *execution = json_object_get(both, side_names[i]);
+    g_autofree char *label = side_label(record_context(record, "divergence"), side_names[i]);
     g_autofree char *words = operation_in_words(execution);
     styled(stream, STYLE_PLAIN, "    %-10s ", label);
     if (!same_operands && !only_passes_on(own))
@@ -128,10 +128,10 @@ static void print_callers(FILE *stream, const json_t *record, const json_t *exec
 }
 
 static void print_own_operations(FILE *stream, const json_t *blamed) {
-  for (size_t i = 0; i < G_N_ELEMENTS(sides); i++) {
-    const json_t *execution = json_object_get(blamed, sides[i]);
+  for (size_t i = 0; i < SIDE_COUNT; i++) {
+    const json_t *execution = json_object_get(blamed, side_names[i]);
     if (json_is_object(execution))
-      styled(stream, STYLE_PLAIN, "  the %s's own code: %s in '%.60s', %s:%d\n", sides[i],
+      styled(stream, STYLE_PLAIN, "  the %s's own code: %s in '%.60s', %s:%d\n", side_names[i],
              shown_text(execution, "operation"), shown_text(execution, "function"),
              shown_text(execution, "file"), json_get_int(execution, "line"));
   }

@@ -2,8 +2,6 @@
 
 #include "support/parallel.h"
 
-const char *const side_names[SIDE_COUNT] = {[BASELINE] = "baseline", [CANDIDATE] = "candidate"};
-
 static Side *side_new(const Engine *engine, Observed observed) {
   const GPtrArray *units = engine->build->units;
   Side side = {.engine = engine,

@@ -1,11 +1,9 @@
 /* A side is a way to build the program and to run it. An analysis compares two. */
 #pragma once
 
+#include "support/sides.h"
 #include "switches/switches.h"
 #include "variants/engine.h"
-
-typedef enum { BASELINE, CANDIDATE, SIDE_COUNT } SideIndex;
-extern const char *const side_names[SIDE_COUNT];
 
 /* The arrays have an element for each of the engine's units. */
 typedef struct {
