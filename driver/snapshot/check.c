@@ -57,9 +57,13 @@ json_t *gate_check(const Gate *gate, GError **error) {
   g_autoptr(json_t) findings = json_array();
   if (!gate_run(gate, false, findings, error))
     return NULL;
-  FOR_EACH (const Pair, pair, gate->pairs)
-    if (!add_findings(findings, gate, pair, error))
-      return NULL;
+  /* A function that changed comes before its callers. */
+  for (int is_caller = 0; is_caller < 2; is_caller++)
+    FOR_EACH (const Pair, pair, gate->pairs)
+      if (is_caller == (pair->stored && pair->fresh &&
+                        snapshots_differ_elsewhere(pair->stored, pair->fresh)) &&
+          !add_findings(findings, gate, pair, error))
+        return NULL;
   g_autoptr(json_t) answer = gate_answer(gate, false, findings);
   if (lacks_snapshots(gate) && !json_is_true(json_object_get(answer, "fails"))) {
     fail(error, "%s holds no snapshots: run `bmoa snapshot update` first", gate->folder);

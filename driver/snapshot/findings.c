@@ -97,8 +97,11 @@ static char *unified_diff(const Gate *gate, const Pair *pair, GError **error) {
 json_t *finding_of_drift(const Gate *gate, const Pair *pair, const Ruling *ruling, GError **error) {
   bool has_diff = snapshots_drift(pair->stored, pair->fresh, gate->with_ir);
   g_autofree char *diff = has_diff ? unified_diff(gate, pair, error) : g_strdup("");
-  json_t *lines =
-      diff ? change_lines(gate->results->store, pair->stored, pair->fresh, error) : NULL;
+  bool is_elsewhere = snapshots_differ_elsewhere(pair->stored, pair->fresh);
+  json_t *lines = !diff ? NULL
+                  : is_elsewhere
+                      ? json_array()
+                      : change_lines(gate->results->store, pair->stored, pair->fresh, error);
   if (!lines)
     return NULL;
   json_t *finding = finding_new("drift", pair);
@@ -113,10 +116,8 @@ json_t *finding_of_drift(const Gate *gate, const Pair *pair, const Ruling *rulin
       snapshots_share(pair->stored, pair->fresh, NOTE_MACHINE_CODE))
     json_object_set_new(
         finding, "note",
-        json_string(g_strcmp0(pair->stored->notes[NOTE_LINKED_CODE],
-                              pair->fresh->notes[NOTE_LINKED_CODE]) != 0
-                        ? "what it uses in another file changed"
-                        : "the same code, so the processor or math library differs"));
+        json_string(is_elsewhere ? "what it uses in another file changed"
+                                 : "the same code, so the processor or math library differs"));
   if (ruling->caller)
     json_object_set_new(finding, "through", json_text(ruling->caller));
   json_object_set_new(finding, "settings", drift_settings(pair->stored, pair->fresh));

@@ -49,6 +49,11 @@ bool snapshots_share(const Snapshot *left, const Snapshot *right, Note note) {
   return left->notes[note] && g_strcmp0(left->notes[note], right->notes[note]) == 0;
 }
 
+bool snapshots_differ_elsewhere(const Snapshot *left, const Snapshot *right) {
+  return snapshots_share(left, right, NOTE_MACHINE_CODE) &&
+         g_strcmp0(left->notes[NOTE_LINKED_CODE], right->notes[NOTE_LINKED_CODE]) != 0;
+}
+
 bool snapshot_has_dataflow(const Snapshot *snapshot) {
   return !g_str_equal(snapshot->unfused, "-");
 }

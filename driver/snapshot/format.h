@@ -73,6 +73,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Snapshot, snapshot_free)
 
 /* Whether both have the note, and the same one. */
 bool snapshots_share(const Snapshot *left, const Snapshot *right, Note note);
+/* Whether its own code is the same, and what it uses in other files is not. */
+bool snapshots_differ_elsewhere(const Snapshot *left, const Snapshot *right);
 /* False if the compiler did not take the plugin. */
 bool snapshot_has_dataflow(const Snapshot *snapshot);
 
