@@ -64,9 +64,17 @@ static bool check_step(Audit *audit, const json_t *record, GError **error) {
     audit_expect_text(audit, record, listed[i][0], record_context(record, listed[i][0]),
                       listed[i][1]);
   const char *previous = step == array_start(steps) ? step->id : step[-1].id;
-  const char *option = pass_role_of(record) == PASS_PREPARES ? "skip-after" : "stop-after";
+  const char *option = pass_role_rewrites(pass_role_of(record)) ? "stop-after" : "skip-after";
   return expect_option(audit, record, false, option, previous, error) &&
          expect_option(audit, record, true, option, step->id, error);
+}
+
+static const json_t *culprit_of(const Audit *audit, const json_t *record) {
+  for (size_t i = 0; i < json_array_size(audit->records); i++)
+    if (json_equal(json_object_get(json_array_get(audit->records, i), "id"),
+                   record_context(record, "culprit")))
+      return json_array_get(audit->records, i);
+  return NULL;
 }
 
 static bool check_change(Audit *audit, const json_t *record, GError **error) {
@@ -74,7 +82,8 @@ static bool check_change(Audit *audit, const json_t *record, GError **error) {
   g_autofree char *after = before ? cited_text(audit, record, "after", error) : NULL;
   if (!after)
     return false;
-  g_autoptr(json_t) change = pass_change_of(context_text(record, "pass"), before, after);
+  g_autoptr(json_t) change =
+      pass_change_of(culprit_of(audit, record), context_text(record, "pass"), before, after);
   audit_expect(audit, record, "context.change", record_context(record, "change"), change);
   return true;
 }
@@ -103,18 +112,18 @@ bool audit_pass(Audit *audit, const json_t *record, GError **error) {
   PassRole role = pass_role_of(record);
   if (role == PASS_ROLES)
     return fail(error, "it has no role");
-  bool parts_sides = role == PASS_REWRITES || role == PASS_REWRITES_INSTEAD;
+  bool parts_sides = role == PASS_REWRITES || role == PASS_REWRITES_INSTEAD ||
+                     record_evidence(record, "other_side");
   if (!parts_sides && !record_deviates(record))
     audit_problem(audit, record, "conservative support: its pair does not bear it out");
-  return check_step(audit, record, error) &&
-         (role == PASS_PREPARES || check_change(audit, record, error)) &&
+  return check_step(audit, record, error) && check_change(audit, record, error) &&
          (!parts_sides || check_other_side(audit, record, error));
 }
 
 void audit_pass_of_culprit(Audit *audit, const json_t *culprit) {
-  PassClaim claim;
-  bool is_shown = pass_claim_of(audit->records, culprit, &claim);
-  if (is_shown || record_context(culprit, "pass"))
+  g_autoptr(json_t) passes = pass_records_of(audit->records, culprit, "pass");
+  const json_t *named = pass_record_to_name(passes);
+  if (named || record_context(culprit, "pass"))
     audit_expect_text(audit, culprit, "context.pass", record_context(culprit, "pass"),
-                      is_shown ? claim.name : NULL);
+                      context_text(named, "pass"));
 }

@@ -29,7 +29,8 @@ static bool cite_file(Ledger *ledger, json_t *record, const char *key, const cha
   return citation != NULL;
 }
 
-static bool add_code(Ledger *ledger, json_t *record, const PassFinding *finding, GError **error) {
+static bool add_code(Ledger *ledger, json_t *record, const json_t *culprit,
+                     const PassFinding *finding, GError **error) {
   g_autofree char *after_path = g_build_filename(finding->stopped->folder, BMOA_STEPS_AFTER, NULL);
   g_autofree char *module = g_build_filename(finding->stopped->folder, BMOA_STEPS_MODULE, NULL);
   g_autofree char *fuses = g_build_filename(finding->stopped->folder, BMOA_STEPS_FUSES, NULL);
@@ -39,7 +40,7 @@ static bool add_code(Ledger *ledger, json_t *record, const PassFinding *finding,
       !cite_file(ledger, record, "after", after_path, &after, error) ||
       !cite_file(ledger, record, "module", module, NULL, error))
     return false;
-  record_set_context(record, "change", pass_change_of(finding->step->pass, before, after));
+  record_set_context(record, "change", pass_change_of(culprit, finding->step->pass, before, after));
   record_set_context(record, "fuses", json_boolean(g_file_test(fuses, G_FILE_TEST_EXISTS)));
   return true;
 }
@@ -62,17 +63,26 @@ static bool claim_finding(Ledger *ledger, const Legs *legs, const json_t *culpri
     record_set_evidence(record, "other_side", other);
   g_autofree char *steps = g_build_filename(finding->survey->folder, BMOA_STEPS_LIST, NULL);
   return (other || !finding->other_run) && cite_file(ledger, record, "steps", steps, NULL, error) &&
-         (!finding->stopped || add_code(ledger, record, finding, error));
+         add_code(ledger, record, culprit, finding, error);
 }
 
-/* The trail is only needed where no experiment has shown the passes. */
-static void list_rewriters(json_t *culprit, const GArray *findings) {
-  g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+/* The trail's list is only needed where no experiment has shown the passes. */
+static void name_passes(const json_t *records, json_t *culprit) {
+  g_autoptr(json_t) pairs = pass_records_of(records, culprit, "pass");
+  const json_t *named = pass_record_to_name(pairs);
+  record_set_context(culprit, "pass",
+                     named ? json_incref(record_context(named, "pass")) : json_null());
+  if (!named)
+    return;
+  g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
   json_t *passes = json_array();
-  FOR_EACH (const PassFinding, finding, findings)
-    if (finding->role != PASS_PREPARES && g_hash_table_add(seen, (gpointer)finding->step->pass))
-      json_array_append_new(passes, json_string(finding->step->pass));
-  record_set_context(culprit, "pass", json_incref(json_array_get(passes, 0)));
+  for (size_t i = 0; i < json_array_size(pairs); i++) {
+    const json_t *pair = json_array_get(pairs, i);
+    json_t *name = record_context(pair, "pass");
+    if ((pair == named || pass_role_rewrites(pass_role_of(pair))) &&
+        g_hash_table_add(seen, (gpointer)json_string_value(name)))
+      json_array_append(passes, name);
+  }
   json_object_set_new(record_evidence(culprit, "corroborating"), "passes", passes);
 }
 
@@ -86,8 +96,6 @@ static bool claim_search(Ledger *ledger, const Legs *legs, const CulpritPass *pa
       return false;
     record_set_context(record, "stage", json_string(pass_stage_names[search->crossed_stages[i]]));
   }
-  if (search->findings->len)
-    list_rewriters(pass->record, search->findings);
   FOR_EACH (const PassFinding, finding, search->findings)
     if (!claim_finding(ledger, legs, pass->record, finding, error))
       return false;
@@ -112,11 +120,11 @@ bool claim_passes(Ledger *ledger, const Legs *legs, const GArray *claimed, GErro
   if (!culprit_passes_find(passes, legs, error))
     return false;
   FOR_EACH (const CulpritPass, pass, passes) {
-    record_set_context(pass->record, "pass", json_null());
     if (pass->unknown)
       record_set_context(pass->record, "pass_unknown", json_text(pass->unknown));
     if (pass->search && !claim_search(ledger, legs, pass, error))
       return false;
+    name_passes(ledger->records, pass->record);
   }
   return true;
 }

@@ -23,13 +23,3 @@ bool parting_find(Parting *parting, Halt *halt, GError **error);
 /* Also finds the later changes, as far as the allowance goes. Where both sides have steps, that may
  * show a later common result, and only those changes count that could. */
 bool parting_find_later(Parting *parting, Halt *halt, GError **error);
-
-/* The pair that shows the last step of the pipeline without which the step after `point` would not
- * come to its result. */
-typedef struct {
-  const Step *step; /* NULL if none was found */
-  Trial *without, *with;
-} Preparation;
-
-bool parting_find_preparation(Parting *parting, SideIndex side, unsigned point,
-                              Preparation *preparation, GError **error);

@@ -1,6 +1,7 @@
 #include "passes/search.h"
 
 #include "abi/steps.h"
+#include "passes/ground.h"
 
 static const char *const halt_reasons[] = {
     [HALT_ALLOWANCE] = "the search has used up its 20 compiles of this file",
@@ -40,13 +41,15 @@ static bool cross(PassSearch *search, GError **error) {
   return true;
 }
 
+static bool stage_differs(PassSearch *search, PassStage stage) {
+  unsigned i = search->crossed_stages[0] == PASS_FRONT_END ? stage : PASS_BACK_END - stage;
+  return parting_runs_differ(&search->parting, CANDIDATE, search->crossed[i],
+                             search->crossed[i + 1]);
+}
+
 static bool only_back_ends_differ(PassSearch *search) {
-  for (unsigned i = 0; search->crossed[0] && i < PASS_STAGES; i++)
-    if (search->crossed_stages[i] != PASS_BACK_END &&
-        parting_runs_differ(&search->parting, CANDIDATE, search->crossed[i],
-                            search->crossed[i + 1]))
-      return false;
-  return search->crossed[0] != NULL;
+  return search->crossed[0] && !stage_differs(search, PASS_FRONT_END) &&
+         !stage_differs(search, PASS_PIPELINE);
 }
 
 static void finding_clear(gpointer data) {
@@ -57,10 +60,10 @@ static void finding_clear(gpointer data) {
 }
 
 /* Takes the two runs. */
-static PassFinding finding_in(const PassSearch *search, SideIndex side, const Step *step,
-                              Trial *without, Trial *with) {
+static PassFinding finding_in(const PassSearch *search, PassRole role, SideIndex side,
+                              const Step *step, Trial *without, Trial *with) {
   const Timeline *timeline = search->parting.timelines[side];
-  return (PassFinding){PASS_PREPARES,
+  return (PassFinding){role,
                        side,
                        compiler_of(timeline),
                        step,
@@ -76,8 +79,8 @@ static void add_rewrite(PassSearch *search, PassRole role, SideIndex side, unsig
   const Timeline *timeline = search->parting.timelines[side];
   const Step *step = timeline_step(timeline, point);
   Point changed = timeline->points[point + 1];
-  PassFinding finding = finding_in(search, side, step, trial_ref(base.run), trial_ref(changed.run));
-  finding.role = role;
+  PassFinding finding =
+      finding_in(search, role, side, step, trial_ref(base.run), trial_ref(changed.run));
   finding.stopped = changed.object;
   finding.before = step->stage == PASS_FRONT_END
                        ? g_build_filename(base.object->folder, BMOA_STEPS_AFTER, NULL)
@@ -175,6 +178,58 @@ static bool name_parting(PassSearch *search, GError **error) {
   return true;
 }
 
+/* `of` is the side whose parting step finds the ground prepared, or would on the other side. */
+static bool add_ground(PassSearch *search, PassRole role, SideIndex of, GError **error) {
+  Ground found = {0};
+  if (!(role == PASS_PREPARES ? ground_prepared : ground_taken)(&search->parting, of, &found,
+                                                                error))
+    return false;
+  if (!found.step)
+    return true;
+  PassFinding finding = finding_in(search, role, role == PASS_PREPARES ? of : !of, found.step,
+                                   found.without, found.with);
+  finding.stopped = found.stopped;
+  finding.before = g_build_filename(found.stopped->folder, BMOA_STEPS_BEFORE, NULL);
+  g_array_append_val(search->findings, finding);
+  return true;
+}
+
+/* The last finding decides if its side has the other's result without its pass, and only then. */
+static bool mark_decider(PassSearch *search) {
+  PassFinding *last = &g_array_index(search->findings, PassFinding, search->findings->len - 1);
+  const Timeline *other = search->parting.timelines[!last->side];
+  const Trial *run =
+      other->points[MIN(search->parting.points[!last->side] + 1, timeline_end(other))].run;
+  if (pass_role_rewrites(last->role) ||
+      parting_runs_differ(&search->parting, last->side, run, last->without) ||
+      !parting_runs_differ(&search->parting, last->side, run, last->with))
+    return false;
+  last->other_run = run;
+  return true;
+}
+
+/* Where either back end would do the same, the compilers differ in what they hand to it. */
+static bool find_decider(PassSearch *search, GError **error) {
+  SideIndex side = g_array_index(search->findings, PassFinding, 0).side;
+  if (parting_step(search, side)->stage != PASS_BACK_END || !search->crossed[0] ||
+      stage_differs(search, PASS_BACK_END))
+    return true;
+  search->has_ground = true;
+  bool acts_alone = search->findings->len == 1;
+  const struct {
+    PassRole role;
+    SideIndex of;
+  } tries[] = {{acts_alone ? PASS_PREVENTS : PASS_PREPARES, acts_alone ? side : !side},
+               {PASS_PREPARES, side}};
+  for (size_t i = 0; i < G_N_ELEMENTS(tries); i++) {
+    if (!add_ground(search, tries[i].role, tries[i].of, error))
+      return false;
+    if (mark_decider(search))
+      break;
+  }
+  return true;
+}
+
 static bool is_followed(const PassSearch *search, SideIndex side) {
   return search->question.courses[side].strict != NULL;
 }
@@ -210,7 +265,9 @@ PassSearch *pass_search(const PassQuestion *question, GError **error) {
   if (halt || !search->has_effect)
     search->unknown =
         halt ? halt_reasons[halt] : "with all other code strict, it changes no result";
-  return search->unknown || name_parting(search, error) ? g_steal_pointer(&search) : NULL;
+  bool is_done = (search->unknown || name_parting(search, error)) &&
+                 (search->unknown || find_decider(search, error));
+  return is_done ? g_steal_pointer(&search) : NULL;
 }
 
 static bool add_later_changes(PassSearch *search, SideIndex side, GError **error) {
@@ -231,20 +288,14 @@ static bool add_later_changes(PassSearch *search, SideIndex side, GError **error
 }
 
 bool pass_search_widen(PassSearch *search, GError **error) {
-  if (search->unknown)
+  if (search->unknown || search->has_ground)
     return true;
   SideIndex side = g_array_index(search->findings, PassFinding, 0).side;
-  if (!is_followed(search, !side) && !add_later_changes(search, side, error))
-    return false;
-  Preparation found = {0};
-  if (!parting_find_preparation(&search->parting, side, search->parting.points[side], &found,
-                                error))
-    return false;
-  if (found.step) {
-    PassFinding finding = finding_in(search, side, found.step, found.without, found.with);
-    g_array_append_val(search->findings, finding);
-  }
-  return true;
+  if (!is_followed(search, !side))
+    return add_later_changes(search, side, error) && add_ground(search, PASS_PREPARES, side, error);
+  bool acts_alone = search->findings->len == 1;
+  return (!acts_alone || add_ground(search, PASS_PREVENTS, side, error)) &&
+         add_ground(search, PASS_PREPARES, side, error);
 }
 
 void pass_search_free(PassSearch *search) {

@@ -22,9 +22,9 @@ typedef struct {
   const Step *step;
   Trial *without, *with;
   const Object *survey;   /* has the list of steps beside it */
-  const Object *stopped;  /* the compile of `with`; NULL for a pass that only prepares */
-  char *before;           /* the path of the code before the pass, if there is `stopped` */
-  const Trial *other_run; /* of the other side, where it agrees with `without`; or NULL */
+  const Object *stopped;  /* just after the pass */
+  char *before;           /* the path of the code before it */
+  const Trial *other_run; /* of the other side, if it agrees with `without` alone */
 } PassFinding;
 
 typedef struct {
@@ -35,7 +35,8 @@ typedef struct {
   Trial *crossed[PASS_STAGES + 1];
   PassStage crossed_stages[PASS_STAGES];
   bool has_effect;     /* in this unit */
-  GArray *findings;    /* of PassFinding; the culprit's pass comes first */
+  bool has_ground;     /* the passes that prepare it have been looked for */
+  GArray *findings;    /* of PassFinding; first the one at which the result changes */
   const char *unknown; /* why there are none */
 } PassSearch;
 

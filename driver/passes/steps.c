@@ -12,9 +12,13 @@ GArray *steps_read(const char *path, GError **error) {
   g_autoptr(GArray) steps = g_array_new(FALSE, FALSE, sizeof(Step));
   for (char *rest = text; rest && *rest;) {
     g_autoptr(json_t) entry = json_loads(strsep(&rest, "\n"), 0, NULL);
-    Step step = {interned(entry, "id"),     pass_stage_named(json_get_text(entry, "stage")),
-                 interned(entry, "pass"),   interned(entry, "argument"),
-                 interned(entry, "symbol"), json_is_true(json_object_get(entry, "rewrites"))};
+    Step step = {interned(entry, "id"),
+                 pass_stage_named(json_get_text(entry, "stage")),
+                 interned(entry, "pass"),
+                 interned(entry, "argument"),
+                 interned(entry, "symbol"),
+                 json_is_true(json_object_get(entry, "rewrites")),
+                 json_is_true(json_object_get(entry, "resizes"))};
     if (!step.id || step.stage == PASS_STAGES) {
       fail(error, "%s is no list of steps from this version's plugin", path);
       return NULL;

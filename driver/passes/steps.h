@@ -10,6 +10,7 @@ typedef struct {
   /* These are NULL for a step that stands for all that ran between two others. */
   const char *pass, *argument, *symbol;
   bool rewrites; /* the function's floating-point instructions have changed */
+  bool resizes;  /* and so has the number of its operations */
 } Step;
 
 /* Of Step. The first is the front end's. */

@@ -110,8 +110,9 @@ unsigned timeline_next_tried(const Timeline *timeline, unsigned point) {
 }
 
 /* Only the number of compiles depends on these. */
+enum { UNLIKELY = 1, POSSIBLE = 8, LIKELY = 80, EXPECTED = 300 };
+
 static unsigned odds_of_rewrite(const Course *course, const Step *step) {
-  enum { UNLIKELY = 1, POSSIBLE = 8, LIKELY = 80, EXPECTED = 300 };
   if (step->stage == PASS_FRONT_END)
     return course->skips_rest ? EXPECTED : UNLIKELY;
   if (!step->rewrites)
@@ -126,10 +127,13 @@ static unsigned odds_of_rewrite(const Course *course, const Step *step) {
                                                                                         : UNLIKELY;
 }
 
+static unsigned odds_of_ground(const Step *step) {
+  return step->resizes ? POSSIBLE : UNLIKELY + (step->pass != NULL);
+}
+
 static long odds_of(const Timeline *timeline, unsigned point, bool rewrites) {
   const Step *step = timeline_step(timeline, point);
-  return rewrites ? odds_of_rewrite(&timeline->course, step)
-                  : 1 + 2 * !!step->pass + step->rewrites;
+  return rewrites ? odds_of_rewrite(&timeline->course, step) : odds_of_ground(step);
 }
 
 unsigned timeline_middle(const Timeline *timeline, unsigned from, unsigned to, bool rewrites) {

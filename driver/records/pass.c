@@ -2,12 +2,12 @@
 
 #include "abi/steps.h"
 
-enum { KEPT_LINES = 40 };
+enum { KEPT_LINES = 40, FEW_LINES = 8 };
 
 const char *const pass_stage_names[] = {BMOA_STEPS_FRONT_END, BMOA_STEPS_PIPELINE,
                                         BMOA_STEPS_BACK_END};
-const char *const pass_role_names[] = {"rewrites", "rewrites-instead", "rewrites-again",
-                                       "prepares"};
+const char *const pass_role_names[] = {"rewrites", "rewrites-instead", "rewrites-again", "prepares",
+                                       "prevents"};
 
 static unsigned index_of(const char *name, const char *const *names, unsigned count) {
   unsigned index = 0;
@@ -31,6 +31,16 @@ json_t *pass_records_of(const json_t *records, const json_t *culprit, const char
                     json_object_get(culprit, "id")))
       json_array_remove(found, i);
   return found;
+}
+
+const json_t *pass_record_to_name(const json_t *passes) {
+  for (size_t i = 0; i < json_array_size(passes); i++) {
+    const json_t *record = json_array_get(passes, i);
+    if (!pass_role_rewrites(pass_role_of(record)) && record_evidence(record, "other_side"))
+      return record;
+  }
+  const json_t *first = json_array_get(passes, 0);
+  return pass_role_of(first) == PASS_REWRITES ? first : NULL;
 }
 
 bool pass_claim_of(const json_t *records, const json_t *culprit, PassClaim *claim) {
@@ -88,22 +98,38 @@ static LineKind best_kind(const GPtrArray *lines) {
   return best;
 }
 
-static void add_lines(json_t *change, const char *key, const GPtrArray *lines, LineKind least) {
-  json_t *kept = json_array();
-  json_int_t count = 0;
+static bool is_of_culprit(const char *line, const json_t *culprit) {
+  const char *colon = strstr(line, BMOA_STEPS_MARK) ? strrchr(line, ':') : NULL;
+  const json_t *numbers = record_context(culprit, "lines");
+  for (size_t i = 0; colon && i < json_array_size(numbers); i++)
+    if (json_integer_value(json_array_get(numbers, i)) == g_ascii_strtoll(colon + 1, NULL, 10))
+      return true;
+  return false;
+}
+
+/* Of many, those of the culprit's own lines come first. */
+static void add_lines(json_t *change, const char *key, const GPtrArray *lines, LineKind least,
+                      const json_t *culprit) {
+  g_autoptr(GPtrArray) first = g_ptr_array_new();
+  g_autoptr(GPtrArray) rest = g_ptr_array_new();
   LineKind kind = MAX(best_kind(lines), least);
-  for (guint i = 0; i < lines->len; i++) {
-    const char *line = lines->pdata[i];
-    if (kind_of(line) == kind && count++ < KEPT_LINES)
-      json_array_append_new(kept, json_text(line + strspn(line, " ")));
-  }
+  guint count = 0;
+  for (guint i = 0; i < lines->len; i++)
+    count += kind_of(lines->pdata[i]) == kind;
+  for (guint i = 0; i < lines->len; i++)
+    if (kind_of(lines->pdata[i]) == kind)
+      g_ptr_array_add(count <= FEW_LINES || is_of_culprit(lines->pdata[i], culprit) ? first : rest,
+                      lines->pdata[i]);
+  g_ptr_array_extend(first, rest, NULL, NULL);
+  json_t *kept = json_array();
+  for (guint i = 0; i < MIN(count, KEPT_LINES); i++)
+    json_array_append_new(kept, json_text((char *)first->pdata[i] + strspn(first->pdata[i], " ")));
   g_autofree char *count_key = g_strconcat(key, "_lines", NULL);
   json_object_set_new(change, key, kept);
   json_object_set_new(change, count_key, json_integer(count));
 }
 
-/* The loop vectorizer leaves the loop that it started from, so its lines stand for what was there.
- */
+/* The loop vectorizer leaves the loop that it started from, whose lines show what was there. */
 static GPtrArray *lines_at_places_of(char *const *lines, const GPtrArray *others) {
   g_autoptr(GHashTable) places = g_hash_table_new(g_str_hash, g_str_equal);
   for (guint i = 0; i < others->len; i++)
@@ -117,15 +143,15 @@ static GPtrArray *lines_at_places_of(char *const *lines, const GPtrArray *others
   return found;
 }
 
-json_t *pass_change_of(const char *pass, const char *before, const char *after) {
+json_t *pass_change_of(const json_t *culprit, const char *pass, const char *before,
+                       const char *after) {
   bool of_two_compiles =
       g_strcmp0(pass, BMOA_STEPS_FRONT_END) == 0 || g_strcmp0(pass, BMOA_STEPS_SELECTION) == 0;
   /* Two compiles number their values differently. */
-  g_autoptr(GRegex) ignored =
-      g_regex_new(of_two_compiles ? BMOA_STEPS_MARK ".*|%[-\\w.]+|\\b(fast|nnan|ninf|nsz|arcp|"
-                                                    "contract|afn|reassoc|killed) "
-                                  : BMOA_STEPS_MARK ".*",
-                  G_REGEX_RAW, 0, NULL);
+  g_autoptr(GRegex) ignored = g_regex_new(of_two_compiles ? "%[-\\w.]+|\\b(fast|nnan|ninf|nsz|arcp|"
+                                                            "contract|afn|reassoc|killed) "
+                                                          : BMOA_STEPS_MARK ".*",
+                                          G_REGEX_RAW, 0, NULL);
   g_auto(GStrv) old_lines = g_strsplit(before, "\n", 0);
   g_auto(GStrv) new_lines = g_strsplit(after, "\n", 0);
   g_autoptr(GPtrArray) gone = lines_beyond(old_lines, new_lines, ignored);
@@ -134,7 +160,8 @@ json_t *pass_change_of(const char *pass, const char *before, const char *after) 
   bool stays = sources->len && best_kind(gone) != LINE_COMPUTES;
   LineKind least = best_kind(gone) || best_kind(come) ? LINE_PASSES_ON : LINE_OTHER;
   json_t *change = json_pack("{sb}", "before_stays", stays);
-  add_lines(change, "before", stays ? sources : gone, least);
-  add_lines(change, "after", come, least);
+  add_lines(change, "before", stays ? sources : gone, least, culprit);
+  /* What replaces a test of a number may be no floating-point instruction at all. */
+  add_lines(change, "after", come, come->len <= FEW_LINES ? LINE_OTHER : least, culprit);
   return change;
 }

@@ -71,6 +71,7 @@ static void add_passes(json_t *culprit, const json_t *records, const json_t *rec
     const json_t *pass = json_array_get(passes, i);
     json_t *pair = pick(json_object(), context_of(pass), "role", "pass", "argument", "stage",
                         "symbol", "side", "change", NULL);
+    json_object_set_new(pair, "named", json_boolean(pass == pass_record_to_name(passes)));
     json_object_set(pair, "record", json_object_get(pass, "id"));
     json_array_append_new(pairs, pair);
   }

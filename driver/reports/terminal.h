@@ -12,9 +12,8 @@ void terminal_culprits(FILE *stream, const json_t *records, const json_t *summar
 
 /* What a culprit with a `divergence` or a `folded_call` has below its source line. */
 void terminal_divergence(FILE *stream, const json_t *record);
-/* These take a culprit of the summary. One sentence on its pass, or NULL at another depth. */
-char *pass_in_words(const json_t *culprit, const json_t *program);
-/* That sentence alone if `most_lines` is 0; or all, with so many lines before and after a pass. */
+/* For a culprit of the summary: one line on its pass if `most_lines` is 0; or else all of its
+ * passes, with so many lines of code before and after one. */
 void terminal_passes(FILE *stream, const json_t *culprit, const json_t *program, size_t most_lines);
 /* A line for each cause that is no mechanism. Returns whether there was one. */
 bool terminal_causes(FILE *stream, const json_t *summary);

@@ -25,16 +25,6 @@ static char *name_in_words(const json_t *pair, const json_t *culprit, const json
   return g_string_free(text, FALSE);
 }
 
-char *pass_in_words(const json_t *culprit, const json_t *program) {
-  const json_t *pair = json_array_get(json_object_get(culprit, "pass_pairs"), 0);
-  if (!pair)
-    return json_get_text(culprit, "pass_unknown")
-               ? g_strconcat("no pass can be shown: ", shown_text(culprit, "pass_unknown"), NULL)
-               : NULL;
-  g_autofree char *name = name_in_words(pair, culprit, program);
-  return g_strconcat("the result changes at ", name, NULL);
-}
-
 static void print_lines(FILE *stream, const json_t *change, const char *key, const char *heading,
                         size_t most) {
   const json_t *lines = json_object_get(change, key);
@@ -78,26 +68,44 @@ static void print_stages(FILE *stream, const json_t *culprit) {
            words);
 }
 
+static void print_pair(FILE *stream, const json_t *pair, const json_t *culprit,
+                       const json_t *program) {
+  g_autofree char *name = name_in_words(pair, culprit, program);
+  const char *rewriter =
+      shown_text(json_array_get(json_object_get(culprit, "pass_pairs"), 0), "pass");
+  bool is_named = json_is_true(json_object_get(pair, "named"));
+  Style style = is_named ? STYLE_BOLD : STYLE_PLAIN;
+  if (has_role(pair, PASS_REWRITES))
+    styled(stream, style, "  the result changes at %s\n", name);
+  else if (has_role(pair, PASS_REWRITES_INSTEAD))
+    styled(stream, style, "  and in another way at %s\n", name);
+  else if (has_role(pair, PASS_REWRITES_AGAIN))
+    styled(stream, style, "  it changes again at %s\n", name);
+  else if (is_named)
+    styled(stream, style, "  the compilers part at %s, which decides what %s finds\n", name,
+           rewriter);
+  else if (has_role(pair, PASS_PREPARES))
+    styled(stream, style, "  %s only prepares the ground for %s\n", name, rewriter);
+  else
+    styled(stream, style, "  %s keeps %s from changing the result there\n", name, rewriter);
+}
+
 void terminal_passes(FILE *stream, const json_t *culprit, const json_t *program,
                      size_t most_lines) {
-  g_autofree char *words = pass_in_words(culprit, program);
   const json_t *pairs = json_object_get(culprit, "pass_pairs");
-  if (!words)
-    return;
   if (most_lines)
     print_stages(stream, culprit);
-  styled(stream, json_array_size(pairs) ? STYLE_BOLD : STYLE_DOUBT, "  %s\n", words);
-  for (size_t i = 0; most_lines && i < json_array_size(pairs); i++) {
-    const json_t *pair = json_array_get(pairs, i);
-    g_autofree char *name = name_in_words(pair, culprit, program);
-    if (has_role(pair, PASS_REWRITES_INSTEAD))
-      styled(stream, STYLE_PLAIN, "  the same result changes otherwise at %s\n", name);
-    else if (has_role(pair, PASS_REWRITES_AGAIN))
-      styled(stream, STYLE_PLAIN, "  it changes again at %s\n", name);
-    else if (has_role(pair, PASS_PREPARES))
-      styled(stream, STYLE_PLAIN, "  %s only prepares the ground for %s\n", name,
-             shown_text(culprit, "pass"));
-    if (!has_role(pair, PASS_REWRITES_AGAIN))
-      print_change(stream, pair, most_lines);
-  }
+  if (json_get_text(culprit, "pass_unknown"))
+    styled(stream, STYLE_DOUBT, "  no pass can be shown: %s\n",
+           shown_text(culprit, "pass_unknown"));
+  for (int named_turn = 1; named_turn >= !most_lines; named_turn--)
+    for (size_t i = 0; i < json_array_size(pairs); i++) {
+      const json_t *pair = json_array_get(pairs, i);
+      if (json_is_true(json_object_get(pair, "named")) != named_turn)
+        continue;
+      print_pair(stream, pair, culprit, program);
+      if (most_lines &&
+          (named_turn || has_role(pair, PASS_REWRITES) || has_role(pair, PASS_REWRITES_INSTEAD)))
+        print_change(stream, pair, most_lines);
+    }
 }

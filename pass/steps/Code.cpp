@@ -69,6 +69,7 @@ std::string withoutClutter(std::string Line) {
   static const std::pair<Regex, StringRef> Rules[] = {
       {Regex("^ +|, ![a-z].*| #[0-9]+| :: \\(.*"), ""},
       {Regex("nofpexcept |, implicit \\$(mxcsr|fpcr)|\\(tied-def [0-9]+\\)"), ""},
+      {Regex("noundef |nofpclass\\([a-z ]*\\) "), ""},
       {Regex("nnan ninf nsz arcp contract afn reassoc"), "fast"}};
   for (const auto &[Pattern, Replacement] : Rules)
     while (Pattern.match(Line))
@@ -145,6 +146,10 @@ bool Code::holds(StringRef Symbol) const {
 
 uint64_t Code::digest() const {
   return Machine ? digestOf(*Machine) : digestOf(IR);
+}
+
+unsigned Code::operations() const {
+  return count_if(instructions(IR), isFloatingPointOperation);
 }
 
 std::string Code::text(StringRef Symbol) const {

@@ -22,6 +22,8 @@ struct Code {
   bool holds(llvm::StringRef Symbol) const;
   /// Changes with the floating-point instructions and with how they feed each other.
   uint64_t digest() const;
+  /// Of the IR.
+  unsigned operations() const;
   /// Names the values that have no name, so that a line stays as it is until a pass changes it.
   std::string text(llvm::StringRef Symbol) const;
 };

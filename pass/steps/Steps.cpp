@@ -200,8 +200,11 @@ private:
     }
     if (!Gap.empty())
       list(json::Object{{"id", std::exchange(Gap, "")}, {"stage", Stage}});
+    Function *F = M->getFunction(Holder);
+    unsigned Size = F ? codeOf(*F).operations() : 0;
     list(json::Object{{"id", Current.Id},
                       {"stage", Stage},
+                      {"resizes", std::exchange(Sizes[Holder], Size) != Size},
                       {"pass", Current.Pass},
                       {"argument", Current.Argument},
                       {"symbol", validUTF8(Holder)},
@@ -264,7 +267,7 @@ private:
   Step Current;
   /// The id of the last step that is not listed, if it came after the last that is.
   std::string Gap;
-  StringMap<unsigned> Runs;
+  StringMap<unsigned> Runs, Sizes;
   /// For each function, the digest of its code, or 0 if it holds none of the followed one's.
   StringMap<uint64_t> Holders;
   StringSet<> Shown, Selected;

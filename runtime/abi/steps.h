@@ -2,7 +2,7 @@
 #pragma once
 
 /* Without -bmoa-stop-after. A JSON object on each line: "id", "stage", and for a step that ran one
- * pass on the function, "pass", "argument", "symbol" and "rewrites". */
+ * pass on the function, "pass", "argument", "symbol", "rewrites" and "resizes". */
 #define BMOA_STEPS_LIST "steps.jsonl"
 /* The code before and after the step that it stops after. A line that handles the function's
  * floating-point values has BMOA_STEPS_MARK and its place at the end. */
