@@ -105,9 +105,8 @@ static CompileAllowance *allowance_for(const Work *work, const Broad *broad, uns
 
 static const char *without_plugin(const Compiler *compiler) {
   g_autofree char *name = g_path_get_basename(compiler->path);
-  g_autofree char *text = g_strdup_printf(
-      "passes are followed by the plugin, and %s has none; the lines and mechanisms still hold",
-      name);
+  g_autofree char *text =
+      g_strdup_printf("only the plugin can follow passes, and there is none for %s", name);
   return g_intern_string(text);
 }
 
@@ -173,7 +172,7 @@ static const char *why_not_searched(const CulpritPass *pass, size_t rank) {
     return "the strict builds differ here too, so no permitted rewrite is the cause";
   if (front_end_of(pass) & BMOA_ONLY(BMOA_EXCESS_PRECISION))
     return "excess precision comes from the target's registers and types, and from no pass";
-  return rank >= FEW_CULPRITS ? "only the 8 largest culprits are searched" : NULL;
+  return rank >= FEW_CULPRITS ? "only the largest culprits are searched" : NULL;
 }
 
 bool culprit_passes_find(GArray *passes, const Legs *legs, GError **error) {

@@ -1,7 +1,5 @@
 #include "passes/ground.h"
 
-#include "abi/steps.h"
-
 typedef struct {
   Parting *parting;
   SideIndex side;
@@ -23,11 +21,6 @@ static Timeline *timeline_of(const Bisection *work) {
   return work->parting->timelines[work->side];
 }
 
-static bool has_stopped(const Point *point) {
-  g_autofree char *path = g_build_filename(point->object->folder, BMOA_STEPS_AFTER, NULL);
-  return g_file_test(path, G_FILE_TEST_EXISTS);
-}
-
 static bool try_steps(Bisection *work, unsigned taken, GError **error) {
   Timeline *timeline = timeline_of(work);
   Stop stop = {timeline->course.symbol, work->target->id,
@@ -36,7 +29,7 @@ static bool try_steps(Bisection *work, unsigned taken, GError **error) {
   if (!timeline_try(timeline, timeline->course.plan, &stop, &tried, error))
     return false;
   g_autoptr(Trial) run = tried.run;
-  work->gave_up = !run || !has_stopped(&tried);
+  work->gave_up = !run;
   if (work->gave_up)
     return true;
   bool falls_short = parting_runs_differ(work->parting, work->side, run, work->result);

@@ -4,9 +4,10 @@
 #include "passes/ground.h"
 
 static const char *const halt_reasons[] = {
-    [HALT_ALLOWANCE] = "the search has used up its 20 compiles of this file",
+    [HALT_ALLOWANCE] =
+        ("the search has used up its " G_STRINGIFY(PASS_COMPILES) " compiles of this file"),
     [HALT_DEADLINE] = "the budget ran out",
-    [HALT_BROKEN] = "a compile that was stopped early did not build",
+    [HALT_BROKEN] = "a compile that was to stop early failed",
     [HALT_SLOW] = "a compile that was stopped early gave a program that timed out"};
 
 static const Compiler *compiler_of(const Timeline *timeline) {

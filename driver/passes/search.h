@@ -4,7 +4,7 @@
 #include "passes/parting.h"
 
 /* What the search may add to an analysis, for each file. */
-enum { PASS_COMPILES = 20 };
+#define PASS_COMPILES 20
 
 typedef struct {
   const Contrast *contrast; /* of the user's two sides */

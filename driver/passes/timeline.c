@@ -30,6 +30,12 @@ static bool replace_one(const Side *side G_GNUC_UNUSED, unsigned unit, const voi
   return true;
 }
 
+/* With passes skipped, or on the other side, the step may never come. */
+static bool has_stopped(const Object *object, const Stop *stop) {
+  g_autofree char *path = g_build_filename(object->folder, BMOA_STEPS_AFTER, NULL);
+  return !stop->after || g_file_test(path, G_FILE_TEST_EXISTS);
+}
+
 static bool has_timed_out(const Trial *run) {
   return run && run->status.end == RUN_TIMED_OUT;
 }
@@ -49,7 +55,7 @@ bool timeline_try(Timeline *timeline, const Plan *plan, const Stop *stop, Point 
   Replacement replacement = {course->place.index,
                              switches->follow(&course->place, plan, stop, &problem)};
   g_autoptr(Trial) run =
-      replacement.object
+      replacement.object && has_stopped(replacement.object, stop)
           ? side_try(course->strict, &(Variant){replace_one, .data = &replacement}, &problem)
           : NULL;
   if (problem && !error_is(problem, ERROR_TOOL)) {

@@ -15,7 +15,7 @@ typedef enum {
   HALT_NONE,
   HALT_ALLOWANCE, /* no compile is left */
   HALT_DEADLINE,
-  HALT_BROKEN, /* a stopped compile, or its link, has failed */
+  HALT_BROKEN, /* a stopped compile, or its link, has failed, or has not come to its step */
   HALT_SLOW    /* its run has timed out, which the whole compile's does not */
 } Halt;
 

@@ -79,7 +79,6 @@ static GPtrArray *lines_beyond(char *const *lines, char *const *others, const GR
   return beyond;
 }
 
-/* Only the most telling kind of line is kept. */
 typedef enum { LINE_OTHER, LINE_PASSES_ON, LINE_COMPUTES } LineKind;
 
 static LineKind kind_of(const char *line) {
@@ -107,17 +106,17 @@ static bool is_of_culprit(const char *line, const json_t *culprit) {
   return false;
 }
 
-/* Of many, those of the culprit's own lines come first. */
+/* Of many, only the most telling kind is kept, and the culprit's own lines come first. */
 static void add_lines(json_t *change, const char *key, const GPtrArray *lines, LineKind least,
                       const json_t *culprit) {
   g_autoptr(GPtrArray) first = g_ptr_array_new();
   g_autoptr(GPtrArray) rest = g_ptr_array_new();
-  LineKind kind = MAX(best_kind(lines), least);
+  LineKind kind = lines->len <= FEW_LINES ? least : MAX(best_kind(lines), least);
   guint count = 0;
   for (guint i = 0; i < lines->len; i++)
-    count += kind_of(lines->pdata[i]) == kind;
+    count += kind_of(lines->pdata[i]) >= kind;
   for (guint i = 0; i < lines->len; i++)
-    if (kind_of(lines->pdata[i]) == kind)
+    if (kind_of(lines->pdata[i]) >= kind)
       g_ptr_array_add(count <= FEW_LINES || is_of_culprit(lines->pdata[i], culprit) ? first : rest,
                       lines->pdata[i]);
   g_ptr_array_extend(first, rest, NULL, NULL);
@@ -162,6 +161,7 @@ json_t *pass_change_of(const json_t *culprit, const char *pass, const char *befo
   json_t *change = json_pack("{sb}", "before_stays", stays);
   add_lines(change, "before", stays ? sources : gone, least, culprit);
   /* What replaces a test of a number may be no floating-point instruction at all. */
-  add_lines(change, "after", come, come->len <= FEW_LINES ? LINE_OTHER : least, culprit);
+  add_lines(change, "after", come, come->len <= FEW_LINES && !best_kind(come) ? LINE_OTHER : least,
+            culprit);
   return change;
 }

@@ -82,7 +82,7 @@ public:
     Current = {BMOA_STEPS_END};
     Gap.clear();
     list(json::Object{{"id", Current.Id}, {"stage", BMOA_STEPS_PIPELINE}});
-    obey();
+    finishStep(BMOA_STEPS_PIPELINE, false);
     HasEnded = true;
   }
 

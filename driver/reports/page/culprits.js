@@ -124,7 +124,7 @@ function culpritBody(culprit) {
       pass && [
         "Pass",
         scrolling(terminalText(pass)),
-        culprit.pass_pairs.map((pair) => [cite(recordsById.get(pair.record)), " "]),
+        culprit.pass_pairs?.map((pair) => [cite(recordsById.get(pair.record)), " "]),
       ],
       context.confirmed_by && [
         "Confirmed",

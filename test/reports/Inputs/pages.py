@@ -233,6 +233,13 @@ def divergence(browser, folder):
     assert not browser.each(".map")
 
 
+def passes(browser, folder):
+    open_page(browser, folder)
+    lines = browser.text("#culprits dd pre").splitlines()
+    assert "the result changes at" in lines[0] and all(line in report(folder) for line in lines)
+    check_link(browser, "#culprits dd .cite", about(read(folder), "pass")[0])
+
+
 def amplifier(browser, folder):
     first = about(read(folder), "amplifier")[0]
     open_page(browser, folder)
