@@ -25,12 +25,12 @@ bool calls(const Node &N, StringRef Function) {
   return N.Op && N.Op->isCall(Function);
 }
 
-const Node &withoutSign(const Node &N) {
-  return N.isNegation() ? *N.Inputs[0] : N;
+const Node *withoutSign(const Node *N) {
+  return N->isNegation() ? N->Inputs[0] : N;
 }
 
 Rewrite fusion(const Node &Sum, const Node &Product, const Graph &In) {
-  auto IsPart = [&](const Node &N) { return &withoutSign(N) == &Product; };
+  auto IsPart = [&](const Node &N) { return withoutSign(&N) == &Product; };
   Glossary Terms(In);
   std::string Before = Speller(Sum, Terms, IsPart).operation(Sum).Text;
   Speller Spell(Sum, Terms);
@@ -134,7 +134,7 @@ private:
     const Node *Product = nullptr;
     bool TakesInSum = false, FollowsFusion = false, HasQuotient = false;
     for (const Node *Input : N.Inputs) {
-      const Node &Term = withoutSign(*Input);
+      const Node &Term = *withoutSign(Input);
       if (is(Term, Operation::Multiply) && blockOf(Term) == blockOf(N) &&
           (!Product || (!isAbsorbed(*Product, N) && isAbsorbed(Term, N))))
         Product = &Term;
@@ -146,8 +146,11 @@ private:
     TakesInSum |= FollowsFusion && !Product && !HasQuotient;
     if (isSum(N) && Product && !TakesInSum)
       return Report(Pass, fusion(N, *Product, Final));
+    // A product is fused as in (x + 1) * y, and also with a zero, merely to negate it.
+    if (!isSum(N) && !TakesInSum)
+      return;
     auto IsPart = [&](const Node &Part) {
-      return (isSum(Part) || is(withoutSign(Part), Operation::Multiply)) && isAbsorbed(Part, N);
+      return (isSum(Part) || is(*withoutSign(&Part), Operation::Multiply)) && isAbsorbed(Part, N);
     };
     BmoaMechanisms Regrouped =
         TakesInSum && isSum(N) && N.Flags.allowReassoc() ? BMOA_ONLY(BMOA_REASSOCIATION) : 0;
@@ -155,8 +158,10 @@ private:
                   "fused multiply-adds"});
   }
 
+  /// An estimate has no line of its own, but takes the place of the exact instruction or a call.
   bool isEstimated(const Node &N, unsigned Exact) const {
-    return !has(N, Exact) && Code.at(blockOf(N)->getParent()) & MachineCode::Estimate;
+    return !has(N, Exact | MachineCode::Call) &&
+           Code.at(blockOf(N)->getParent()) & MachineCode::Estimate;
   }
 
   void readQuotient(const Node &N) {
@@ -187,7 +192,7 @@ private:
   }
 
   void readPower(const Node &N) {
-    if (has(N, MachineCode::Root) || isEstimated(N, MachineCode::Call | MachineCode::CubeRoot))
+    if (has(N, MachineCode::Root) || isEstimated(N, MachineCode::CubeRoot))
       Report(Selection, {N.Where, BMOA_ONLY(BMOA_APPROX_FUNC), textOf(N, Final), "square roots"});
     else if (has(N, MachineCode::CubeRoot))
       Report(Selection, {N.Where, BMOA_ONLY(BMOA_APPROX_FUNC), textOf(N, Final), "a cube root"});

@@ -1,5 +1,7 @@
 #include "trail/Copies.h"
 
+#include "toggles/Toggles.h"
+
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Analysis/ConstantFolding.h"
 #include "llvm/Analysis/InstructionSimplify.h"
@@ -16,11 +18,6 @@ namespace {
 
 /// The most instructions that the unroller makes of a loop, by itself and under a pragma.
 constexpr size_t MaxUnrolled = 2000, MaxUnrolledByPragma = 20000;
-
-bool isMultiplyAddCall(const Instruction &I) {
-  const auto *Call = dyn_cast<IntrinsicInst>(&I);
-  return Call && Call->getIntrinsicID() == Intrinsic::fmuladd;
-}
 
 /// Copies instructions into one block of a module of its own, which is never run or verified. They
 /// use the program's values until it is destroyed.
@@ -113,7 +110,7 @@ private:
     Value *Simple = simplify(*Copy);
     if (!Simple)
       return Copy;
-    bool OnlyFolds = all_of(Copy->operands(), IsaPred<Constant>) && !isMultiplyAddCall(*Copy) &&
+    bool OnlyFolds = all_of(Copy->operands(), IsaPred<Constant>) && !isMultiplyAdd(*Copy) &&
                      !isa<UndefValue>(Simple);
     if (isFloatingPointOperation(*Copy) && !OnlyFolds) {
       Graph Before = Style.blank(), After = Style.blank();
@@ -153,7 +150,7 @@ private:
 bool maySimplify(const BasicBlock &Block) {
   return any_of(Block, [](const Instruction &I) {
     return isa<FPMathOperator>(I) && (I.hasAllowReassoc() || I.hasNoNaNs() || I.hasNoInfs() ||
-                                      I.hasNoSignedZeros() || isMultiplyAddCall(I));
+                                      I.hasNoSignedZeros() || isMultiplyAdd(I));
   });
 }
 

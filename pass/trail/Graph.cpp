@@ -124,6 +124,11 @@ Node &Graph::get(const Value *V, unsigned Depth) {
     Operands Inputs;
     if (Depth < Node::MaxHeight)
       N.Op = operationOf(*I, Inputs);
+    // Under -frounding-math it also takes the modes.
+    if (N.Op && isForPerson() && N.Op->isCall("experimental.constrained.fmuladd")) {
+      N.Op->Name = "fmuladd";
+      Inputs.truncate(3);
+    }
     for (const Value *Input : N.Op ? Inputs : Operands()) {
       const Node &Below = get(Input, Depth + 1);
       N.Inputs.push_back(&Below);

@@ -76,7 +76,7 @@ public:
   void run(RewriteSink Report) {
     for (const Node &Old : Before.nodes()) {
       if (Old.Op && Old.Now && isa<ConstantData, ConstantVector>(Old.Now) && Before.isForPerson())
-        judgeFolding(Old, After[Old.Now]);
+        judgeFolding(Old, *Old.Op, After[Old.Now]);
       const Node *New = Old.Now && !isa<UndefValue>(Old.Now) ? &After[Old.Now] : nullptr;
       if (New && (!Old.Op || hasSameShape(Old, *New) || judge(Old, *New))) {
         Successors[&Old] = New;
@@ -143,7 +143,7 @@ private:
   }
 
   /// Folding rounds a multiply-add once on every target, and makes poison of a NaN or an infinity.
-  void judgeFolding(const Node &Old, const Node &New) {
+  void judgeFolding(const Node &Old, const Operation &Op, const Node &New) {
     using namespace PatternMatch;
     SmallVector<Constant *, 3> Inputs;
     for (const Node *Input : Old.Inputs)
@@ -156,12 +156,12 @@ private:
     Glossary Terms(Before);
     Speller Spell(Old, Terms);
     if (isa<UndefValue>(Old.Now)) {
-      bool DividesByZero = Old.Op->Kind == Operation::Divide && isConstantNow(*Old.Inputs[1]) &&
+      bool DividesByZero = Op.Kind == Operation::Divide && isConstantNow(*Old.Inputs[1]) &&
                            match(Inputs.back(), m_AnyZeroFP());
       bool IsFolded = Inputs.size() == Old.Inputs.size() && none_of(Inputs, IsaPred<UndefValue>);
       if (any_of(Inputs, IsForbidden) || (Before.assumesFinite() && (DividesByZero || IsFolded)))
         Steps[&Old] = {Old.Where, BMOA_ONLY(BMOA_FINITE_MATH), Spell.operation(Old).Text, "poison"};
-    } else if (Old.Op->isCall("fmuladd") && Inputs.size() == 3) {
+    } else if (Op.isCall("fmuladd") && Inputs.size() == 3) {
       Constant *Product = ConstantFoldBinaryInstruction(Instruction::FMul, Inputs[0], Inputs[1]);
       Constant *Unfused =
           Product ? ConstantFoldBinaryInstruction(Instruction::FAdd, Product, Inputs[2]) : nullptr;

@@ -2,6 +2,7 @@
 
 #include "Pipeline.h"
 #include "summary/Backend.h"
+#include "toggles/Toggles.h"
 #include "trail/DebugInfo.h"
 #include "trail/MachineCode.h"
 #include "trail/Watcher.h"
@@ -9,7 +10,6 @@
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/IR/InstIterator.h"
-#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/Operator.h"
 #include "llvm/IR/PassInstrumentation.h"
@@ -31,10 +31,9 @@ cl::opt<bool> WithDebugInfo("bmoa-trail-debug-info",
 
 bool backEndMayRewrite(const Function &F, const Backend &Target) {
   return any_of(instructions(F), [&](const Instruction &I) {
-    const auto *Call = dyn_cast<IntrinsicInst>(&I);
     return isa<FPMathOperator>(I) && isFloatingPointOperation(I) &&
            (I.getFastMathFlags().any() || Target.fusesWithoutFlags() ||
-            (Call && Call->getIntrinsicID() == Intrinsic::fmuladd && Target.hasFMA(F)));
+            (isMultiplyAdd(I) && Target.hasFMA(F)));
   });
 }
 
@@ -153,7 +152,7 @@ private:
         Remarks->announce(Step, M);
     };
     Reader For = TrailFile.empty() ? Reader::Person : Reader::Driver;
-    Passes = std::make_unique<Watcher>(M, For, *&TrailFunctions, Record);
+    Passes = std::make_unique<Watcher>(M, For, ArrayRef<std::string>(TrailFunctions), Record);
     for (const Function &F : M) {
       if (F.isDeclaration() || isIntrinsicWrapper(F))
         continue;

@@ -106,9 +106,11 @@ void Watcher::afterPass(StringRef Pass, const Any &IR, bool Changed) {
     if (std::optional<TrailEntry> New = entryOf(shortName(Pass), Step, *Holder))
       Found(*New);
   };
-  for (auto &[Handle, Old] : std::exchange(AllBefore, {}))
-    if (Graph New = Style.blank(); (Holder = cast_or_null<Function>(Handle)))
+  for (auto &[Handle, Old] : std::exchange(AllBefore, {})) {
+    Holder = cast_or_null<Function>(Handle);
+    if (Graph New = Style.blank(); Holder)
       findRewrites(*Old, New, Report);
+  }
   // A policy edits the function around the vectorizers.
   if (!Changed && !unwrap<Module>(IR) && !onlyRunsOthers(Pass) && !isVectorizer(Pass))
     return;
