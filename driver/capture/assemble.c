@@ -91,12 +91,11 @@ static const Unit *unit_of(Assembly *assembly, const Step *step, GError **error)
 static char *archiver_for(const Product *archive) {
   for (guint i = 0; i < archive->arguments->len; i++) {
     const Unit *unit = g_array_index(archive->arguments, Argument, i).unit;
-    g_autofree char *program = unit ? path_resolve(unit->compiler->path, NULL) : NULL;
-    g_autofree char *folder = unit ? g_path_get_dirname(program) : NULL;
-    g_autofree char *archiver = unit ? g_build_filename(folder, "llvm-ar", NULL) : NULL;
-    if (unit && unit->compiler->family != COMPILER_GCC &&
-        g_file_test(archiver, G_FILE_TEST_IS_EXECUTABLE))
-      return g_steal_pointer(&archiver);
+    char *archiver = unit && unit->compiler->family != COMPILER_GCC
+                         ? compiler_tool(unit->compiler, "llvm-ar", NULL)
+                         : NULL;
+    if (archiver)
+      return archiver;
   }
   return g_strdup("ar");
 }

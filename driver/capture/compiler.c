@@ -164,6 +164,22 @@ const Compiler *compiler_find(const char *name, const char *directory, GError **
   return compiler;
 }
 
+char *compiler_tool(const Compiler *compiler, const char *name, GError **error) {
+  g_autofree char *banner = ask(compiler->path, "--version");
+  Compiler asked = {.path = compiler->path};
+  g_autofree char *behind = NULL;
+  read_family(&asked, banner, &behind);
+  g_free(asked.processor);
+  g_autofree char *program = path_resolve(behind ? behind : compiler->path, NULL);
+  g_autofree char *folder = g_path_get_dirname(program);
+  g_autofree char *tool = g_build_filename(folder, name, NULL);
+  if (g_file_test(tool, G_FILE_TEST_IS_EXECUTABLE))
+    return g_steal_pointer(&tool);
+  fail(error, "%s is missing from %s, which has the LLVM of %s; build or install it", name, folder,
+       compiler->path);
+  return NULL;
+}
+
 char *compiler_target_processor(const Compiler *compiler, char *const *flags) {
   const char *target = compiler->processor;
   const char *width = NULL;

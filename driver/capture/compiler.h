@@ -24,6 +24,10 @@ char *compiler_locate(const char *name, const char *directory);
  * process. The result lives as long as the process. Safe to call from several threads. */
 const Compiler *compiler_find(const char *name, const char *directory, GError **error);
 
+/* The path of one of LLVM's programs, such as opt, in the folder that the compiler really lies in.
+ */
+char *compiler_tool(const Compiler *compiler, const char *name, GError **error);
+
 /* The processor that `flags` make it compile for. */
 char *compiler_target_processor(const Compiler *compiler, char *const *flags);
 

@@ -3,11 +3,15 @@
 #include "explain/restated.h"
 #include "support/progress.h"
 
+/* Another build may lack the plugin, or have inlined the assertions. */
+Observed baseline_observed(const ExplainOptions *options, const Engine *other) {
+  return (Observed){options->returns, .assertions = !other};
+}
+
 static bool build_sides(Baseline *baseline, const Engine *engine, const Engine *other,
                         const ExplainOptions *options, GError **error) {
   Side **sides = baseline->sides;
-  /* Another build may lack the plugin, or have inlined the assertions. */
-  Observed observed = {options->returns, .assertions = !other};
+  Observed observed = baseline_observed(options, other);
   sides[CANDIDATE] = side_as_built(engine, observed, error);
   if (!sides[CANDIDATE])
     return false;

@@ -36,3 +36,6 @@ References *baseline_references(const Baseline *baseline, const ExplainOptions *
 /* Where the deviating outputs lose their digits. */
 Blame *baseline_blame(const Baseline *baseline, const ExplainOptions *options,
                       const References *references, GError **error);
+
+/* What the sides observe. `other` is the baseline's engine, or NULL for the strict build. */
+Observed baseline_observed(const ExplainOptions *options, const Engine *other);

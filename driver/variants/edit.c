@@ -227,6 +227,11 @@ const Object *edit_trace(const Workpiece *piece, const char *math_policy, GError
                       error);
 }
 
+char *edit_bitcode(const Workpiece *piece, BmoaMechanisms off, GError **error) {
+  const Object *object = front_end_without(piece, off, error);
+  return object ? g_build_filename(object->folder, BITCODE, NULL) : NULL;
+}
+
 static void *load_facts(void *path, GError **error) {
   return facts_read(path, error);
 }

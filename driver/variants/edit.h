@@ -73,6 +73,9 @@ const Object *edit_shadow(const Workpiece *piece, const char *kind, bool runs_he
 #define TRACE_SITES "sites.json"
 const Object *edit_trace(const Workpiece *piece, const char *math_policy, GError **error);
 
+/* The path of the module that the front end makes without its mechanisms in `off`. */
+char *edit_bitcode(const Workpiece *piece, BmoaMechanisms off, GError **error);
+
 /* What the plugin saw in the strict unit, or in the candidate without the front end's `off`. The
  * store owns the results. */
 const Facts *edit_strict_facts(const Workpiece *piece, GError **error);

@@ -113,7 +113,7 @@ static const char *const empty_source[] = {[LANGUAGE_C] = "-x c -c /dev/null",
                                            [LANGUAGE_CXX] = "-x c++ -c /dev/null",
                                            [LANGUAGE_FORTRAN] = "-x f95 -c /dev/null"};
 
-static const char *compile_job_of(Store *store, const Unit *unit, GError **error) {
+const char *compile_job_of(Store *store, const Unit *unit, GError **error) {
   return jobs_of(store, unit->compiler, unit->directory, unit->flags, (char *[]){"-w", NULL},
                  empty_source[unit->language], error);
 }

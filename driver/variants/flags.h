@@ -41,6 +41,9 @@ void flags_add_silencers(Store *store, const Unit *unit, GStrvBuilder *flags);
 bool flags_add_off_alone(Store *store, const Unit *unit, BmoaMechanisms mechanisms,
                          GStrvBuilder *flags, GError **error);
 
+/* What -### prints for the unit's flags. The store owns it. */
+const char *compile_job_of(Store *store, const Unit *unit, GError **error);
+
 /* The mechanisms that the unit's flags switch on or leave on. */
 bool flags_in_effect(Store *store, const Unit *unit, BmoaMechanisms *enabled, GError **error);
 /* The same but for contraction and vectorization. */
