@@ -2,6 +2,7 @@
 #include "Compat.h"
 #include "Pipeline.h"
 #include "Remarks.h"
+#include "reduce/Reduce.h"
 #include "shadow/Shadow.h"
 #include "steps/Steps.h"
 #include "summary/Summary.h"
@@ -131,6 +132,16 @@ void registerSummaries(PassBuilder &Builder) {
   });
 }
 
+void registerReduction(PassBuilder &Builder) {
+  Builder.registerPipelineParsingCallback(
+      [](StringRef Name, ModulePassManager &Passes, ArrayRef<PassBuilder::PipelineElement>) {
+        if (!Name.consume_front("bmoa-reduce<") || !Name.consume_back(">"))
+          return false;
+        Passes.addPass(StepPass([Step = Name.str()](Module &M) { return runReduceStep(M, Step); }));
+        return true;
+      });
+}
+
 void registerPasses(PassBuilder &Builder) {
   // A command may name the plugin twice. The state lives as long as its builder's callbacks.
   static thread_local std::pair<PassBuilder *, std::weak_ptr<Toggles>> Last;
@@ -151,6 +162,7 @@ void registerPasses(PassBuilder &Builder) {
   registerTrail(Builder);
   registerSummaries(Builder);
   registerSteps(Builder, targetOf(Builder));
+  registerReduction(Builder);
 }
 
 } // namespace

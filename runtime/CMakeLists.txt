@@ -27,6 +27,7 @@ add_subdirectory(trace)
 if(CMAKE_SIZEOF_VOID_P EQUAL 8)
   add_subdirectory(shadow)
   add_subdirectory(call)
+  add_subdirectory(dry)
 endif()
 
 # Few other processors can trap floating-point exceptions.

@@ -16,7 +16,7 @@ _bmoa_value() {
     --shadow:*) _bmoa_offer mpfr wide ;;
     --target:*) _bmoa_offer x86-64-v3 x86-64 aarch64 ;;
     --type:*) _bmoa_offer float32 float64 ;;
-    *:DIR) _filedir -d ;;
+    *:DIR | *:FOLDER) _filedir -d ;;
     *:COMMAND | *:COMPILER)
       compopt -o filenames
       mapfile -t COMPREPLY < <(compgen -c -- "$cur")
