@@ -16,10 +16,11 @@ bool program_can_read(const Unit *unit) {
 const Object *program_compile(Store *store, const Unit *unit, char *const *flags, GError **error) {
   g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
   g_strv_builder_addv(builder, (const char **)flags);
-  /* An object for link-time optimization holds no machine code. No flag here changes the code. */
+  /* An object for link-time optimization holds no machine code. No flag here changes a function's
+   * code, but GCC gives no debug information to one that it merges with its like. */
   g_strv_builder_add_many(builder, "-S", "-g", "-fno-lto", NULL);
   if (unit->compiler->family == COMPILER_GCC)
-    g_strv_builder_add_many(builder, "-g2", "-gno-split-dwarf", "-fno-var-tracking",
+    g_strv_builder_add_many(builder, "-g2", "-fno-ipa-icf", "-gno-split-dwarf", "-fno-var-tracking",
                             "-fno-var-tracking-assignments", "-gno-variable-location-views",
                             "-gno-inline-points", "-fno-debug-types-section", "-fno-verbose-asm",
                             NULL);

@@ -74,9 +74,11 @@ static bool counts_as_change(const Rerun *rerun, const Outcome *before, const Ou
  * NULL. Other results on other inputs then mean nothing. */
 static bool is_fitted_to_callers(const Rerun *rerun, const Call *call, const GArray *changed) {
   bool are_odd_shapes = changed->len;
-  FOR_EACH (const guint, i, changed)
-    are_odd_shapes &= call_oddity(g_array_index(call->outcomes, Outcome, *i).number) == ODD_SHAPE &&
-                      g_array_index(call->outcomes, Outcome, *i).end == END_FAULT;
+  for (guint i = 0; i < changed->len; i++) {
+    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): `changed` holds indices of outcomes
+    Outcome now = g_array_index(call->outcomes, Outcome, g_array_index(changed, guint, i));
+    are_odd_shapes &= call_oddity(now.number) == ODD_SHAPE && now.end == END_FAULT;
+  }
   return rerun->fresh->notes[NOTE_LINKAGE] &&
          snapshots_share(rerun->stored, rerun->fresh, NOTE_SOURCE_CODE) &&
          (are_odd_shapes ||

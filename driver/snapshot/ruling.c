@@ -109,6 +109,12 @@ static Ruling judge_alone(const Gate *gate, const Pair *pair) {
     return because(
         RULING_UNCONFIRMED, pair,
         "it expects subnormals to be treated otherwise, which only a whole program shows");
+  const char *obstacle = json_get_text(fresh->run, note_names[NOTE_NOT_RUN]);
+  /* A command that leaves out the other file says nothing about it. */
+  if (obstacle && snapshots_differ_elsewhere(stored, fresh) &&
+      g_strcmp0(stored->notes[NOTE_UNLINKED], fresh->notes[NOTE_UNLINKED]) == 0)
+    return because(RULING_UNCONFIRMED, pair,
+                   "what it uses in another file changed, and it was not run, as it %s", obstacle);
   if (snapshots_share(stored, fresh, NOTE_MACHINE_CODE))
     return drifts ? because(RULING_HARMLESS, pair, "the same machine code") : (Ruling){0};
   if (!drifts && is_bound_by_source(pair))
@@ -116,7 +122,6 @@ static Ruling judge_alone(const Gate *gate, const Pair *pair) {
   if (!fresh->run)
     return because(RULING_UNCONFIRMED, pair, "it was not run for its snapshot, as it %s",
                    stored->notes[NOTE_NOT_RUN] ? stored->notes[NOTE_NOT_RUN] : "has no inputs");
-  const char *obstacle = json_get_text(fresh->run, note_names[NOTE_NOT_RUN]);
   return obstacle ? because(RULING_UNCONFIRMED, pair, "it was not run, as it %s", obstacle)
                   : judge_coverage(gate, pair);
 }

@@ -59,7 +59,7 @@ typedef struct {
 } Side;
 
 static Side side_of(const Call *described) {
-  return (Side){array_start(described->outcomes), described->routine->program,
+  return (Side){&g_array_index(described->outcomes, Outcome, 0), described->routine->program,
                 array_start(described->values), described->values->len};
 }
 
