@@ -112,10 +112,11 @@ static char *refusal_of(const Compiler *compiler, const char *behind) {
   if (behind && was_built_for(plugin, behind))
     return NULL;
   bool is_clang = compiler->family == COMPILER_CLANG;
-  g_strv_builder_add_many(words, "-w", "-O2", "-S", "-o", "-", "-x", is_clang ? "c" : "f95",
-                          "/dev/null", is_clang ? "-fno-crash-diagnostics" : NULL, NULL);
+  g_strv_builder_add_many(words, "-w", "-O2", "-S", "-o", "-",
+                          is_clang ? "-fno-crash-diagnostics" : NULL, NULL);
   g_auto(GStrv) command = g_strv_builder_end(words);
-  g_auto(Reply) reply = compiler_ask((Question){.command = command});
+  g_auto(Reply) reply =
+      compiler_ask((Question){command, .empty_input = is_clang ? "empty.c" : "empty.f90"});
   return reply.succeeded ? NULL : g_strndup(reply.messages, strcspn(reply.messages, "\n"));
 }
 
