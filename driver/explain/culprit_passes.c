@@ -110,6 +110,12 @@ static const char *without_plugin(const Compiler *compiler) {
   return g_intern_string(text);
 }
 
+/* Whether passes may change values in code that has no permissions. */
+static bool needs_no_flags(const Broad *broad) {
+  return (broad->off & BMOA_ONLY(BMOA_CONSTANT_FOLDING)) ||
+         (broad->catalog->rewrote & BMOA_ONLY(BMOA_VECTOR_LIBRARY));
+}
+
 static bool search_unit(const Work *work, CulpritPass *pass, unsigned unit, GError **error) {
   const Legs *legs = work->legs;
   const Broad *broad = pass->leg->attribution->broad;
@@ -137,7 +143,7 @@ static bool search_unit(const Work *work, CulpritPass *pass, unsigned unit, GErr
                  pass->plan,
                  function ? function->facts->symbol : NULL,
                  function ? function->rewrites : NULL,
-                 pass->lowered || (broad->off & BMOA_ONLY(BMOA_CONSTANT_FOLDING)),
+                 pass->lowered || needs_no_flags(broad),
                  allowance};
   }
   pass->search = pass_search(&question, error);

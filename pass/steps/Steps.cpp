@@ -86,13 +86,9 @@ public:
     HasEnded = true;
   }
 
-  /// A pragma lets a vectorizer regroup without any flag, and a vector library needs none.
   bool mayRun(StringRef Pass, const Any &IR) {
-    if (!watches(Pass))
-      return true;
-    if (Stopped)
-      return !Skipping && Pass != "LoopVectorizePass" && Pass != "SLPVectorizerPass";
-    return !Skipping || idOf(shortName(Pass), functionsOf(IR), false) == StopAfter;
+    return !Skipping || !watches(Pass) ||
+           (!Stopped && idOf(shortName(Pass), functionsOf(IR), false) == StopAfter);
   }
 
   void beforePass(StringRef Pass, const Any &IR) {
