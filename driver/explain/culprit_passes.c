@@ -32,7 +32,8 @@ static bool rewrites_with(const Function *function, const Function *partner) {
   return false;
 }
 
-/* What both sides do alike to other functions would hide where they part in this one. */
+/* Rewrites of other functions would get in the way: those that both sides make, and those that a
+ * later pass undoes. */
 static void switch_others_off(Plan *plan, const Catalog *catalog, const Function *function) {
   BmoaMechanisms switchable =
       mechanisms_of_stage(BMOA_STAGE_PLUGIN) & (~BMOA_KEPT_BY_STRICT | catalog->also);
@@ -45,7 +46,7 @@ static void switch_others_off(Plan *plan, const Catalog *catalog, const Function
 }
 
 /* Everything is off that the fix switches off, but for this culprit. */
-static Plan *plan_around(const CulpritPass *pass) {
+static Plan *plan_around(const CulpritPass *pass, bool is_alone) {
   const Attribution *attribution = pass->leg->attribution;
   const Culprits *culprits = attribution->culprits;
   BmoaMechanisms front_end = front_end_of(pass);
@@ -62,7 +63,7 @@ static Plan *plan_around(const CulpritPass *pass) {
     if (front_end && other->spliced)
       plan_add(plan, (Toggle){other->function, .mechanisms = other->spliced});
   }
-  if (pass->leg->side == SIDE_COUNT && pass->culprit)
+  if (is_alone)
     switch_others_off(plan, attribution->broad->catalog, function_of(pass));
   return plan;
 }
@@ -136,15 +137,14 @@ static bool search_unit(const Work *work, CulpritPass *pass, unsigned unit, GErr
     /* A side whose leg was not searched has its front ends still to run. */
     if (pass->leg->side != index && pass->leg->side != SIDE_COUNT)
       allowance->compiles -= pass->lowered ? 2 : 1;
-    question.courses[index] =
-        (Course){{&side->pieces[unit], broad->catalog, unit},
-                 legs->middle.sides[index],
-                 legs->middle.runs[index],
-                 pass->plan,
-                 function ? function->facts->symbol : NULL,
-                 function ? function->rewrites : NULL,
-                 pass->lowered || needs_no_flags(broad),
-                 allowance};
+    question.courses[index] = (Course){{&side->pieces[unit], broad->catalog, unit},
+                                       legs->middle.sides[index],
+                                       legs->middle.runs[index],
+                                       pass->plan,
+                                       function ? function->facts->symbol : NULL,
+                                       function ? function->rewrites : NULL,
+                                       pass->lowered || needs_no_flags(broad),
+                                       allowance};
   }
   pass->search = pass_search(&question, error);
   pass->unknown = pass->search ? pass->search->unknown : NULL;
@@ -152,10 +152,11 @@ static bool search_unit(const Work *work, CulpritPass *pass, unsigned unit, GErr
 }
 
 /* An inline function is in several units, and may matter in just one. */
-static bool search_culprit(const Work *work, CulpritPass *pass, GError **error) {
+static bool search_units(const Work *work, CulpritPass *pass, bool is_alone, GError **error) {
   const Catalog *catalog = pass->leg->attribution->broad->catalog;
   const Function *function = function_of(pass);
-  pass->plan = plan_around(pass);
+  culprit_pass_clear(pass);
+  pass->plan = plan_around(pass, is_alone);
   if (front_end_of(pass)) {
     pass->lowered = plan_join(pass->plan, NULL);
     plan_add(pass->lowered, (Toggle){function, .mechanisms = front_end_of(pass)});
@@ -171,6 +172,14 @@ static bool search_culprit(const Work *work, CulpritPass *pass, GError **error) 
       break;
   }
   return true;
+}
+
+/* It may need the permissions of code that it is inlined with, unseen by the trail. */
+static bool search_culprit(const Work *work, CulpritPass *pass, GError **error) {
+  if (!search_units(work, pass, pass->culprit != NULL, error))
+    return false;
+  bool needs_others = pass->culprit && pass->search && !pass->search->has_effect;
+  return !needs_others || pass->leg->side == SIDE_COUNT || search_units(work, pass, false, error);
 }
 
 static const char *why_not_searched(const CulpritPass *pass, size_t rank) {

@@ -34,10 +34,10 @@ cl::opt<std::string> StopAfter("bmoa-stop-after", cl::value_desc("step"),
 cl::opt<std::string> SkipAfter("bmoa-skip-after", cl::value_desc("step"),
                                cl::desc("Skip later optional passes, but for -bmoa-stop-after's"));
 
-/// Those that only run others, and those without which a loop pass would crash.
+/// Those that only run others or tend analyses, and those without which a loop pass would crash.
 bool isScaffolding(StringRef Pass) {
   return any_of(ArrayRef<StringRef>{"PassManager", "PassAdaptor", "Wrapper", "Repeated",
-                                    "bmoa::", "LoopSimplifyPass", "LCSSAPass"},
+                                    "AnalysisPass", "bmoa::", "LoopSimplifyPass", "LCSSAPass"},
                 [&](StringRef Part) { return Pass.contains(Part); });
 }
 
