@@ -51,6 +51,12 @@ void writeFile(const Module &M, StringRef Path, function_ref<void(raw_ostream &)
     reportError(M, "cannot write '" + Path + "': " + Failure.message());
 }
 
+StringRef passName(StringRef Class) {
+  Class.consume_front("llvm::");
+  Class.consume_back("Pass");
+  return Class;
+}
+
 std::string validUTF8(StringRef Bytes) {
   return json::isUTF8(Bytes) ? Bytes.str() : json::fixUTF8(Bytes);
 }

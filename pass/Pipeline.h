@@ -45,6 +45,8 @@ void reportWarning(const llvm::Module &M, const llvm::Twine &Message);
 /// Writes a file, and reports an error if it cannot.
 void writeFile(const llvm::Module &M, llvm::StringRef Path,
                llvm::function_ref<void(llvm::raw_ostream &)> Write);
+/// How the trail and the steps call a pass of this class: `InstCombine`.
+llvm::StringRef passName(llvm::StringRef Class);
 /// JSON holds only UTF-8; paths and formats are any bytes.
 std::string validUTF8(llvm::StringRef Bytes);
 

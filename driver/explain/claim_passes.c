@@ -1,7 +1,7 @@
 /* The records on passes, and on crossed compilers. */
 #include "abi/steps.h"
 #include "explain/claims.h"
-#include "reports/summary.h"
+#include "records/culprits.h"
 
 static json_t *claim_for(Ledger *ledger, const Legs *legs, const json_t *culprit, SideIndex side,
                          const char *subject, Trial *const *runs, GError **error) {

@@ -110,9 +110,10 @@ unsigned timeline_pipeline_end(const Timeline *timeline) {
 }
 
 unsigned timeline_next_tried(const Timeline *timeline, unsigned point) {
-  while (point < timeline_end(timeline) && !timeline->points[++point].run)
-    ;
-  return point;
+  unsigned next = MIN(point + 1, timeline_end(timeline));
+  while (!timeline->points[next].run)
+    next++;
+  return next;
 }
 
 /* Only the number of compiles depends on these. */

@@ -41,12 +41,6 @@ bool isScaffolding(StringRef Pass) {
                 [&](StringRef Part) { return Pass.contains(Part); });
 }
 
-StringRef shortName(StringRef Pass) {
-  Pass.consume_front("llvm::");
-  Pass.consume_back("Pass");
-  return Pass;
-}
-
 /// The names of the functions that a pass runs on, or none for the whole module.
 SmallVector<std::string, 1> functionsOf(const Any &IR) {
   SmallVector<std::string, 1> Names;
@@ -88,13 +82,13 @@ public:
 
   bool mayRun(StringRef Pass, const Any &IR) {
     return !Skipping || !watches(Pass) ||
-           (!Stopped && idOf(shortName(Pass), functionsOf(IR), false) == StopAfter);
+           (!Stopped && idOf(passName(Pass), functionsOf(IR), false) == StopAfter);
   }
 
   void beforePass(StringRef Pass, const Any &IR) {
     if (Stopped || !watches(Pass))
       return;
-    Current = {"", shortName(Pass), Callbacks.getPassNameForClassName(Pass), functionsOf(IR)};
+    Current = {"", passName(Pass), Callbacks.getPassNameForClassName(Pass), functionsOf(IR)};
     Current.Id = idOf(Current.Pass, Current.Functions, true);
     if (Current.Id != StopAfter)
       return;

@@ -1,6 +1,7 @@
 #include "trail/Watcher.h"
 
 #include "Compat.h"
+#include "Pipeline.h"
 #include "trail/Copies.h"
 
 #include "llvm/ADT/PostOrderIterator.h"
@@ -23,12 +24,6 @@ constexpr StringLiteral Propagator = "IPSCCPPass";
 template <typename Unit> const Unit *unwrap(const Any &IR) {
   const Unit *const *Found = any_cast<const Unit *>(&IR);
   return Found ? *Found : nullptr;
-}
-
-StringRef shortName(StringRef Pass) {
-  Pass.consume_front("llvm::");
-  Pass.consume_back("Pass");
-  return Pass;
 }
 
 bool isVectorizer(StringRef Pass) {
@@ -103,7 +98,7 @@ void Watcher::afterPass(StringRef Pass, const Any &IR, bool Changed) {
   Remarks.reset();
   settleExpected();
   auto Report = [&](const Rewrite &Step) {
-    if (std::optional<TrailEntry> New = entryOf(shortName(Pass), Step, *Holder))
+    if (std::optional<TrailEntry> New = entryOf(passName(Pass), Step, *Holder))
       Found(*New);
   };
   for (auto &[Handle, Old] : std::exchange(AllBefore, {})) {
@@ -166,7 +161,7 @@ void Watcher::listen(StringRef Pass, const Function &F) {
     std::optional<Site> Where = siteOfSuccess(Remark);
     if (!Where || !wants(*Where))
       return;
-    TrailEntry Heard(shortName(Pass), {{*Where}, BMOA_ONLY(BMOA_VECTORIZATION), "", ""}, F);
+    TrailEntry Heard(passName(Pass), {{*Where}, BMOA_ONLY(BMOA_VECTORIZATION), "", ""}, F);
     Heard.Remark = Remark.getMsg();
     Found(Heard);
   });
@@ -174,14 +169,14 @@ void Watcher::listen(StringRef Pass, const Function &F) {
 
 void Watcher::prepareForCopies(StringRef Pass, const Any &IR) {
   if (isInliner(Pass)) {
-    expectInlining(shortName(Pass), functionsOf(IR));
+    expectInlining(passName(Pass), functionsOf(IR));
   } else if (Pass == "LoopFullUnrollPass") {
-    expectUnrolling(shortName(Pass), *unwrap<Loop>(IR));
+    expectUnrolling(passName(Pass), *unwrap<Loop>(IR));
   } else if (Pass == "LoopUnrollPass" && any_of(*unwrap<Function>(IR), maySimplify)) {
     DominatorTree Dominators(const_cast<Function &>(*unwrap<Function>(IR)));
     LoopInfo Loops(Dominators);
     for (const Loop *L : Loops.getLoopsInPreorder())
-      expectUnrolling(shortName(Pass), *L);
+      expectUnrolling(passName(Pass), *L);
   } else if (Pass == Propagator) {
     for (const Function *F : functionsOf(IR))
       if (any_of(*F, maySimplify))
