@@ -5,6 +5,7 @@
 #include "support/install.h"
 #include "support/parallel.h"
 #include "support/process.h"
+#include "support/progress.h"
 
 /* A small call has at most so many instructions, and reads at most so many scalars. */
 enum { SMALL_INSTRUCTIONS = 26, SMALL_INPUTS = 24 };
@@ -189,6 +190,11 @@ GArray *calls_record(const Subject *subject, const Setting *setting, const char 
     g_autofree char *path = g_build_filename(values, *name, NULL);
     if (g_str_has_prefix(*name, BMOA_CALL_PREFIX))
       read_call(path, calls);
+  }
+  RunStatus status;
+  if (calls->len == 0 && run_status_read(result, &status, NULL) && !run_status_passes(&status)) {
+    g_autofree char *end = run_status_text(&status);
+    progress_note("the run that looked for a call ended with %s", end);
   }
   g_array_sort_with_data(calls, by_promise, (gpointer)setting);
   return g_steal_pointer(&calls);

@@ -83,8 +83,8 @@ static bool judge(const Rules *rules, const char *folder, const char *module, Ve
   g_autoptr(json_t) call = json_loads(verdict->call, 0, NULL);
   verdict->hazards = json_get_int(call, "hazards");
   char *const *results = verdict->results;
-  if (!call || (verdict->hazards & ~rules->hazards) || !run_variant(rules, folder, GOOD, verdict) ||
-      !run_variant(rules, folder, BAD, verdict) || are_equal(results[GOOD], results[BAD]))
+  if (!call || (verdict->hazards & ~rules->hazards) || !run_variant(rules, folder, BAD, verdict) ||
+      !run_variant(rules, folder, GOOD, verdict) || are_equal(results[GOOD], results[BAD]))
     return false;
   for (int control = BMOA_GOOD_CONTROL; control < BMOA_VARIANTS; control++)
     if (rules->runs[control] && !run_variant(rules, folder, control, verdict))

@@ -3,6 +3,7 @@
 #include "support/files.h"
 #include "support/install.h"
 #include "support/process.h"
+#include "support/progress.h"
 
 /* A try takes up to ten short processes. The limits are counts, so the result does not depend on
  * the machine's speed. */
@@ -52,9 +53,13 @@ static bool run_llvm_reduce(Shrinking *work, const char *passes, GError **error)
                      NULL};
   g_autofree char *reduced = NULL;
   if (!judge_prepare(witness, work->folder, work->tries, error) ||
-      !write_text(input, witness->module, error) || !write_text(output, witness->module, error) ||
-      !run_tool_in(environment, command, work->folder, NULL, NULL, error) ||
-      !g_file_get_contents(output, &reduced, NULL, error))
+      !write_text(input, witness->module, error) || !write_text(output, witness->module, error))
+    return false;
+  /* It writes each success at once, so a crash of it costs only the rest of these passes. */
+  g_autoptr(GError) trouble = NULL;
+  if (!run_tool_in(environment, command, work->folder, NULL, NULL, &trouble))
+    progress_note("the test may stay larger, as %s", trouble->message);
+  if (!g_file_get_contents(output, &reduced, NULL, error))
     return false;
   work->tries -= MIN(work->tries, judge_tries_used(work->folder));
   g_autofree char *tidied =
@@ -171,7 +176,7 @@ bool witness_shrink(Witness *witness, const RealCall *call, const char *folder, 
   if (!try_step(&work, "bmoa-reduce<tidy>", error))
     return false;
   renew_call(&work);
-  bool stays_whole = call->kind == PIECE_FUNCTION && is_small(witness);
+  bool stays_whole = call->kind == PIECE_FUNCTION && is_small(witness) && !witness->has_twin;
   if ((!stays_whole && (!try_step(&work, "bmoa-reduce<narrow>", error) ||
                         !try_step(&work, "bmoa-reduce<scalars>", error))) ||
       !try_step(&work, "bmoa-reduce<bare>", error))

@@ -17,7 +17,7 @@ using namespace llvm;
 namespace bmoa {
 namespace {
 
-/// Twins are called in the same way, so their signature stays.
+/// Twins are called in the same way, so their arguments stay.
 Function *functionWithoutTwin(Module &M) {
   Function *F = testedFunction(M);
   return F && !M.getFunction((F->getName() + TwinSuffix).str()) ? F : nullptr;
@@ -31,7 +31,7 @@ void changeSignature(Function &F, Type *Returned, ArrayRef<Value *> Lifted = {})
   SmallVector<AttributeSet> Attributes;
   AttributeList Own = F.getAttributes();
   for (Argument &Parameter : F.args())
-    if (!Parameter.use_empty()) {
+    if (!Parameter.use_empty() || !functionWithoutTwin(*F.getParent())) {
       Kept.push_back(&Parameter);
       Types.push_back(Parameter.getType());
       Attributes.push_back(Own.getParamAttrs(Parameter.getArgNo()));
@@ -129,19 +129,20 @@ void tidy(Module &M) {
 }
 
 void narrowResult(Module &M, std::optional<uint64_t> Offset) {
-  Function *F = functionWithoutTwin(M);
-  if (!F || F->getReturnType()->isVoidTy())
-    return;
-  Type *Returned = Type::getVoidTy(M.getContext());
-  for (BasicBlock &Block : *F)
-    if (auto *Return = dyn_cast<ReturnInst>(Block.getTerminator())) {
-      IRBuilder<> Builder(Return);
-      Value *Part = Offset ? extractScalar(Builder, Return->getReturnValue(), *Offset) : nullptr;
-      Returned = Part ? Part->getType() : Returned;
-      Part ? Builder.CreateRet(Part) : Builder.CreateRetVoid();
-      Return->eraseFromParent();
-    }
-  changeSignature(*F, Returned);
+  for (Function &F : make_early_inc_range(M)) {
+    if (F.isDeclaration() || F.getReturnType()->isVoidTy())
+      continue;
+    Type *Returned = Type::getVoidTy(M.getContext());
+    for (BasicBlock &Block : F)
+      if (auto *Return = dyn_cast<ReturnInst>(Block.getTerminator())) {
+        IRBuilder<> Builder(Return);
+        Value *Part = Offset ? extractScalar(Builder, Return->getReturnValue(), *Offset) : nullptr;
+        Returned = Part ? Part->getType() : Returned;
+        Part ? Builder.CreateRet(Part) : Builder.CreateRetVoid();
+        Return->eraseFromParent();
+      }
+    changeSignature(F, Returned);
+  }
   tidy(M);
 }
 
