@@ -23,6 +23,8 @@ static Witness *try_ways(const Search *search, const char *module, Way good, Way
   witness->module = g_strdup(module);
   witness->reader = search->tools;
   good.never_fuses = bad.never_fuses = search->whole->ways[BAD].never_fuses;
+  /* Or a pass of opt could get the blame for what llc makes of its output. */
+  good.strips = bad.strips = !bad.optimizes;
   witness->ways[GOOD] = good;
   witness->ways[BAD] = bad;
   witness->good_is_strict = !good.optimizes;

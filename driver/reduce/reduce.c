@@ -146,8 +146,10 @@ static bool try_unit(const Work *work, SideIndex side, unsigned unit, const Work
     return true;
   for (SideIndex each = BASELINE; each < SIDE_COUNT; each++)
     g_clear_pointer(&reduction->tools[each], tools_free);
-  if (!check_processor(piece, error) || !(reduction->tools[side] = tools_new(piece, error)) ||
-      (other && !(reduction->tools[BASELINE] = tools_new(other, error))))
+  reduction->tools[side] = check_processor(piece, error) ? tools_new(piece, error) : NULL;
+  if (reduction->tools[side] && other)
+    reduction->tools[BASELINE] = tools_new(other, error);
+  if (!reduction->tools[side] || (other && !reduction->tools[BASELINE]))
     return false;
   setting.reader = setting.bad = reduction->tools[side];
   setting.good = other ? reduction->tools[BASELINE] : NULL;

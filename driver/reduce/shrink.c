@@ -7,7 +7,10 @@
 
 /* A try takes up to ten short processes. The limits are counts, so the result does not depend on
  * the machine's speed. */
-enum { TRIES_FOR_CODE = 150, TRIES_FOR_FLAGS = 50, MAX_ROUNDS = 4 };
+enum { TRIES_FOR_CODE = 200, TRIES_FOR_FLAGS = 50, MAX_ROUNDS = 4 };
+/* llvm-reduce goes from large cuts to small ones, so in large code it is stopped after the first.
+ */
+enum { TRIES_IN_LARGE_CODE = 24 };
 enum { GROWTH_DIVISOR = 6, DEEPEST_EXPRESSION = 8, READABLE_SIZE = 40 };
 /* Shorter results, such as 0 or nan, are what a body gives that has lost its code. */
 enum { SHORTEST_TELLING_RESULT = 6 };
@@ -22,6 +25,11 @@ typedef struct {
   unsigned tries;
 } Shrinking;
 
+static unsigned count_instructions(const Witness *witness) {
+  g_autoptr(json_t) call = json_loads(witness->test_call, 0, NULL);
+  return json_get_int(json_object_get(call, "piece"), "instructions");
+}
+
 static bool try_step(const Shrinking *work, const char *step, GError **error) {
   Witness *witness = work->witness;
   g_autofree char *module = witness_transform(witness, work->folder, witness->module, step, error);
@@ -32,7 +40,10 @@ static bool try_step(const Shrinking *work, const char *step, GError **error) {
 
 static bool run_llvm_reduce(Shrinking *work, const char *passes, GError **error) {
   Witness *witness = work->witness;
-  if (work->tries < 2)
+  unsigned tries = count_instructions(witness) > READABLE_SIZE
+                       ? MIN(work->tries, TRIES_IN_LARGE_CODE)
+                       : work->tries;
+  if (tries < 2)
     return true;
   g_autofree char *input = g_build_filename(work->folder, "input.ll", NULL);
   g_autofree char *output = g_build_filename(work->folder, "reduced.ll", NULL);
@@ -52,7 +63,7 @@ static bool run_llvm_reduce(Shrinking *work, const char *passes, GError **error)
                      input,
                      NULL};
   g_autofree char *reduced = NULL;
-  if (!judge_prepare(witness, work->folder, work->tries, error) ||
+  if (!judge_prepare(witness, work->folder, tries, error) ||
       !write_text(input, witness->module, error) || !write_text(output, witness->module, error))
     return false;
   /* It writes each success at once, so a crash of it costs only the rest of these passes. */
@@ -75,11 +86,6 @@ static void renew_call(const Shrinking *work) {
   g_autofree char *call = g_strdup(work->witness->test_call);
   if (!work->witness->has_twin)
     witness_try(work->witness, work->folder, NULL, call);
-}
-
-static unsigned count_instructions(const Witness *witness) {
-  g_autoptr(json_t) call = json_loads(witness->test_call, 0, NULL);
-  return json_get_int(json_object_get(call, "piece"), "instructions");
 }
 
 static bool is_small(const Witness *witness) {
@@ -113,8 +119,8 @@ static bool cut_down(Shrinking *work, GError **error) {
   int rounds = witness->keeps_results ? 1 : MAX_ROUNDS;
   for (int round = 0; round < rounds && count_instructions(witness) < before; round++) {
     before = count_instructions(witness);
-    if (!run_llvm_reduce(work, "operands-to-args", error) ||
-        !run_llvm_reduce(work, BRANCHES ",instructions", error))
+    if (!run_llvm_reduce(work, BRANCHES, error) || !run_llvm_reduce(work, "instructions", error) ||
+        !run_llvm_reduce(work, "operands-to-args", error))
       return false;
     renew_call(work);
   }
@@ -126,21 +132,29 @@ static bool has_telling_results(const Witness *witness) {
          strlen(witness->results[BAD]) >= SHORTEST_TELLING_RESULT;
 }
 
-/* Leaves out of the commands what the test can do without. */
-static void simplify_ways(const Shrinking *work) {
+/* Flags in the IR say more than an option of llc. */
+static void prefer_flags(const Shrinking *work) {
+  Way *ways = work->witness->ways;
+  if (!ways[BAD].optimizes || !ways[BAD].tools->fuses || ways[BAD].never_fuses)
+    return;
+  ways[GOOD].never_fuses = ways[BAD].never_fuses = true;
+  ways[GOOD].never_fuses = ways[BAD].never_fuses =
+      witness_try(work->witness, work->folder, NULL, NULL);
+}
+
+/* A sum across a vector's lanes takes another order with its flag, and may give another result. */
+static void try_without_stripping(const Shrinking *work) {
   Witness *witness = work->witness;
-  Way *good = &witness->ways[GOOD];
-  Way *bad = &witness->ways[BAD];
-  bool bad_strips = bad->strips;
-  if (good->strips) {
-    good->strips = bad->strips = false;
-    good->strips = !witness_try(witness, work->folder, NULL, NULL);
-    bad->strips = good->strips && bad_strips;
-  }
-  if (bad->optimizes && bad->tools->fuses && !bad->never_fuses) {
-    good->never_fuses = bad->never_fuses = true;
-    good->never_fuses = bad->never_fuses = witness_try(witness, work->folder, NULL, NULL);
-  }
+  Way *ways = witness->ways;
+  bool bad_strips = ways[BAD].strips;
+  if (!ways[GOOD].strips)
+    return;
+  g_autofree char *result = witness->has_twin ? NULL : g_steal_pointer(&witness->results[BAD]);
+  ways[GOOD].strips = ways[BAD].strips = false;
+  ways[GOOD].strips = !witness_try(witness, work->folder, NULL, NULL);
+  ways[BAD].strips = ways[GOOD].strips && bad_strips;
+  if (!witness->results[BAD])
+    witness->results[BAD] = g_steal_pointer(&result);
 }
 
 static bool shrink_code(Shrinking *work, bool stays_whole, GError **error) {
@@ -181,7 +195,7 @@ bool witness_shrink(Witness *witness, const RealCall *call, const char *folder, 
                         !try_step(&work, "bmoa-reduce<scalars>", error))) ||
       !try_step(&work, "bmoa-reduce<bare>", error))
     return false;
-  simplify_ways(&work);
+  prefer_flags(&work);
   if (!shrink_code(&work, stays_whole, error))
     return false;
   witness->keeps_results = true;
@@ -189,7 +203,8 @@ bool witness_shrink(Witness *witness, const RealCall *call, const char *folder, 
   if (!try_step(&work, "bmoa-reduce<bare>", error) || !drop_other_flags(&work, error) ||
       !run_llvm_reduce(&work, DECORATION, error))
     return false;
-  simplify_ways(&work);
+  prefer_flags(&work);
+  try_without_stripping(&work);
   renew_call(&work);
   return true;
 }

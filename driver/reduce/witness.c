@@ -3,7 +3,10 @@
 #include "support/files.h"
 
 static bool spend(unsigned *tries) {
-  return !tries || (*tries && (*tries)--);
+  if (!tries || *tries == 0)
+    return !tries;
+  --*tries;
+  return true;
 }
 
 /* If one mechanism explains it, the reduction must keep to that one. Enablers say the least. */
@@ -24,7 +27,7 @@ bool witness_establish(Witness *witness, const char *folder, unsigned *tries) {
   witness->keeps_results = true;
   bool shows = spend(tries) && witness_try(witness, folder, NULL, NULL);
   /* Only flags can make llc -O0 rewrite. */
-  if (!shows && !witness->ways[GOOD].optimizes) {
+  if (!shows && !witness->ways[GOOD].optimizes && !witness->ways[GOOD].strips) {
     witness->ways[GOOD].strips = true;
     witness->ways[BAD].strips = !witness->ways[BAD].optimizes;
     shows = spend(tries) && witness_try(witness, folder, NULL, NULL);

@@ -145,7 +145,8 @@ void Memory::findObjects() {
     Spans.erase(First, Last);
     Objects.push_back({Used, &Variable});
   }
-  std::vector<Call::Range> Others;
+  SmallVector<Call::Range> Others;
+  Others.reserve(Spans.size());
   for (auto &[Base, Span] : Spans)
     Others.push_back({alignDown(Span.Start, Alignment.value()), Span.End});
   sort(Others, [](Call::Range A, Call::Range B) { return A.Start < B.Start; });

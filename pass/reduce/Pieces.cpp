@@ -125,14 +125,19 @@ private:
   }
 
   /// Whether the piece can reach the object only through this pointer.
-  bool isUnshared(const Value &Pointer) const {
+  bool isUnshared(Value &Pointer) const {
     return isIdentifiedFunctionLocal(&Pointer) &&
-           (Part.Kind == Region::Whole || all_of(Pointer.uses(), [&](const Use &U) {
-              return isa<LoadInst, CallBase, ICmpInst>(U.getUser()) ||
-                     (isa<StoreInst>(U.getUser()) && U.getOperandNo() == 1) ||
-                     (isa<GetElementPtrInst>(U.getUser()) && !Inputs.contains(U.getUser()) &&
-                      isInside(U.getUser()));
-            }));
+           (Part.Kind == Region::Whole || isOnlyAccessed(Pointer));
+  }
+
+  // NOLINTNEXTLINE(misc-no-recursion): as deep as an address's computation
+  bool isOnlyAccessed(Value &Pointer) const {
+    return all_of(Pointer.uses(), [&](const Use &U) {
+      User *By = U.getUser();
+      return isa<LoadInst, CallBase, ICmpInst>(By) ||
+             (isa<StoreInst>(By) && U.getOperandNo() == StoreInst::getPointerOperandIndex()) ||
+             (isa<GetElementPtrInst>(By) && !Inputs.contains(By) && isOnlyAccessed(*By));
+    });
   }
 
   void copyBlocks() {

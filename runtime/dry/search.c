@@ -172,10 +172,11 @@ static _Noreturn void check_test(const BmoaPiece *piece) {
 void bmoa_dry_enter(BmoaPiece *piece, const void *slots) {
   int own_errno = errno;
   pthread_mutex_lock(&mutex);
-  if (!piece->search && (piece->search = calloc(1, sizeof *piece->search + piece->slots_size)))
-    piece->search->number = searches++;
+  if (!piece->search)
+    piece->search = calloc(1, sizeof *piece->search + piece->slots_size);
   struct BmoaSearch *search = piece->search;
   if (search) {
+    search->number = search->number ?: ++searches;
     memcpy(search->slots, slots, piece->argument_slots_size);
     if (!piece->variants[BMOA_GOOD])
       check_test(piece);
