@@ -124,7 +124,7 @@ static bool cut_down(Shrinking *work, GError **error) {
       return false;
     renew_call(work);
   }
-  return witness->keeps_results || run_llvm_reduce(work, "operands-skip", error);
+  return true;
 }
 
 static bool has_telling_results(const Witness *witness) {

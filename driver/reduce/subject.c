@@ -1,8 +1,8 @@
 #include "reduce/subject.h"
 
 #include "explain/source.h"
+#include "records/culprits.h"
 #include "records/record.h"
-#include "reports/summary.h"
 #include "support/style.h"
 #include "switches/policy.h"
 
