@@ -90,7 +90,8 @@ static Merit merit_of(const Result *result) {
     return (Merit){0};
   long double good = bmoa_dry_value(result, BMOA_GOOD);
   long double bad = bmoa_dry_value(result, BMOA_BAD);
-  long double difference = fabsl(good - bad) / (fabsl(good) + fabsl(bad));
+  /* Two zeros are the least of differences, and a NaN or an infinity is the largest. */
+  long double difference = good == bad ? 0 : fabsl(good - bad) / (fabsl(good) + fabsl(bad));
   return (Merit){1 + !bmoa_dry_footprint.hazards + (2 * isolated),
                  isnan(difference) ? 2 : difference};
 }
