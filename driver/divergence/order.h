@@ -45,9 +45,8 @@ typedef struct {
   TraceMismatch first;
   BmoaSpan tape;
   guint64 full_entries;
-  guint64 short_bytes; /* of the other entries, in all threads */
-  bool is_whole;       /* the tape restores the results up to the last execution */
-  Trial *recording;    /* NULL until it has been made */
+  bool is_whole;    /* the tape restores the results up to the last execution */
+  Trial *recording; /* NULL until it has been made */
 } Replay;
 
 typedef struct {

@@ -3,6 +3,8 @@
 #include "divergence/first.h"
 #include "support/progress.h"
 
+#include <sys/statvfs.h>
+
 enum { MAX_REPLAYS = 32 };
 /* For the full entries of each replay, and for the short ones of all. */
 enum { MAX_FULL_BYTES = 16 << 20, MAX_SHORT_BYTES = 400 << 20 };
@@ -10,7 +12,8 @@ enum { MAX_FULL_BYTES = 16 << 20, MAX_SHORT_BYTES = 400 << 20 };
 typedef struct {
   const TracedPair *pair;
   Replays *result;
-  guint64 *limits; /* for each site */
+  guint64 *limits;    /* for each site */
+  guint64 short_room; /* in bytes */
   bool knows_noise;
   Trace *survey; /* the receiver's, with the replays so far; NULL while there are none */
 } Search;
@@ -72,24 +75,28 @@ static GArray *next_mismatches(Search *search, GError **error) {
   }
 }
 
+/* A run that takes much of a small disk would be stopped. */
+static guint64 room_for_short_entries(const TracedPair *pair) {
+  struct statvfs disk;
+  bool is_known = statvfs(pair->surveys->of[pair->donor]->trial->folder, &disk) == 0;
+  return is_known && disk.f_blocks ? MIN(disk.f_bavail * disk.f_frsize / 8, MAX_SHORT_BYTES)
+                                   : MAX_SHORT_BYTES;
+}
+
 /* It leaves half of the room for short entries to later replays. */
-static Replay *plan_replay(const Search *search, const TraceMismatch *mismatch) {
-  const GPtrArray *replays = search->result->replays;
-  guint64 spare = MAX_SHORT_BYTES;
-  for (guint i = 0; i < replays->len; i++)
-    spare -= ((const Replay *)replays->pdata[i])->short_bytes;
+static Replay *plan_replay(Search *search, const TraceMismatch *mismatch) {
   Total total = trace_total(search->pair->surveys->of[search->pair->donor], mismatch->site);
   Shape shape = site_at(search->pair->sites, mismatch->site)->result;
   unsigned streams = MAX(total.streams, 1);
   guint64 full = MAX_FULL_BYTES / bmoa_full_entry_bytes(shape_bytes(shape)) / streams;
   guint64 row = bmoa_short_entry_bytes(shape.lanes) * streams;
   guint64 start = total.most <= full ? 0 : MIN(mismatch->execution - 1, total.most);
-  guint64 length = MIN(total.most - start, full + (spare / 2 / row));
+  guint64 length = MIN(total.most - start, full + (search->short_room / 2 / row));
   Replay replay = {.first = *mismatch,
                    .tape = {start, start + length},
                    .full_entries = full,
-                   .short_bytes = (length - MIN(length, full)) * row,
                    .is_whole = start + length == total.most};
+  search->short_room -= (length - MIN(length, full)) * row;
   return g_memdup2(&replay, sizeof replay);
 }
 
@@ -278,7 +285,8 @@ Replays *replays_find(const TracedPair *pair, GError **error) {
   result->entries = g_array_new(FALSE, FALSE, sizeof(Entry));
   g_array_set_clear_func(result->entries, entry_clear);
   g_autofree guint64 *limits = site_limits_new(pair->sites, ALL_EXECUTIONS);
-  Search search = {.pair = pair, .result = result, .limits = limits};
+  Search search = {
+      .pair = pair, .result = result, .limits = limits, .short_room = room_for_short_entries(pair)};
   bool done = replay_all(&search, error) && find_entries(&search, error);
   trace_free(search.survey);
   return done ? g_steal_pointer(&result) : NULL;

@@ -162,8 +162,8 @@ void terminal_divergence(FILE *stream, const json_t *record) {
       [SIGN_REPLACED] =
           "for its constant argument, the compiler puts other code in the call's place",
       [SIGN_OTHER_CONSTANT] = "the source gives this operation another constant on each side",
-      [SIGN_OTHER_INTEGER] = "the integer differs already: look at the sign of char, the width of "
-                             "long, random generators, and overflows (-fsanitize=undefined)",
+      [SIGN_OTHER_INTEGER] =
+          "the integer differs already: look at the sign of char, the width of long, and overflow",
       [SIGN_OUT_OF_RANGE] = "the number does not fit the integer type",
       [SIGN_FOLLOWS_FILL] = "the value depends on memory that was never set"};
   if (record_context(record, "folded_call"))
