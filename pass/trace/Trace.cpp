@@ -10,6 +10,7 @@
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/CommandLine.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 #include "llvm/Transforms/Utils/Local.h"
 #include "llvm/Transforms/Utils/ModuleUtils.h"
@@ -87,12 +88,36 @@ void hideAllocators(Module &M) {
   }
 }
 
-/// Any thread may run an `omp single`. If it is always the first, runs can be compared.
+/// Any thread may run an `omp single`. If it is always the first, runs can be compared. The others
+/// wait for its end even under `nowait`: programs count on it that none gets far ahead of it.
 void pinSingleRegions(Module &M) {
-  for (auto [Single, Master] : {std::pair("__kmpc_single", "__kmpc_master"),
-                                std::pair("__kmpc_end_single", "__kmpc_end_master")})
-    if (Function *F = M.getFunction(Single))
-      F->replaceAllUsesWith(M.getOrInsertFunction(Master, F->getFunctionType()).getCallee());
+  Function *Begin = M.getFunction("__kmpc_single"), *End = M.getFunction("__kmpc_end_single");
+  if (!Begin || !Begin->isDeclaration())
+    return;
+  IRBuilder<> Builder(M.getContext());
+  auto Call = [&](StringRef Name, Type *Returned) {
+    Function *F = Builder.GetInsertBlock()->getParent();
+    auto *Signature = FunctionType::get(Returned, F->getFunctionType()->params(), false);
+    return Builder.CreateCall(M.getOrInsertFunction(Name, Signature), {F->getArg(0), F->getArg(1)});
+  };
+  auto Define = [&](Function &F) {
+    F.setName("bmoa." + F.getName());
+    F.setLinkage(GlobalValue::InternalLinkage);
+    F.clearMetadata();
+    Builder.SetInsertPoint(BasicBlock::Create(M.getContext(), "", &F));
+  };
+  Define(*Begin);
+  Value *IsFirst = Call("__kmpc_master", Begin->getReturnType());
+  Value *IsOther = Builder.CreateIsNull(IsFirst);
+  Builder.SetInsertPoint(
+      SplitBlockAndInsertIfThen(IsOther, Builder.CreateRet(IsFirst)->getIterator(), false));
+  Call("__kmpc_barrier", Builder.getVoidTy());
+  if (!End)
+    return;
+  Define(*End);
+  Call("__kmpc_end_master", Builder.getVoidTy());
+  Call("__kmpc_barrier", Builder.getVoidTy());
+  Builder.CreateRetVoid();
 }
 
 void removeDeadCode(Function &F) {
@@ -165,7 +190,6 @@ bool traceOperations(Module &M) {
     return false;
   M.getOrInsertNamedMetadata(Done);
   trackOrigins(M);
-  pinSingleRegions(M);
   if (!OnlyMath)
     hideAllocators(M);
   auto IsOwn = [](const Function &F) { return canInstrument(F) && !isIntrinsicWrapper(F); };
@@ -189,6 +213,7 @@ bool traceOperations(Module &M) {
     markFunction(F, Points, NumberOf, !OnlyMath);
   }
   writeFile(M, SitesFile, [&](raw_ostream &Out) { Out << json::Value(std::move(Described)); });
+  pinSingleRegions(M);
   registerKeys(M, to_vector(make_first_range(Numbers)));
   return true;
 }
