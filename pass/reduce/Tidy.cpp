@@ -170,7 +170,7 @@ void passScalars(Module &M, function_ref<bool(const Value &)> HoldsResult) {
 
 void returnEarlier(Module &M, unsigned Count) {
   Function *F = functionWithoutTwin(M);
-  if (!F || F->size() != 1)
+  if (!F || F->size() != 1 || F->getReturnType()->isVoidTy())
     return;
   for (Instruction &I : F->front())
     if (I.getType() == F->getReturnType() && Count-- == 0)
