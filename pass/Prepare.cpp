@@ -39,4 +39,18 @@ void splitInvokeEdges(Function &F) {
   }
 }
 
+void nameValues(Function &F) {
+  F.getContext().setDiscardValueNames(false);
+  for (Argument &Parameter : F.args())
+    if (!Parameter.hasName())
+      Parameter.setName(Parameter.getType()->isPointerTy() ? "p" : "x");
+  for (BasicBlock &Block : F) {
+    if (!Block.hasName())
+      Block.setName("bb");
+    for (Instruction &I : Block)
+      if (!I.hasName() && !I.getType()->isVoidTy())
+        I.setName("v");
+  }
+}
+
 } // namespace bmoa

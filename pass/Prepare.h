@@ -1,4 +1,4 @@
-// What a function needs before it is instrumented, for shadows or for a trace.
+// What a function needs before it is instrumented or printed.
 #pragma once
 
 namespace llvm {
@@ -13,5 +13,7 @@ bool canInstrument(const llvm::Function &F);
 void promoteLocals(llvm::Function &F);
 /// Gives the result of each invoke a block of its own.
 void splitInvokeEdges(llvm::Function &F);
+/// Unlike numbers, names stay the same when other values come or go.
+void nameValues(llvm::Function &F);
 
 } // namespace bmoa

@@ -1,5 +1,6 @@
 // Copies a region into a function of its own. What the region uses from outside becomes an
 // argument, and the numbers that it leaves to later code become the result.
+#include "Prepare.h"
 #include "Provenance.h"
 #include "reduce/Reduce.h"
 
@@ -278,19 +279,6 @@ std::optional<Piece> cutOut(const Region &Part, const Twine &Name) {
   defineUndefined(Body);
   nameValues(Body);
   return Made;
-}
-
-void nameValues(Function &F) {
-  for (Argument &Parameter : F.args())
-    if (!Parameter.hasName())
-      Parameter.setName(Parameter.getType()->isPointerTy() ? "p" : "x");
-  for (BasicBlock &Block : F) {
-    if (!Block.hasName())
-      Block.setName("bb");
-    for (Instruction &I : Block)
-      if (!I.hasName() && !I.getType()->isVoidTy())
-        I.setName("v");
-  }
 }
 
 } // namespace bmoa

@@ -71,8 +71,6 @@ struct Piece {
 
 /// Copies the region into a new function. An opaque instruction becomes a trap.
 std::optional<Piece> cutOut(const Region &Part, const llvm::Twine &Name);
-/// A call knows values by their names.
-void nameValues(llvm::Function &F);
 
 // Slots.cpp
 

@@ -1,5 +1,6 @@
 // Makes a test of a function and a recorded call: a main that makes the call and prints the result.
 #include "Pipeline.h"
+#include "Prepare.h"
 #include "reduce/Call.h"
 #include "reduce/Reduce.h"
 

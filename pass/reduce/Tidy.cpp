@@ -1,4 +1,5 @@
 // Simplifications that take llvm-reduce many tries, or that it does not know.
+#include "Prepare.h"
 #include "reduce/Reduce.h"
 #include "toggles/Toggles.h"
 

@@ -1,5 +1,6 @@
 #include "steps/Code.h"
 
+#include "Prepare.h"
 #include "Provenance.h"
 #include "abi/steps.h"
 #include "variants/Variants.h"
@@ -102,17 +103,6 @@ void print(raw_ostream &Out, const MachineFunction &Machine, StringRef Symbol) {
               /*AddNewLine=*/false, Machine.getSubtarget().getInstrInfo());
       printLine(Out, Line, computes(I) && mayBeOf(I.getDebugLoc(), Symbol), I.getDebugLoc());
     }
-  }
-}
-
-void nameValues(Function &F) {
-  F.getContext().setDiscardValueNames(false);
-  for (BasicBlock &Block : F) {
-    if (!Block.hasName())
-      Block.setName("bb");
-    for (Instruction &I : Block)
-      if (!I.hasName() && !I.getType()->isVoidTy())
-        I.setName("v");
   }
 }
 
