@@ -239,11 +239,20 @@ private:
     int Precision = precisionOf(X.Native);
     Sum.Parts[Error] = B.CreateSelect(Vanishes, scaled(inDouble(X.Number), -Precision - 1), All);
     Value *Limit = scaled(Size, BMOA_BLAMELESS_BITS - Precision);
-    auto *Rare =
-        B.Insert(SelectInst::Create(B.CreateFCmpOGT(magnitude(Sum.Parts[Error]), Limit),
-                                    Sum.Parts[Blame], ConstantFP::get(Size->getType(), 0)));
-    Sum.Parts[Blame] = RareBlame.emplace_back(Rare);
+    Value *Blames = B.CreateAnd(B.CreateFCmpOGT(magnitude(Sum.Parts[Error]), Limit),
+                                B.CreateOr(mayBringBlame(X, Result), mayBringBlame(Y, Result)));
+    Sum.Parts[Blame] = RareBlame.emplace_back(B.Insert(
+        SelectInst::Create(Blames, Sum.Parts[Blame], ConstantFP::get(Size->getType(), 0))));
     return Sum;
+  }
+
+  /// Errors that merely pile up bring none: the term has some already, or the sum has shrunk.
+  Value *mayBringBlame(const Shadow &Term, Value *Sum) {
+    // Its condition tells without the call that makes a rare blame.
+    auto *Rare = dyn_cast<SelectInst>(Term.Parts[Blame]);
+    Value *HasBlame =
+        is_contained(RareBlame, Rare) ? Rare->getCondition() : B.CreateIsNotNull(blameBits(Term));
+    return B.CreateOr(HasBlame, B.CreateFCmpOGT(magnitude(Term.Number), magnitude(Sum)));
   }
 
   Shadow zeros(Type *Native) {

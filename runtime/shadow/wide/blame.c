@@ -129,7 +129,8 @@ static inline BmoaPair add(BmoaSite *site, int precision, double result, double 
   double bias = half_ulp_of_one(BMOA_BIAS_BITS);
   double error = (x.error + y.error) + (rounding + fabs(rounding) * bias);
   double blameless = fabs(result) * half_ulp_of_one(precision - BMOA_BLAMELESS_BITS);
-  if (fabs(error) + fabs(x.error) * bias <= blameless)
+  bool only_piles_up = !(x.blame.word | y.blame.word) && x.value * y.value > 0;
+  if (fabs(error) + fabs(x.error) * bias <= blameless || only_piles_up)
     return (BmoaPair){error, 0};
   return blame_sum(site, precision, x.value, x.error, x.blame.bits, y.value, y.error, y.blame.bits,
                    result, error);
