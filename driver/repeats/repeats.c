@@ -106,6 +106,10 @@ static bool mark_sides(const RepeatsRequest *request, Repeats *repeats, GError *
 /* These could explain a deviation, and a search needs them if they do not. */
 static bool experiment(Comparator *comparator, const RepeatsRequest *request, Repeats *repeats,
                        Lesson *lesson, GError **error) {
+  /* No timing, and nothing that a build says of itself, can mislead a search for a status. */
+  if (comparator_goal_for(comparator, repeats->baseline->observation,
+                          repeats->candidate->observation) == GOAL_PASS)
+    return true;
   guint known_groups = repeats->groups->len;
   if (!repeat_reads_no_clock(trials_of(repeats, BASELINE_GROUP)->pdata[1])) {
     Trial *jumping = repeat_with_jumping_clock(repeats->baseline, error);
@@ -113,16 +117,13 @@ static bool experiment(Comparator *comparator, const RepeatsRequest *request, Re
       return false;
     add_group(repeats, RUNS_WITH_JUMPING_CLOCK, repeats->baseline, jumping);
   }
-  /* What a build prints about itself cannot mislead a search for the exit status. */
-  bool reads_text = comparator_goal_for(comparator, repeats->baseline->observation,
-                                        repeats->candidate->observation) != GOAL_PASS;
   Trial *moved = NULL;
-  if (reads_text && lesson->may_describe_build &&
+  if (lesson->may_describe_build &&
       !moved_run_try(&request->baseline, repeats->baseline, &moved, error))
     return false;
   if (moved)
     add_group(repeats, RUNS_AT_OTHER_ADDRESS, repeats->baseline, moved);
-  if (reads_text && (lesson->may_describe_build || side_may_hold_its_time(&request->baseline)) &&
+  if ((lesson->may_describe_build || side_may_hold_its_time(&request->baseline)) &&
       !mark_sides(request, repeats, error))
     return false;
   if (repeats->groups->len > known_groups)
