@@ -47,17 +47,12 @@ bool pass_claim_of(const json_t *records, const json_t *culprit, PassClaim *clai
   g_autoptr(json_t) passes = pass_records_of(records, culprit, "pass");
   const json_t *record = json_array_get(passes, 0);
   const json_t *context = json_object_get(record, "context");
-  *claim = (PassClaim){record,
-                       json_get_text(context, "pass"),
-                       json_get_text(context, "argument"),
+  *claim = (PassClaim){json_get_text(context, "pass"), json_get_text(context, "argument"),
                        pass_stage_named(json_get_text(context, "stage")),
-                       json_get_text(context, "symbol"),
-                       json_get_text(context, "side"),
-                       json_get_text(context, "compiler"),
-                       json_string_value(record_evidence(record, "module")),
-                       json_is_true(json_object_get(context, "fuses"))};
+                       json_get_text(context, "side")};
   return pass_role_of(record) == PASS_REWRITES && claim->name && claim->stage != PASS_STAGES &&
-         claim->symbol && claim->side && claim->compiler && claim->module;
+         claim->side && json_get_text(context, "symbol") && json_get_text(context, "compiler") &&
+         json_is_string(record_evidence(record, "module"));
 }
 
 /* The instructions of `lines` that `others` lacks, borrowed. */

@@ -33,14 +33,10 @@ const json_t *pass_record_to_name(const json_t *passes);
 
 /* The pass that rewrites. Everything is borrowed from the records. */
 typedef struct {
-  const json_t *record;
   const char *name;
   const char *argument; /* of opt or llc; NULL for the front end */
   PassStage stage;
-  const char *symbol; /* the function that it ran on: the culprit, or one that inlines it */
-  const char *side, *compiler;
-  const char *module; /* cites the module before it, or for the back end after the pipeline */
-  bool fuses;         /* the back end runs as under -ffp-contract=fast */
+  const char *side;
 } PassClaim;
 
 /* False if no experiment has shown the pass of the culprit, which is a record. */
