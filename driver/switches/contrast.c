@@ -33,11 +33,11 @@ bool contrast_runs_differ(const Contrast *contrast, const Trial *a, const Trial 
 typedef struct {
   const Goal *goal;
   const Trial *base, *changed;
-} Question;
+} Measurement;
 
 static void *measure(void *data, GError **error G_GNUC_UNUSED) {
-  const Question *question = data;
-  double effect = question->goal->effect(question->goal, question->base, question->changed);
+  const Measurement *wanted = data;
+  double effect = wanted->goal->effect(wanted->goal, wanted->base, wanted->changed);
   return g_memdup2(&effect, sizeof effect);
 }
 
@@ -46,12 +46,12 @@ double contrast_effect(const Contrast *contrast, const Trial *base, const Trial 
   const Goal *goal = &contrast->goal;
   if (strcmp(base->folder, changed->folder) == 0)
     return 0;
-  Question question = {goal, goal->is_mirrored ? changed : base,
-                       goal->is_mirrored ? base : changed};
+  Measurement wanted = {goal, goal->is_mirrored ? changed : base,
+                        goal->is_mirrored ? base : changed};
   g_autofree char *rules = comparator_digest(goal->comparator);
   g_autofree char *key =
-      g_strdup_printf("effect %s %s %s", rules, question.base->folder, question.changed->folder);
-  return *(double *)store_remember(base->engine->store, key, measure, &question, g_free, NULL);
+      g_strdup_printf("effect %s %s %s", rules, wanted.base->folder, wanted.changed->folder);
+  return *(double *)store_remember(base->engine->store, key, measure, &wanted, g_free, NULL);
 }
 
 bool contrast_has_same_units(const Contrast *contrast) {
