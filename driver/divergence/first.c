@@ -175,8 +175,8 @@ static void add_landmarks(Order *order, const Traces *surveys) {
 }
 
 /* Leaves the site 0 if there is none, or if the two executions do not belong together. */
-static TraceMismatch mismatch_of(const Sites *sites, const Suspect *suspect, const Traces *traces) {
-  const TraceSite *site = site_at(sites, suspect->site);
+static TraceMismatch mismatch_of(const TracedPair *pair, const Suspect *suspect, const Traces *traces) {
+  const TraceSite *site = site_at(pair->sites, suspect->site);
   const Stream *base = trace_stream(traces->of[BASELINE], suspect->stream);
   const Stream *changed = trace_stream(traces->of[CANDIDATE], suspect->stream);
   if (!base || !changed)
@@ -197,7 +197,7 @@ static TraceMismatch mismatch_of(const Sites *sites, const Suspect *suspect, con
                                memcmp(a->operands, b->operands, sizeof a->operands) == 0};
     for (SideIndex side = 0; side < SIDE_COUNT; side++)
       found.is_run_by_all[side] =
-          trace_total(traces->of[side], found.site).streams == traces->of[side]->busy_streams;
+          trace_total(pair->surveys->of[side], found.site).streams == pair->surveys->of[side]->busy_streams;
     bool in_step =
         a->position == b->position && memcmp(a->callers, b->callers, sizeof a->callers) == 0;
     bool is_own = found.same_operands && site->operand_bytes && !site->pointer_count;
@@ -232,7 +232,7 @@ static bool open_batch(const TracedPair *pair, const GPtrArray *replays, const T
   g_array_set_size(found, 0);
   for (guint i = batch->len; i-- > 0;) {
     Suspect *suspect = &g_array_index(batch, Suspect, i);
-    TraceMismatch mismatch = mismatch_of(pair->sites, suspect, &traces);
+    TraceMismatch mismatch = mismatch_of(pair, suspect, &traces);
     suspect->span = (BmoaSpan){mismatch.execution - 1, mismatch.execution};
     if (mismatch.site)
       g_array_append_val(found, mismatch);

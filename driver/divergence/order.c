@@ -2,6 +2,8 @@
 
 #include "support/parallel.h"
 
+enum { COSTLY_COUNT = 1 << 20 };
+
 /* A disturbed number moves by about a thousandth. */
 static guint8 disturbed_bit(BmoaType type) {
   static const guint8 bits[] = {[BMOA_TYPE_HALF] = 2,
@@ -14,8 +16,12 @@ static guint8 disturbed_bit(BmoaType type) {
 
 static BmoaSiteOrder plain_order(const TraceSite *site) {
   bool is_call = site->kind == BMOA_SITE_CALL;
+  /* Any run may name a caller, or change an invalid conversion. */
+  bool is_needed = site->kind == BMOA_SITE_FRAME || site->kind == BMOA_SITE_CONVERSION;
   return (BmoaSiteOrder){.key = site->key,
-                         .flags = is_call ? BMOA_ORDER_IS_CALL : 0,
+                         .flags = is_call     ? BMOA_ORDER_IS_CALL
+                                  : is_needed ? BMOA_ORDER_COUNT
+                                              : 0,
                          .result_bytes = shape_bytes(site->result),
                          .lane_bytes = site->result.lane_bytes,
                          .disturbed_bit = disturbed_bit(site->result.type),
@@ -56,6 +62,8 @@ Order *order_totals(const TracedPair *pair, const GPtrArray *replays) {
   for (unsigned site = 1; site < pair->sites->len; site++) {
     Total base = trace_total(pair->surveys->of[BASELINE], site);
     Total changed = trace_total(pair->surveys->of[CANDIDATE], site);
+    if (totals_differ(base, changed) || base.count < COSTLY_COUNT)
+      order->sites[site].flags |= BMOA_ORDER_COUNT;
     if (MAX(base.streams, changed.streams) > 1 && totals_differ(base, changed))
       order->sites[site].flags |= BMOA_ORDER_DIGEST;
   }

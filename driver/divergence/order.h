@@ -59,12 +59,13 @@ typedef struct {
   unsigned repeat;
 } Order;
 
-/* It asks for nothing but the replays and the counts, which cost a loop next to nothing. */
+/* It asks for nothing but the replays, so other sites cost next to nothing. */
 Order *order_new(const TracedPair *pair, const GPtrArray *replays);
 /* The same with digests and checkpoints all through the run, as many as the number of sites leaves
  * room for. */
 Order *order_survey(const TracedPair *pair, const GPtrArray *replays);
-/* It has digests only where threads share a site whose surveys differ. */
+/* It counts all sites but the busiest of those whose surveys agree. It has digests only where
+ * threads share a site whose surveys differ. */
 Order *order_totals(const TracedPair *pair, const GPtrArray *replays);
 /* That one, which also keeps the detail of the mismatch's execution, and sets the mark there. */
 Order *order_marking(const TracedPair *pair, const GPtrArray *replays,

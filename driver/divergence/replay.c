@@ -296,7 +296,8 @@ bool replay_find_again(const TracedPair *pair, const GPtrArray *earlier, TraceMi
                        GError **error) {
   g_autoptr(Order) order = order_survey(pair, earlier);
   for (unsigned site = 1; site < order->head.site_count; site++)
-    order->sites[site].flags &= site == first->site ? ~0U : ~BMOA_ORDER_DIGEST;
+    if (site != first->site)
+      order->sites[site].flags = (order->sites[site].flags & ~BMOA_ORDER_DIGEST) | BMOA_ORDER_COUNT;
   g_autoptr(Trace) survey = order_run(order, other_side(pair->donor), error);
   Traces both = *pair->surveys;
   both.of[other_side(pair->donor)] = survey;

@@ -29,24 +29,34 @@ public:
   void run() {
     split();
     Builder.SetInsertPoint(P.Header->getTerminator());
-    Value *Room = nullptr;
+    IsIdle = Writer.areIdle(to_vector(make_first_range(P.Counts)));
+    BasicBlock *Asked = newBlock(), *Choice = newBlock();
+    Builder.CreateCondBr(IsIdle, Choice, Asked);
+    P.Header->getTerminator()->eraseFromParent();
+
+    Builder.SetInsertPoint(Asked);
+    Value *Room = nullptr, *Digests = Builder.getInt64(0);
     for (auto [Number, Count] : P.Counts) {
       Value *Left = Writer.load(Writer.tallyField(Number, offsetof(BmoaTally, left)));
       Left = Builder.CreateUDiv(Left, Builder.getInt64(Count));
       Room = Room ? Builder.CreateBinaryIntrinsic(Intrinsic::umin, Room, Left) : Left;
+      Digests = Builder.CreateOr(
+          Writer.load(Writer.tallyField(Number, offsetof(BmoaTally, is_digested))), Digests);
     }
-    BasicBlock *Choice = newBlock();
     Builder.CreateCondBr(Builder.CreateIsNull(Room), Body, Choice);
-    P.Header->getTerminator()->eraseFromParent();
 
     Builder.SetInsertPoint(Choice);
+    auto UnlessIdle = [&](Value *V, uint64_t IfIdle) {
+      PHINode *Either = Builder.CreatePHI(V->getType(), 2);
+      Either->addIncoming(V, Asked);
+      Either->addIncoming(Builder.getInt64(IfIdle), P.Header);
+      return Either;
+    };
+    Room = UnlessIdle(Room, UINT64_MAX);
+    Digests = UnlessIdle(Digests, 0);
     Stop = Builder.CreateBinaryIntrinsic(Intrinsic::usub_sat, ToGo,
                                          Builder.CreateSub(Room, Builder.getInt64(1)));
     Length = Builder.CreateAdd(Builder.CreateSub(ToGo, Stop), Builder.getInt64(1));
-    Value *Digests = Builder.getInt64(0);
-    for (unsigned Number : make_first_range(P.Counts))
-      Digests = Builder.CreateOr(
-          Writer.load(Writer.tallyField(Number, offsetof(BmoaTally, is_digested))), Digests);
     std::deque<Copy> Copies;
     BasicBlock *Counting = Copies.emplace_back(newBlock(), false).Start;
     BasicBlock *Digesting =
@@ -199,6 +209,9 @@ private:
     }
     for (BasicBlock *Exit : C.Exits) {
       Builder.SetInsertPoint(Exit->getTerminator());
+      if (!C.Digests)
+        Builder.SetInsertPoint(SplitBlockAndInsertIfThen(Builder.CreateNot(IsIdle),
+                                                         Builder.GetInsertPoint(), false));
       for (const auto &[Number, Counters] : Passes) {
         Value *Change = Builder.getInt64(0);
         for (Value *Counter : Counters)
@@ -216,19 +229,23 @@ private:
   std::vector<AllocaInst *> &Variables;
   BasicBlock *Body = nullptr, *Last = nullptr;
   PHINode *ToGo = nullptr; ///< the iterations after this one; a batch ends when it is `Stop`
-  Value *Stop = nullptr, *Length = nullptr;
+  Value *Stop = nullptr, *Length = nullptr, *IsIdle = nullptr;
 };
 
 } // namespace
 
-void batchLoops(Function &F, Tracer &Writer) {
+SmallPtrSet<BasicBlock *, 16> batchLoops(Function &F, Tracer &Writer) {
+  SmallPtrSet<BasicBlock *, 16> Batched;
   if (F.isPresplitCoroutine() || F.callsFunctionThatReturnsTwice())
-    return;
+    return Batched;
   std::vector<AllocaInst *> Variables;
-  for (LoopPlan &P : planLoops(F))
+  for (LoopPlan &P : planLoops(F)) {
     Batcher(P, Writer, Variables).run();
+    Batched.insert(P.Copied.begin(), P.Copied.end());
+  }
   DominatorTree Tree(F);
   PromoteMemToReg(Variables, Tree);
+  return Batched;
 }
 
 } // namespace bmoa

@@ -10,6 +10,7 @@
 
 namespace bmoa {
 
-void batchLoops(llvm::Function &F, Tracer &Writer);
+/// Returns the blocks that have got copies.
+llvm::SmallPtrSet<llvm::BasicBlock *, 16> batchLoops(llvm::Function &F, Tracer &Writer);
 
 } // namespace bmoa

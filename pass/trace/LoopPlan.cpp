@@ -22,15 +22,6 @@ namespace {
 /// Each way out of a copy has code for all of its sites.
 constexpr unsigned MaxExits = 8;
 
-bool canCopy(Instruction &I) {
-  if (std::optional<Marker> Found = Marker::at(I))
-    return Found->isPlain();
-  if (I.isTerminator())
-    return isa<BranchInst, SwitchInst>(I);
-  return !I.isEHPad() && !I.getType()->isTokenTy() &&
-         (!isa<CallBase>(I) || isa<IntrinsicInst>(I) || isMathCall(I));
-}
-
 /// Whether an inlined function goes on beyond the iteration in which it was entered.
 bool outlivesIteration(Marker Entry, const Loop &L) {
   return any_of(Entry.Call->users(),
@@ -77,6 +68,15 @@ Value *countBackedges(const Loop &L, ScalarEvolution &Evolution) {
 }
 
 } // namespace
+
+bool canCopy(Instruction &I) {
+  if (std::optional<Marker> Found = Marker::at(I))
+    return Found->isPlain();
+  if (I.isTerminator())
+    return isa<BranchInst, SwitchInst>(I);
+  return !I.isEHPad() && !I.getType()->isTokenTy() &&
+         (!isa<CallBase>(I) || isa<IntrinsicInst>(I) || isMathCall(I));
+}
 
 std::vector<LoopPlan> planLoops(Function &F) {
   DominatorTree Tree(F);

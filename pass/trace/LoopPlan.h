@@ -17,6 +17,9 @@ struct LoopPlan {
   llvm::Value *Backedges = nullptr; ///< how many the loop takes, if that is known before it
 };
 
+/// Whether it can run in a copy that the runtime does not see.
+bool canCopy(llvm::Instruction &I);
+
 /// Gives each loop a preheader, which computes `Backedges`.
 std::vector<LoopPlan> planLoops(llvm::Function &F);
 

@@ -4,6 +4,7 @@
 #include "Prepare.h"
 #include "Provenance.h"
 #include "trace/Batches.h"
+#include "trace/Idle.h"
 
 #include "llvm/ADT/MapVector.h"
 #include "llvm/IR/InstIterator.h"
@@ -27,7 +28,7 @@ cl::opt<bool>
     OnlyMath("bmoa-trace-only-math",
              cl::desc("Trace only math calls, and leave the optimizer free to fold them"));
 
-constexpr StringLiteral SitesName = "bmoa.trace.sites";
+constexpr StringLiteral SitesName = "bmoa.trace.sites", GroupsName = "bmoa.trace.groups";
 
 /// Their operations then stand on the lines that call them.
 void inlineWrappers(Function &F) {
@@ -57,6 +58,14 @@ void fill(AllocaInst &Variable, BasicBlock::iterator Where) {
   Builder.CreateMemSet(&Variable, Byte, Bytes, Variable.getAlign());
 }
 
+/// Then they stay in the entry block when that is split.
+void gatherVariables(Function &F) {
+  BasicBlock &Entry = F.getEntryBlock();
+  for (Instruction *I : to_vector(make_pointer_range(reverse(Entry))))
+    if (isa<AllocaInst>(I) && cast<AllocaInst>(I)->isStaticAlloca() && I != &Entry.front())
+      I->moveBefore(Entry, Entry.begin());
+}
+
 /// Each variable starts out with the run's fill byte, so that reading it early is an experiment and
 /// no accident. Without marks of its lifetime it does so at every level of optimization alike.
 void fillVariables(Function &F) {
@@ -67,10 +76,8 @@ void fillVariables(Function &F) {
     else if (auto *Variable = dyn_cast<AllocaInst>(&I))
       Variables.push_back(Variable);
   }
+  gatherVariables(F);
   BasicBlock &Entry = F.getEntryBlock();
-  for (AllocaInst *Variable : reverse(Variables))
-    if (Variable->isStaticAlloca() && Variable != &Entry.front())
-      Variable->moveBefore(Entry, Entry.begin());
   for (AllocaInst *Variable : Variables)
     fill(*Variable, Variable->isStaticAlloca() ? Entry.getFirstNonPHIOrDbgOrAlloca()
                                                : std::next(Variable->getIterator()));
@@ -156,17 +163,33 @@ void registerKeys(Module &M, ArrayRef<uint64_t> Keys) {
                                    "bmoa.trace.keys");
   auto *Sites = new GlobalVariable(M, Offsets, false, GlobalValue::PrivateLinkage,
                                    Constant::getNullValue(Offsets), SitesName);
-  Function *Constructor = createSanitizerCtorAndInitFunctions(
-                              M, "bmoa.trace.start", "__bmoa_trace_register",
-                              {Builder.getPtrTy(), Builder.getPtrTy(), Builder.getInt32Ty()},
-                              {Known, Sites, Builder.getInt32(Keys.size())})
-                              .first;
+  auto *Groups = new GlobalVariable(M, Builder.getInt32Ty(), false, GlobalValue::PrivateLinkage,
+                                    Builder.getInt32(0), GroupsName);
+  Type *Pointer = Builder.getPtrTy();
+  Function *Constructor =
+      createSanitizerCtorAndInitFunctions(M, "bmoa.trace.start", "__bmoa_trace_register",
+                                          {Pointer, Pointer, Builder.getInt32Ty(), Pointer},
+                                          {Known, Sites, Builder.getInt32(Keys.size()), Groups})
+          .first;
   appendToGlobalCtors(M, Constructor, 1);
 }
 
-void lower(Function &F, GlobalVariable &Sites) {
-  Tracer Writer(F, Sites);
-  batchLoops(F, Writer);
+void defineGroups(Tables &OfModule) {
+  Module &M = *OfModule.Groups.getParent();
+  OfModule.GroupWords.push_back(0);
+  Constant *Words = ConstantDataArray::get(M.getContext(), OfModule.GroupWords);
+  OfModule.Groups.replaceAllUsesWith(
+      new GlobalVariable(M, Words->getType(), false, GlobalValue::PrivateLinkage, Words));
+  OfModule.Groups.eraseFromParent();
+}
+
+void lower(Function &F, Tables &OfModule) {
+  gatherVariables(F);
+  Tracer Writer(F, OfModule);
+  SmallPtrSet<BasicBlock *, 16> Batched = batchLoops(F, Writer);
+  for (BasicBlock *Block : to_vector(make_pointer_range(F)))
+    if (!Batched.contains(Block))
+      bypassIdleStretches(*Block, Writer);
   SmallVector<Marker> Markers;
   for (BasicBlock &Block : F)
     append_range(Markers, markersOf(Block));
@@ -219,19 +242,21 @@ bool traceOperations(Module &M) {
 }
 
 PreservedAnalyses LowerTracePass::run(Module &M, ModuleAnalysisManager &Analyses) {
-  GlobalVariable *Sites = M.getNamedGlobal(SitesName);
-  if (!Sites)
+  GlobalVariable *Groups = M.getNamedGlobal(GroupsName);
+  if (!Groups)
     return PreservedAnalyses::all();
+  Tables OfModule{*M.getNamedGlobal(SitesName), *Groups, {}};
   for (Function &F : M) {
     if (F.isDeclaration())
       continue;
     // The optimizer has taken the markers at their word.
     F.removeFnAttr(Attribute::Memory);
     if (any_of(instructions(F), [](Instruction &I) { return Marker::at(I).has_value(); }))
-      lower(F, *Sites);
+      lower(F, OfModule);
     if (!F.hasOptNone())
       vectorize(F, Analyses.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager());
   }
+  defineGroups(OfModule);
   return PreservedAnalyses::none();
 }
 

@@ -21,17 +21,43 @@ bool isKnown(const Value *V) {
   return isa<Constant>(V) && !isa<UndefValue>(V);
 }
 
+/// Whence an operand was loaded, also where a stretch and its copy each do so. May be null.
+Value *originOf(Value *Operand) {
+  if (auto *Load = dyn_cast<LoadInst>(Operand))
+    return Load->getPointerOperand();
+  auto *Either = dyn_cast<PHINode>(Operand);
+  auto IsLoad = [](Value *V) {
+    return isa<LoadInst>(V) && cast<LoadInst>(V)->getPointerAddressSpace() == 0;
+  };
+  if (!Either || !all_of(Either->incoming_values(), IsLoad))
+    return nullptr;
+  PHINode *Origin = PHINode::Create(PointerType::get(Operand->getContext(), 0),
+                                    Either->getNumIncomingValues(), "", Either->getIterator());
+  for (auto [Load, Block] : zip(Either->incoming_values(), Either->blocks()))
+    Origin->addIncoming(cast<LoadInst>(Load)->getPointerOperand(), Block);
+  return Origin;
+}
+
 } // namespace
 
-Tracer::Tracer(Function &F, GlobalVariable &Sites)
-    : Builder(&F.getEntryBlock(), F.getEntryBlock().getFirstNonPHIOrDbgOrAlloca()), Sites(Sites) {
-  CallInst *Call = Builder.CreateCall(
-      F.getParent()->getOrInsertFunction("__bmoa_trace_thread", Builder.getPtrTy()));
-  // As for errno's address, one call serves all that a linker inlines.
-  Call->setDoesNotAccessMemory();
-  Call->setDoesNotThrow();
-  Call->addFnAttr(Attribute::WillReturn);
-  Thread = Call;
+Tracer::Tracer(Function &F, Tables &OfModule)
+    : Builder(&F.getEntryBlock(), F.getEntryBlock().getFirstNonPHIOrDbgOrAlloca()),
+      OfModule(OfModule) {
+  Module &M = *F.getParent();
+  auto *Own = cast<GlobalVariable>(M.getOrInsertGlobal("__bmoa_trace_thread", Builder.getPtrTy()));
+  Own->setThreadLocalMode(GlobalValue::InitialExecTLSModel);
+  Value *Known = Builder.CreateLoad(Builder.getPtrTy(), Builder.CreateThreadLocalAddress(Own));
+  Instruction *Rest = &*Builder.GetInsertPoint();
+  Builder.SetInsertPoint(SplitBlockAndInsertIfThen(Builder.CreateIsNull(Known), Rest->getIterator(),
+                                                   false, unlikely(M.getContext())));
+  CallInst *Met =
+      Builder.CreateCall(M.getOrInsertFunction("__bmoa_trace_meet_thread", Builder.getPtrTy()));
+  Met->setDoesNotThrow();
+  Builder.SetInsertPoint(Rest);
+  PHINode *Either = Builder.CreatePHI(Builder.getPtrTy(), 2);
+  Either->addIncoming(Known, &F.getEntryBlock());
+  Either->addIncoming(Met, Met->getParent());
+  Thread = Either;
 }
 
 Value *Tracer::field(Value *Base, size_t Offset) {
@@ -51,7 +77,15 @@ void Tracer::store(Value *V, size_t Offset) {
 }
 
 Value *Tracer::siteOf(unsigned Number) {
-  return Builder.CreateLoad(Builder.getInt32Ty(), field(&Sites, Number * sizeof(uint32_t)));
+  return Builder.CreateLoad(Builder.getInt32Ty(), field(&OfModule.Sites, Number * sizeof(uint32_t)));
+}
+
+Value *Tracer::areIdle(ArrayRef<unsigned> Numbers) {
+  std::vector<uint32_t> &Words = OfModule.GroupWords;
+  Value *Group = field(&OfModule.Groups, Words.size() * sizeof(uint32_t));
+  Words.push_back(Numbers.size());
+  append_range(Words, Numbers);
+  return Builder.CreateIsNull(Builder.CreateLoad(Builder.getInt32Ty(), Group));
 }
 
 Value *Tracer::tallyField(unsigned Number, size_t Offset) {
@@ -96,7 +130,7 @@ void Tracer::storeAddress(Value *Pointer, size_t Index) {
 void Tracer::callRuntime(StringRef Name, ArrayRef<Value *> Arguments) {
   auto Types = to_vector(map_range(Arguments, [](Value *V) { return V->getType(); }));
   CallInst *Call =
-      Builder.CreateCall(Sites.getParent()->getOrInsertFunction(
+      Builder.CreateCall(OfModule.Sites.getParent()->getOrInsertFunction(
                              Name, FunctionType::get(Builder.getVoidTy(), Types, false)),
                          Arguments);
   Call->setDoesNotThrow();
@@ -128,9 +162,8 @@ Value *Tracer::report(Marker M, Value *Result, Value *Invalid) {
     Value *Packed = pack(Builder, Builder.CreateFreeze(Operand), M.isUnsigned());
     store(Packed, Offset);
     Offset += Packed->getType()->getIntegerBitWidth() / 8;
-    auto *Load = dyn_cast<LoadInst>(Operand.get());
     if (M.kind() != BMOA_SITE_CALL && Index < BMOA_TRACE_ORIGINS)
-      storeAddress(Load ? Load->getPointerOperand() : nullptr, Index);
+      storeAddress(originOf(Operand), Index);
     Known |= isKnown(Operand) ? BMOA_HAS_KNOWN_OPERAND : 0;
   }
   Value *Bits = Result ? pack(Builder, Result, M.isUnsigned()) : nullptr;

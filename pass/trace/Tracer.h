@@ -5,15 +5,23 @@
 
 namespace bmoa {
 
+/// What __bmoa_trace_register fills in for a module.
+struct Tables {
+  llvm::GlobalVariable &Sites;
+  llvm::GlobalVariable &Groups; ///< a stand-in, until all of `GroupWords` are known
+  std::vector<uint32_t> GroupWords;
+};
+
 class Tracer {
 public:
-  /// `Sites` is the module's array of offsets.
-  Tracer(llvm::Function &F, llvm::GlobalVariable &Sites);
+  Tracer(llvm::Function &F, Tables &OfModule);
   /// Puts its code in the marker's place.
   void lower(Marker M);
 
   /// These write at the builder's place. The address of a field of BmoaTally:
   llvm::Value *tallyField(unsigned Number, size_t Offset);
+  /// Whether the run asks nothing of these sites.
+  llvm::Value *areIdle(llvm::ArrayRef<unsigned> Numbers);
   /// What a result adds to its site's digest.
   llvm::Value *digestOf(llvm::Value *Result, bool IsUnsigned);
   llvm::Value *load(llvm::Value *Address);
@@ -33,7 +41,7 @@ private:
   llvm::Value *report(Marker M, llvm::Value *Result, llvm::Value *Invalid);
   void count(Marker M);
 
-  llvm::GlobalVariable &Sites;
+  Tables &OfModule;
   llvm::Value *Thread;
 };
 

@@ -153,7 +153,8 @@ enum {
   BMOA_ORDER_RECORD = 16,     /* its tape; without this, the tape is replayed */
   BMOA_ORDER_ONLY_ALIKE = 32, /* it replays only where the operands are those on the tape */
   BMOA_ORDER_DETAILS = 64,    /* its window has details, not checkpoints */
-  BMOA_ORDER_DIGEST = 128     /* from the start; a window of checkpoints has a digest of its own */
+  BMOA_ORDER_DIGEST = 128,    /* from the start; a window of checkpoints has a digest of its own */
+  BMOA_ORDER_COUNT = 256      /* a site of which nothing else is asked is idle, and not counted */
 };
 
 /* The executions after `start`, up to `end`. */
@@ -198,9 +199,13 @@ extern "C" {
 
 extern uint8_t __bmoa_trace_fill;
 /* Traced code knows a site by the offset of its tally among all, which saves it a multiplication.
- * Each module's constructor learns these for its keys. */
-void __bmoa_trace_register(const uint64_t *keys, uint32_t *offsets, uint32_t count);
-BmoaTraceThread *__bmoa_trace_thread(void);
+ * Each module's constructor learns these for its keys; an idle site gets 0. `groups` ends with a 0.
+ * Each is a number of sites, which becomes 0 if all of them are idle, and then their places among
+ * the keys. */
+void __bmoa_trace_register(const uint64_t *keys, uint32_t *offsets, uint32_t count,
+                           uint32_t *groups);
+/* For a function that finds the thread-local pointer __bmoa_trace_thread null. */
+BmoaTraceThread *__bmoa_trace_meet_thread(void);
 /* Before a call whose execution will be due. */
 void __bmoa_trace_call(BmoaTraceThread *thread, uint32_t offset);
 /* For an execution that is due, and has been counted. It may change the thread's `result`. */

@@ -152,7 +152,7 @@ static bool find_execution(BmoaTraceThread *thread, uint32_t offset, Execution *
   uint32_t site = offset / sizeof(BmoaTally);
   BmoaTally *tally = bmoa_tally(thread, site);
   *now = (Execution){thread, site, bmoa_site_order(site), tally, bmoa_count(tally), 0};
-  return site && bmoa_own_stream(&now->stream) && thread == __bmoa_trace_thread();
+  return site && bmoa_own_stream(&now->stream) && thread == __bmoa_trace_thread;
 }
 
 void __bmoa_trace_call(BmoaTraceThread *thread, uint32_t offset) {

@@ -32,8 +32,8 @@ static struct {
   uint32_t landmarks[BMOA_MAX_LANDMARKS], landmark_count;
 } process;
 
+_Thread_local BmoaTraceThread *__bmoa_trace_thread;
 static _Thread_local struct {
-  BmoaTraceThread *thread;
   uint16_t number;
   uint8_t *chunk; /* of its log */
 } own;
@@ -77,12 +77,12 @@ static size_t head_bytes(void) {
 
 static void open_stream(void) {
   char path[PATH_MAX + NAME_BYTES];
-  own.thread = bmoa_map_to_write(own_path(path), 0, head_bytes(), own.thread);
-  own.thread->log_start = own.thread->log_end =
+  __bmoa_trace_thread = bmoa_map_to_write(own_path(path), 0, head_bytes(), __bmoa_trace_thread);
+  __bmoa_trace_thread->log_start = __bmoa_trace_thread->log_end =
       (head_bytes() + BMOA_LOG_CHUNK - 1) / BMOA_LOG_CHUNK * BMOA_LOG_CHUNK;
-  own.thread->is_marked = process.is_marked;
-  bmoa_schedule_sites(own.thread, bmoa_stream(process.rank, process.number, own.number));
-  __atomic_store_n(&process.threads[own.number], own.thread, __ATOMIC_RELEASE);
+  __bmoa_trace_thread->is_marked = process.is_marked;
+  bmoa_schedule_sites(__bmoa_trace_thread, bmoa_stream(process.rank, process.number, own.number));
+  __atomic_store_n(&process.threads[own.number], __bmoa_trace_thread, __ATOMIC_RELEASE);
 }
 
 static void number_process(void) {
@@ -98,7 +98,7 @@ static void in_forked_child(void) {
   int program_errno = errno;
   memset((void *)process.threads, 0, sizeof process.threads);
   process.thread_count = 0;
-  own.thread = own.thread == process.untraced ? NULL : own.thread;
+  __bmoa_trace_thread = __bmoa_trace_thread == process.untraced ? NULL : __bmoa_trace_thread;
   number_process();
   open_stream();
   errno = program_errno;
@@ -123,9 +123,9 @@ static void start(void) {
   process.rank = rank < 0 ? 0 : (uint32_t)rank;
   bmoa_find_anchors();
   number_process();
-  own.thread = process.untraced;
+  __bmoa_trace_thread = process.untraced;
   if (process.is_traced) {
-    own.thread = NULL;
+    __bmoa_trace_thread = NULL;
     open_stream();
   }
   pthread_atfork(NULL, NULL, in_forked_child);
@@ -144,16 +144,29 @@ static int by_key(const void *key, const void *site) {
   return (wanted > found) - (wanted < found);
 }
 
-void __bmoa_trace_register(const uint64_t *keys, uint32_t *offsets, uint32_t count) {
+static bool is_idle(uint32_t site) {
+  const BmoaSiteOrder *order = bmoa_site_order(site);
+  return !order->flags && !order->window.end && !order->tape.end && site != bmoa_order->mark_site;
+}
+
+void __bmoa_trace_register(const uint64_t *keys, uint32_t *offsets, uint32_t count,
+                           uint32_t *groups) {
   start_once();
   const BmoaSiteOrder *all = bmoa_site_order(0);
   for (uint32_t i = 0; i < count; i++) {
     const BmoaSiteOrder *site = bsearch(&keys[i], all, bmoa_order->site_count, sizeof *all, by_key);
-    offsets[i] = site ? (uint32_t)((site - all) * sizeof(BmoaTally)) : 0;
+    uint32_t number = site ? (uint32_t)(site - all) : 0;
+    offsets[i] = is_idle(number) ? 0 : number * sizeof(BmoaTally);
+  }
+  for (uint32_t size = 0; (size = *groups) != 0; groups += size + 1) {
+    uint32_t any = 0;
+    for (uint32_t i = 1; i <= size; i++)
+      any |= offsets[groups[i]];
+    *groups = any ? size : 0;
   }
 }
 
-static __attribute__((noinline)) BmoaTraceThread *meet_thread(void) {
+BmoaTraceThread *__bmoa_trace_meet_thread(void) {
   /* A program's own malloc can run before the environment is known, or within start(). */
   static struct {
     BmoaTraceThread thread;
@@ -166,13 +179,9 @@ static __attribute__((noinline)) BmoaTraceThread *meet_thread(void) {
   if (own.number < MAX_THREADS)
     open_stream();
   else
-    own.thread = process.untraced;
+    __bmoa_trace_thread = process.untraced;
   errno = program_errno;
-  return own.thread;
-}
-
-BmoaTraceThread *__bmoa_trace_thread(void) {
-  return own.thread ? own.thread : meet_thread();
+  return __bmoa_trace_thread;
 }
 
 void bmoa_log_event(BmoaTraceThread *thread, const void *event, size_t size) {
@@ -190,7 +199,7 @@ void bmoa_mark_threads(void) {
   process.is_marked = !bmoa_order->marks_each;
   for (size_t i = 0; i < MAX_THREADS; i++) {
     BmoaTraceThread *thread = __atomic_load_n(&process.threads[i], __ATOMIC_ACQUIRE);
-    if (!thread || (bmoa_order->marks_each && thread != own.thread))
+    if (!thread || (bmoa_order->marks_each && thread != __bmoa_trace_thread))
       continue;
     thread->is_marked = true;
     for (uint32_t site = 0; site < bmoa_order->site_count; site++) {

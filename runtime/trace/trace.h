@@ -3,6 +3,7 @@
 
 #pragma GCC visibility push(default)
 #include "abi/trace.h"
+extern _Thread_local BmoaTraceThread *__bmoa_trace_thread;
 #pragma GCC visibility pop
 
 #include <stdbool.h>
