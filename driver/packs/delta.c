@@ -1,9 +1,10 @@
 #include "packs/delta.h"
 
-/* Words: `control` has a count of bytes that equal the base's, in groups of 7 bits. Then `data` has
- * the rest of the word with the separator after it, the base skips its own word, and so on. */
-enum { COUNT_BITS = 7, MORE_FOLLOWS = 1 << COUNT_BITS };
+#include "packs/counts.h"
+#include "packs/printed.h"
 
+/* Words: `control` has a count of bytes that equal the base's. Then `data` has the rest of the word
+ * with the separator after it, the base skips its own word, and so on. */
 static bool ends_word(guint8 byte) {
   return !g_ascii_isalnum(byte) && byte != '.' && byte != '-' && byte != '+';
 }
@@ -30,9 +31,7 @@ static void encode_words(Delta *delta, const guint8 *at, size_t size, const Delt
       equal++;
     at += equal;
     delta->position += equal;
-    for (; equal >= MORE_FOLLOWS; equal >>= COUNT_BITS)
-      *control++ = (guint8)(equal | MORE_FOLLOWS);
-    *control++ = (guint8)equal;
+    control = count_write(control, equal);
     while (at < end) {
       *data++ = *at++;
       if (ends_word(at[-1])) {
@@ -45,23 +44,12 @@ static void encode_words(Delta *delta, const guint8 *at, size_t size, const Delt
   g_byte_array_set_size(parts->data, (guint)(data - parts->data->data));
 }
 
-static bool read_count(const GByteArray *control, guint *next, size_t *count) {
-  *count = 0;
-  for (unsigned shift = 0; *next < control->len && shift < 4 * COUNT_BITS; shift += COUNT_BITS) {
-    guint8 group = control->data[(*next)++];
-    *count |= (size_t)(group % MORE_FOLLOWS) << shift;
-    if (group < MORE_FOLLOWS)
-      return true;
-  }
-  return false;
-}
-
 static bool decode_words(Delta *delta, const DeltaParts *parts, guint8 *at, size_t size) {
   guint next_count = 0;
   guint next_byte = 0;
   for (const guint8 *end = at + size; at < end;) {
     size_t equal = 0;
-    if (!read_count(parts->control, &next_count, &equal) ||
+    if (!count_read(parts->control, &next_count, &equal) ||
         equal > MIN((size_t)(end - at), delta->base_size - delta->position))
       return false;
     if (equal)
@@ -132,12 +120,23 @@ static bool decode_planes(Delta *delta, const DeltaParts *parts, guint8 *block, 
   return true;
 }
 
+static const struct {
+  void (*encode)(Delta *delta, const guint8 *block, size_t size, const DeltaParts *parts);
+  bool (*decode)(Delta *delta, const DeltaParts *parts, guint8 *block, size_t size);
+} methods[G_MAXUINT8 + 1] = {[DELTA_WORDS] = {encode_words, decode_words},
+                             [DELTA_PLANES] = {encode_planes, decode_planes},
+                             [DELTA_PRINTED] = {printed_encode, printed_decode}};
+
+bool delta_is_method(guint8 byte) {
+  return methods[byte].decode;
+}
+
 void delta_encode(Delta *delta, const guint8 *block, size_t size, const DeltaParts *parts) {
   g_byte_array_set_size(parts->control, (guint)size * DELTA_GROWTH);
   g_byte_array_set_size(parts->data, (guint)size);
-  (delta->method == DELTA_WORDS ? encode_words : encode_planes)(delta, block, size, parts);
+  methods[delta->method].encode(delta, block, size, parts);
 }
 
 bool delta_decode(Delta *delta, const DeltaParts *parts, guint8 *block, size_t size) {
-  return (delta->method == DELTA_WORDS ? decode_words : decode_planes)(delta, parts, block, size);
+  return methods[delta->method].decode(delta, parts, block, size);
 }

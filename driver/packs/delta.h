@@ -6,8 +6,11 @@
 
 typedef enum {
   DELTA_WORDS = 'w', /* for text: the ends of the words that differ, line against line */
-  DELTA_PLANES = 'p' /* for arrays: the bytes by their place in an element, XOR the base's */
+  DELTA_PLANES = 'p', /* for arrays: the bytes by their place in an element, XOR the base's */
+  DELTA_PRINTED = 'v' /* for text, against the values file of its run: see printed.h */
 } DeltaMethod;
+
+bool delta_is_method(guint8 byte);
 
 typedef struct {
   DeltaMethod method;

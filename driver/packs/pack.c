@@ -1,6 +1,6 @@
 #include "packs/pack.h"
 
-#include "packs/delta.h"
+#include "packs/printed.h"
 #include "support/files.h"
 
 #include <stdio.h>
@@ -36,21 +36,47 @@ static void release(GBytes *mapped) {
     madvise((void *)g_bytes_get_data(mapped, NULL), g_bytes_get_size(mapped), MADV_DONTNEED);
 }
 
-static Delta delta_against(DeltaMethod method, GBytes *base) {
-  Delta delta = {.method = method};
-  if (base)
-    delta.base = g_bytes_get_data(base, &delta.base_size);
+/* A file, as a method reads it. */
+typedef struct {
+  DeltaMethod method;
+  GBytes *bytes; /* or NULL */
+} Base;
+
+static void base_clear(Base *base) {
+  g_clear_pointer(&base->bytes, g_bytes_unref);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Base, base_clear)
+
+/* Text has either of two methods: the base tells which. */
+static Base base_open(const char *path, bool is_for_text, GError **error) {
+  g_autoptr(GBytes) bytes = path ? map(path, error) : NULL;
+  GBytes *values = bytes && is_for_text ? printed_base(bytes) : NULL;
+  return values ? (Base){DELTA_PRINTED, values}
+                : (Base){is_for_text ? DELTA_WORDS : DELTA_PLANES, g_steal_pointer(&bytes)};
+}
+
+static void base_release(Base base) {
+  if (base.method != DELTA_PRINTED)
+    release(base.bytes);
+}
+
+static Delta delta_against(Base base) {
+  Delta delta = {.method = base.method};
+  if (base.bytes)
+    delta.base = g_bytes_get_data(base.bytes, &delta.base_size);
   return delta;
 }
 
 /* The bytes that the base saves in the start of a text. */
-static size_t likeness_of_words(GBytes *bytes, GBytes *base) {
+static size_t likeness_of_text(GBytes *bytes, Base base) {
   g_autoptr(GByteArray) control = g_byte_array_new();
   g_autoptr(GByteArray) data = g_byte_array_new();
   size_t size = MIN(g_bytes_get_size(bytes), TEXT_SAMPLE_BYTES);
-  Delta delta = delta_against(DELTA_WORDS, base);
+  Delta delta = delta_against(base);
   delta_encode(&delta, g_bytes_get_data(bytes, NULL), size, &(DeltaParts){control, data});
-  return size - data->len;
+  size_t room = ZSTD_compressBound(data->len);
+  g_autofree char *frame = g_malloc(room);
+  return size - MIN(size, ZSTD_compress(frame, room, data->data, data->len, LEVEL));
 }
 
 /* Equal bytes at equal places, in samples from all over. */
@@ -66,15 +92,15 @@ static size_t likeness_of_planes(GBytes *bytes, GBytes *other) {
   return equal;
 }
 
-static const PlainFile *best_base(DeltaMethod method, GBytes *bytes, const PlainFile *candidates,
+static const PlainFile *best_base(bool is_text, GBytes *bytes, const PlainFile *candidates,
                                   size_t count) {
   const PlainFile *best = NULL;
-  size_t most = 0;
+  size_t most = is_text ? likeness_of_text(bytes, (Base){DELTA_WORDS, NULL}) : 0;
   for (const PlainFile *candidate = candidates; candidate < candidates + count; candidate++) {
-    g_autoptr(GBytes) other = map(candidate->path, NULL);
-    size_t equal = !other                  ? 0
-                   : method == DELTA_WORDS ? likeness_of_words(bytes, other)
-                                           : likeness_of_planes(bytes, other);
+    g_auto(Base) other = base_open(candidate->path, is_text, NULL);
+    size_t equal = !other.bytes ? 0
+                   : is_text    ? likeness_of_text(bytes, other)
+                                : likeness_of_planes(bytes, other.bytes);
     if (equal > most) {
       most = equal;
       best = candidate;
@@ -119,14 +145,14 @@ static bool write_part(FILE *file, ZSTD_CCtx *compressor, const GByteArray *part
   return true;
 }
 
-static bool write_blocks(FILE *file, DeltaMethod method, GBytes *bytes, GBytes *base,
+static bool write_blocks(FILE *file, GBytes *bytes, Base base,
                          GError **error) {
   g_autoptr(ZSTD_CCtx) compressor = ZSTD_createCCtx();
   ZSTD_CCtx_setParameter(compressor, ZSTD_c_compressionLevel, LEVEL);
   ZSTD_CCtx_setParameter(compressor, ZSTD_c_checksumFlag, 1);
   g_autoptr(GByteArray) control = g_byte_array_new();
   g_autoptr(GByteArray) data = g_byte_array_new();
-  Delta delta = delta_against(method, base);
+  Delta delta = delta_against(base);
   size_t size = 0;
   const guint8 *start = g_bytes_get_data(bytes, &size);
   for (size_t done = 0; done < size && !ferror(file); done += BLOCK_BYTES) {
@@ -136,7 +162,7 @@ static bool write_blocks(FILE *file, DeltaMethod method, GBytes *bytes, GBytes *
     if (!write_part(file, compressor, control, error) || !write_part(file, compressor, data, error))
       return false;
     release(bytes);
-    release(base);
+    base_release(base);
   }
   write_size(file, 0);
   return true;
@@ -149,21 +175,20 @@ bool pack_write(const char *pack, const char *plain, const PlainFile *candidates
     return false;
   size_t size = 0;
   const char *start = g_bytes_get_data(bytes, &size);
-  DeltaMethod method =
-      size && memchr(start, '\0', MIN(size, BLOCK_BYTES)) ? DELTA_PLANES : DELTA_WORDS;
-  const PlainFile *chosen = best_base(method, bytes, candidates, count);
-  g_autoptr(GBytes) base = chosen ? map(chosen->path, error) : NULL;
+  bool is_text = !size || !memchr(start, '\0', MIN(size, BLOCK_BYTES));
+  const PlainFile *chosen = best_base(is_text, bytes, candidates, count);
+  g_auto(Base) base = base_open(chosen ? chosen->path : NULL, is_text, error);
   g_autofree char *draft = NULL;
-  FILE *file = chosen && !base ? NULL : open_draft(pack, &draft, error);
+  FILE *file = chosen && !base.bytes ? NULL : open_draft(pack, &draft, error);
   if (!file)
     return false;
-  Header header = {.method = (char)method};
+  Header header = {.method = (char)base.method};
   memcpy(header.magic, MAGIC, sizeof header.magic);
   memset(header.base, '-', sizeof header.base);
   if (chosen)
     memcpy(header.base, chosen->digest, sizeof header.base);
   (void)fwrite(&header, sizeof header, 1, file);
-  bool whole = write_blocks(file, method, bytes, base, error);
+  bool whole = write_blocks(file, bytes, base, error);
   /* The plain file goes next, so this must survive a crash of the machine. */
   if (whole && fflush(file) == 0)
     fdatasync(fileno(file));
@@ -178,7 +203,7 @@ static FILE *open_pack(const char *pack, Header *header, GError **error) {
   }
   if (fread(header, sizeof *header, 1, file) == 1 &&
       memcmp(header->magic, MAGIC, sizeof header->magic) == 0 &&
-      (header->method == DELTA_WORDS || header->method == DELTA_PLANES))
+      delta_is_method((guint8)header->method))
     return file;
   (void)fclose(file);
   fail(error, "%s is damaged", pack);
@@ -215,11 +240,11 @@ static bool read_part(FILE *file, size_t most, GByteArray *part) {
   return !ZSTD_isError(size);
 }
 
-static bool read_blocks(FILE *file, DeltaMethod method, GBytes *base, FILE *plain) {
+static bool read_blocks(FILE *file, Base base, FILE *plain) {
   g_autoptr(GByteArray) control = g_byte_array_new();
   g_autoptr(GByteArray) data = g_byte_array_new();
   g_autofree guint8 *block = g_malloc(BLOCK_BYTES);
-  Delta delta = delta_against(method, base);
+  Delta delta = delta_against(base);
   for (size_t size = 0; read_size(file, BLOCK_BYTES, &size);) {
     if (size == 0 || ferror(plain))
       return ferror(plain) || fgetc(file) == EOF;
@@ -227,7 +252,7 @@ static bool read_blocks(FILE *file, DeltaMethod method, GBytes *base, FILE *plai
         !delta_decode(&delta, &(DeltaParts){control, data}, block, size))
       return false;
     (void)fwrite(block, 1, size, plain);
-    release(base);
+    base_release(base);
   }
   return false;
 }
@@ -235,12 +260,14 @@ static bool read_blocks(FILE *file, DeltaMethod method, GBytes *base, FILE *plai
 bool pack_unpack(const char *pack, const char *base, const char *plain, GError **error) {
   Header header;
   g_autoptr(FILE) file = open_pack(pack, &header, error);
-  g_autoptr(GBytes) base_bytes = file && base ? map(base, error) : NULL;
+  if (!file)
+    return false;
+  g_auto(Base) opened = base_open(base, header.method != DELTA_PLANES, error);
   g_autofree char *draft = NULL;
-  FILE *output = file && (!base || base_bytes) ? open_draft(plain, &draft, error) : NULL;
+  FILE *output = !base || opened.bytes ? open_draft(plain, &draft, error) : NULL;
   if (!output)
     return false;
-  bool whole = read_blocks(file, (DeltaMethod)header.method, base_bytes, output) ||
+  bool whole = (header.method == (char)opened.method && read_blocks(file, opened, output)) ||
                fail(error, "%s is damaged", pack);
   return finish_draft(output, draft, plain, whole, error);
 }

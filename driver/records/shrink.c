@@ -17,6 +17,7 @@ typedef struct {
   char *folder;
   bool is_cited, is_packed, is_dropped;
   GArray *files; /* of LargeFile, in the folder or its twin */
+  guint values_files; /* they come first, as they may be the bases of the others */
   guint64 output_bytes;
 } StoredRun;
 
@@ -56,7 +57,7 @@ static Visit note_file(const char *path, const char *relative, const struct stat
   if (status->st_size >= LARGE_FILE_BYTES) {
     file.path = g_strdup(path);
     file.relative = g_strdup(relative);
-    g_array_append_val(run->files, file);
+    g_array_insert_val(run->files, is_values_file(relative) ? run->values_files++ : run->files->len, file);
   }
   return VISIT_NEXT;
 }
@@ -121,13 +122,24 @@ static GArray *candidates_for(Packer *packer, const LargeFile *file) {
   return candidates;
 }
 
+static bool write_pack(const char *pack, const StoredRun *run, const LargeFile *file,
+                       const GArray *alike, GError **error) {
+  g_autoptr(GArray) candidates = g_array_copy((GArray *)alike);
+  for (guint i = 0; !is_values_file(file->relative) && i < MIN(run->values_files, MOST_CANDIDATES); i++) {
+    const LargeFile *values = &g_array_index(run->files, LargeFile, i);
+    g_array_append_vals(candidates, &(PlainFile){values->path, values->digest}, 1);
+  }
+  return pack_write(pack, file->path, (PlainFile *)candidates->data, candidates->len, error);
+}
+
 /* A pack of an earlier analysis will do if it needs no base that would be kept only for it. */
-static bool pack_file(Packer *packer, LargeFile *file, const char *digest, GError **error) {
+static bool pack_file(Packer *packer, const StoredRun *run, const LargeFile *file, GError **error) {
+  const char *digest = file->digest;
   g_autofree char *pack = pack_path(packer->packs, digest);
   g_autofree char *base = pack_read_base(pack, NULL);
   GArray *candidates = candidates_for(packer, file);
   if (!(base && (!*base || g_hash_table_contains(packer->kept, base))) &&
-      !pack_write(pack, file->path, (PlainFile *)candidates->data, candidates->len, error))
+      !write_pack(pack, run, file, candidates, error))
     return false;
   if (candidates->len < MOST_CANDIDATES)
     g_array_append_vals(candidates, &(PlainFile){file->path, digest}, 1);
@@ -161,7 +173,7 @@ static bool pack_run(Packer *packer, StoredRun *run, GError **error) {
       return true;
     file->digest = digest_of(packer, run, file, error);
     if (!file->digest || (!g_hash_table_contains(packer->kept, file->digest) &&
-                          !pack_file(packer, file, file->digest, error)))
+                          !pack_file(packer, run, file, error)))
       return false;
     run->is_dropped = !run->is_cited && packer->spent > packer->room;
     if (run->is_dropped) {

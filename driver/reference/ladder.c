@@ -158,6 +158,7 @@ static bool add_rung(const Ladder *ladder, Rung *rung, unsigned operations, GErr
   if (observation_notes(trial->observation) & BMOA_TOO_LONG)
     return true;
   references_add(references, rung->reference, trial);
+  references_drop_outdone(references);
   comparator_learn_types(request->comparator, trial->observation);
   rung->trial = trial;
   return true;

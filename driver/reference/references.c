@@ -22,6 +22,25 @@ void references_drop(References *references) {
   g_ptr_array_set_size(references->trials, 0);
 }
 
+static bool is_checked(const Reference *list, guint count, const Reference *reference) {
+  for (const Reference *check = list; check < list + checks_among(list, count); check++)
+    if (check->kind == reference->kind && check->bits == reference->bits)
+      return true;
+  return false;
+}
+
+void references_drop_outdone(References *references) {
+  enum { DECIDING = 2 };
+  for (guint i = MAX(references->list->len, DECIDING) - DECIDING; i-- > 0;) {
+    const Reference *list = (const Reference *)references->list->data;
+    if (list[i].kind == REFERENCE_MPFR && !list[i].check &&
+        !is_checked(list, references->list->len, &list[i])) {
+      g_array_remove_index(references->list, i);
+      g_ptr_array_remove_index(references->trials, i);
+    }
+  }
+}
+
 void references_add(References *references, Reference reference, const Trial *trial) {
   const Reference *list = (const Reference *)references->list->data;
   guint count = references->list->len;
