@@ -123,9 +123,14 @@ static bool choose_screened(const Side *side, unsigned unit, const void *data,
   return true;
 }
 
+/* Programs that allocate in each step can spend a third of their time giving memory back and getting
+ * it again. So glibc starts with the thresholds that it would at most grow to. That changes what
+ * unset memory holds, which only the screen can afford: its control run would tell. */
 static Pair *run(Screen *screen, const char *digits, GError **error) {
   g_autofree char *setting = g_strconcat(BMOA_ENV_SCREEN "=", digits, NULL);
-  Variant variant = {choose_screened, screen, screen->off, (char *[]){setting, NULL}, 0};
+  char *environment[] = {setting, "MALLOC_MMAP_THRESHOLD_=33554432",
+                         "MALLOC_TRIM_THRESHOLD_=67108864", NULL};
+  Variant variant = {choose_screened, screen, screen->off, environment, 0};
   return contrast_try(screen->prober.contrast, &variant, error);
 }
 

@@ -4,6 +4,7 @@
 #include "support/install.h"
 #include "support/process.h"
 #include "variants/inputs.h"
+#include "variants/link_job.h"
 
 typedef struct {
   Store *store;
@@ -206,15 +207,19 @@ static GStrv join_command(const Join *join, const char *folder) {
   g_strv_builder_add(words, join->unit->compiler->path);
   g_strv_builder_addv(words, (const char **)join->unit->flags);
   g_strv_builder_add_many(words, "-w", "-Wl,-r", "-no-pie", "-nostdlib", "-fno-lto", "-x", "none",
-                          join->first->path, join->second->path, "-o", object, NULL);
+                          "-o", object, join->first->path, join->second->path, NULL);
   return g_strv_builder_end(words);
 }
 
 static bool run_join(const char *folder, void *data, GError **error) {
   const Join *join = data;
   g_auto(GStrv) command = join_command(join, folder);
+  g_autofree char *object = object_path(join->unit, folder);
+  g_auto(GStrv) shortcut =
+      link_job_of(join->store, join->unit->compiler, join->unit->directory, command,
+                  (char *[]){object, join->first->path, join->second->path, NULL});
   store_count(join->store, COST_LINKS);
-  return run_tool(command, join->unit->directory, NULL, NULL, error);
+  return run_tool(shortcut ? shortcut : command, join->unit->directory, NULL, NULL, error);
 }
 
 static void *load_joined(void *data, GError **error) {
