@@ -1,5 +1,6 @@
 #include "compare/changes.h"
 
+#include "compare/agreeing_files.h"
 #include "compare/learning.h"
 #include "compare/samples.h"
 
@@ -76,6 +77,7 @@ bool walk_visit(Walk *walk, const Change *change) {
     if (!comparator_selects(walk->comparator, change->name, id))
       return true;
   }
+  walk->visits++;
   walk->compared += !walk->unspent;
   walk->unspent -= walk->unspent > 0;
   return walk->visit(change, walk->context);
@@ -186,12 +188,26 @@ static bool walk_status(Walk *walk) {
          walk_visit(walk, &change);
 }
 
+static bool walk_files_unless_they_agree(Walk *walk) {
+  g_autofree char *key = agreeing_files_key(walk);
+  size_t compared = 0;
+  if (agreeing_files_find(key, &compared)) {
+    walk->compared += compared;
+    return true;
+  }
+  Walk before = *walk;
+  bool goes_on = walk_files(walk);
+  if (walk->visits == before.visits)
+    agreeing_files_add(key, walk->compared - before.compared);
+  return goes_on;
+}
+
 bool walk_changes(Walk *walk) {
   size_t unreleased = 0;
   for (guint i = 0; i < walk->alignment->matches->len; i++)
     if (!walk_match(walk, walk->alignment->matches->pdata[i], &unreleased))
       return false;
-  return walk_files(walk) && walk_status(walk);
+  return walk_files_unless_they_agree(walk) && walk_status(walk);
 }
 
 static bool continue_if_tolerated(const Change *change, void *context G_GNUC_UNUSED) {

@@ -44,6 +44,7 @@ typedef struct {
   bool allows_nothing; /* only masks apply */
   size_t unspent;  /* of those that the output in hand has added to `compared`, without a change */
   size_t compared; /* values, files and the status; a file counts once for each change */
+  size_t visits;
 } Walk;
 
 /* Values come first, output by output, then files, then the status. False if it was stopped. */

@@ -77,6 +77,7 @@ static bool read_process(Observation *observation, const char *folder, const cha
     return false;
   }
   release_pages(bytes);
+  process->path = g_build_filename(folder, name, NULL);
   g_ptr_array_add(observation->processes, process);
   return observation->processes->len <= MAX_PROCESSES ||
          fail(error, "the run started more than %d observed processes, which is the limit",

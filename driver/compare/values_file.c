@@ -18,6 +18,7 @@ void process_free(Process *process) {
   g_ptr_array_unref(process->series);
   g_hash_table_unref(process->by_key);
   g_array_unref(process->written);
+  g_free(process->path);
   g_free(process->command);
   g_free(process->role);
   g_free(process->prefix);

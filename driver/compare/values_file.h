@@ -41,6 +41,7 @@ struct Process {
   bool is_of_files;   /* it is none of the run's, and holds what was unpacked from its files */
   /* Set by the observation. */
   guint number;
+  char *path; /* of its file */
   char *command;
   char *role;   /* tells apart the processes of one command */
   char *prefix; /* of its ids */
