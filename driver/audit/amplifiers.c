@@ -45,7 +45,7 @@ static bool check_all(Audit *audit, const json_t *records, GError **error) {
         json_pack("{ss sO*}", "subject", "amplifier", "source", record_context(record, "source"));
     json_object_update_new(
         expected, amplifier_to_json(&g_array_index(found->list, Amplifier, i), root ? root : "/"));
-    audit_expect(audit, record, "context", json_object_get(record, "context"), expected);
+    audit_expect(audit, record, "context", record_whole_context(record), expected);
     audit_expect(audit, record, "numerics", json_object_get(record, "numerics"),
                  json_object_get(program, "numerics"));
   }

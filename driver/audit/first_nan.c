@@ -20,7 +20,7 @@ bool audit_first_nan(Audit *audit, const json_t *record, GError **error) {
       without ? audit_open_run(audit, record_evidence(record, "changed"), opened, error) : NULL;
   if (!with)
     return false;
-  const json_t *context = json_object_get(record, "context");
+  const json_t *context = record_whole_context(record);
   const char *id = json_get_text(context, "output");
   OutputState state = non_finite_state(comparator, without, with, id ? id : "");
   guint32 tag = (guint32)json_get_int(context, "tag");

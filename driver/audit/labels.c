@@ -72,7 +72,7 @@ static const char *label_of(Audit *audit, const json_t *record, const json_t *gr
 }
 
 static json_t *bucket_of(json_t *buckets, const json_t *record, const char *columns) {
-  g_autofree char *key = row_key(json_object_get(record, "context"), columns);
+  g_autofree char *key = row_key(record_whole_context(record), columns);
   if (!json_object_get(buckets, key))
     json_object_set_new(buckets, key, json_array());
   return json_object_get(buckets, key);

@@ -13,7 +13,7 @@ static char *claim_of(const json_t *record) {
   g_autofree char *bits =
       row_key(json_object_get(record, "numerics"), "id strict candidate reference deviating");
   g_autofree char *about =
-      row_key(json_object_get(record, "context"),
+      row_key(record_whole_context(record),
               "subject symbol tested direction pass stage compiler configuration kernel case");
   g_autofree char *lines = json_dumps(record_context(record, "lines"), JSON_COMPACT);
   return g_strjoin("\n", labels, bits, about, lines, NULL);
@@ -60,8 +60,7 @@ static bool lend_build_steps(const Audit *audit, const char *out, GError **error
 static json_t *rerun_into(const Audit *audit, const char *out, GError **error) {
   g_autoptr(json_t) programs = records_about(audit->records, "program");
   const json_t *program = json_array_get(programs, 0);
-  const json_t *origin =
-      program ? json_object_get(program, "context") : tables_study(audit->records);
+  const json_t *origin = program ? record_whole_context(program) : tables_study(audit->records);
   const char *directory = json_get_text(origin, "directory");
   if (!directory || !json_is_array(json_object_get(origin, "arguments"))) {
     fail(error, "only the results of explain and matrix can be rerun");

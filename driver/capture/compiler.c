@@ -140,6 +140,8 @@ static Compiler *identify(char *path, GError **error) {
   compiler.path = g_strdup(path);
   compiler.version = g_strndup(banner, strcspn(banner, "\n"));
   compiler.identity = digest_of_texts((char *[]){description->str, NULL});
+  g_autofree char *program = path_resolve(behind ? behind : path, NULL);
+  compiler.folder = g_path_get_dirname(program);
   compiler.refusal = refusal_of(&compiler, behind);
   return g_memdup2(&compiler, sizeof compiler);
 }
@@ -166,18 +168,11 @@ const Compiler *compiler_find(const char *name, const char *directory, GError **
 }
 
 char *compiler_tool(const Compiler *compiler, const char *name, GError **error) {
-  g_autofree char *banner = ask(compiler->path, "--version");
-  Compiler asked = {.path = compiler->path};
-  g_autofree char *behind = NULL;
-  read_family(&asked, banner, &behind);
-  g_free(asked.processor);
-  g_autofree char *program = path_resolve(behind ? behind : compiler->path, NULL);
-  g_autofree char *folder = g_path_get_dirname(program);
-  g_autofree char *tool = g_build_filename(folder, name, NULL);
+  g_autofree char *tool = g_build_filename(compiler->folder, name, NULL);
   if (g_file_test(tool, G_FILE_TEST_IS_EXECUTABLE))
     return g_steal_pointer(&tool);
-  fail(error, "%s is missing from %s, which has the LLVM of %s; build or install it", name, folder,
-       compiler->path);
+  fail(error, "%s is missing from %s, which has the LLVM of %s; build or install it", name,
+       compiler->folder, compiler->path);
   return NULL;
 }
 

@@ -13,6 +13,7 @@ typedef struct {
   char *version;       /* the first line of --version */
   char *processor;     /* of its default target, such as "x86_64" */
   char *identity;      /* a digest that changes when the compiler does */
+  char *folder;        /* that it really lies in, with LLVM's other programs */
   char *refusal;       /* what it said if it failed to load the plugin for its major, or NULL */
 } Compiler;
 
@@ -24,8 +25,7 @@ char *compiler_locate(const char *name, const char *directory);
  * process. The result lives as long as the process. Safe to call from several threads. */
 const Compiler *compiler_find(const char *name, const char *directory, GError **error);
 
-/* The path of one of LLVM's programs, such as opt, in the folder that the compiler really lies in.
- */
+/* The path of one of LLVM's programs, such as opt, in its `folder`. */
 char *compiler_tool(const Compiler *compiler, const char *name, GError **error);
 
 /* The processor that `flags` make it compile for. */

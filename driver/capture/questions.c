@@ -1,6 +1,7 @@
 #include "capture/questions.h"
 
 #include "support/files.h"
+#include "support/process.h"
 
 static Answerer answerer;
 static void *answerer_data;
@@ -25,14 +26,11 @@ Reply question_run(Question question, char **environment, const char *folder) {
   g_auto(GStrv) variables = g_environ_setenv(g_strdupv(environment), "LC_ALL", "C", TRUE);
   if (question.traces_loader)
     variables = g_environ_setenv(variables, "LD_DEBUG", "files", TRUE);
-  Reply reply = {0};
-  int status = 0;
+  Ended ended = {0};
   if ((input && !write_text(input, "", NULL)) ||
-      !g_spawn_sync(NULL, command, variables, G_SPAWN_SEARCH_PATH, NULL, NULL, &reply.output,
-                    &reply.messages, &status, NULL))
+      !run_program(variables, command, NULL, &ended, NULL))
     return (Reply){false, g_strdup(""), g_strdup("")};
-  reply.succeeded = g_spawn_check_wait_status(status, NULL);
-  return reply;
+  return (Reply){g_spawn_check_wait_status(ended.status, NULL), ended.output, ended.messages};
 }
 
 Reply compiler_ask(Question question) {

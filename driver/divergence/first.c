@@ -175,7 +175,8 @@ static void add_landmarks(Order *order, const Traces *surveys) {
 }
 
 /* Leaves the site 0 if there is none, or if the two executions do not belong together. */
-static TraceMismatch mismatch_of(const TracedPair *pair, const Suspect *suspect, const Traces *traces) {
+static TraceMismatch mismatch_of(const TracedPair *pair, const Suspect *suspect,
+                                 const Traces *traces) {
   const TraceSite *site = site_at(pair->sites, suspect->site);
   const Stream *base = trace_stream(traces->of[BASELINE], suspect->stream);
   const Stream *changed = trace_stream(traces->of[CANDIDATE], suspect->stream);
@@ -196,8 +197,8 @@ static TraceMismatch mismatch_of(const TracedPair *pair, const Suspect *suspect,
                            .same_operands =
                                memcmp(a->operands, b->operands, sizeof a->operands) == 0};
     for (SideIndex side = 0; side < SIDE_COUNT; side++)
-      found.is_run_by_all[side] =
-          trace_total(pair->surveys->of[side], found.site).streams == pair->surveys->of[side]->busy_streams;
+      found.is_run_by_all[side] = trace_total(pair->surveys->of[side], found.site).streams ==
+                                  pair->surveys->of[side]->busy_streams;
     bool in_step =
         a->position == b->position && memcmp(a->callers, b->callers, sizeof a->callers) == 0;
     bool is_own = found.same_operands && site->operand_bytes && !site->pointer_count;

@@ -219,8 +219,7 @@ bool uneven_diagnose(const Upstream *upstream, Diagnosis *diagnosis, GError **er
   if (!diagnosis->sign && !find_own_split(upstream, diagnosis, error))
     return false;
   const Traces *surveys = upstream->pair->surveys;
-  bool may_be_code =
-      has_uneven && !diagnosis->sign && has_other_code(upstream) &&
-      surveys->of[BASELINE]->busy_streams == surveys->of[CANDIDATE]->busy_streams;
+  bool may_be_code = has_uneven && !diagnosis->sign && has_other_code(upstream) &&
+                     surveys->of[BASELINE]->busy_streams == surveys->of[CANDIDATE]->busy_streams;
   return !may_be_code || find_other_code(upstream, &census, diagnosis, error);
 }

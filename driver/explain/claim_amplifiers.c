@@ -26,7 +26,7 @@ bool claim_amplifiers(Ledger *ledger, const Contrast *contrast, const Blame *bla
     if (!record)
       return false;
     json_object_update_new(
-        json_object_get(record, "context"),
+        record_whole_context(record),
         amplifier_to_json(amplifier, contrast->sides[CANDIDATE]->engine->build->root));
     int line = amplifier->place->line;
     record_set_context(record, "source", source_lines(amplifier->place->file, line, line));

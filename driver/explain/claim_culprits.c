@@ -175,7 +175,7 @@ static json_t *claim_any(Ledger *ledger, const Legs *legs, const Leg *leg, const
   json_t *record = ledger_add(ledger, &claim, error);
   if (!record)
     return NULL;
-  json_object_update_new(json_object_get(record, "context"),
+  json_object_update_new(record_whole_context(record),
                          json_pack("{sn sn so so si s[] so sb s[] s[]}", "function", "symbol",
                                    "file", json_text(contrast_short_path(contrast, path)), "path",
                                    json_text(path), "line", 0, "lines", "mechanisms",
@@ -234,7 +234,7 @@ static bool claim_function(Ledger *ledger, const Legs *legs, const Leg *leg, con
   if (!record)
     return false;
   g_array_append_vals(claimed, &(CulpritPass){leg, culprit, .record = record}, 1);
-  json_t *context = json_object_get(record, "context");
+  json_t *context = record_whole_context(record);
   json_object_update_new(context, lines_to_json(&broad->contrast, places, file));
   json_object_update_new(
       context, json_pack("{ss ss si sb so so}", "function", function->facts->name, "symbol",

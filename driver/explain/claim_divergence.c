@@ -201,7 +201,7 @@ bool claim_divergence(Ledger *ledger, const Legs *legs, GError **error) {
     json_t *record = ledger_add(ledger, &claim, error);
     if (!record)
       return false;
-    json_object_update_new(json_object_get(record, "context"), context_of(&scene, origin));
+    json_object_update_new(record_whole_context(record), context_of(&scene, origin));
     record_set_evidence(record, "pair", json_string("builds"));
     record_set_evidence(record, "corroborating", json_pack("{s[] s[]}", "passes", "rewrites"));
     if (divergence->by_stand_in)

@@ -53,7 +53,7 @@ static bool claim_finding(Ledger *ledger, const Legs *legs, const json_t *culpri
     return false;
   const Step *step = finding->step;
   json_object_update_new(
-      json_object_get(record, "context"),
+      record_whole_context(record),
       json_pack("{ss ss ss? ss ss ss ss so}", "role", pass_role_names[finding->role], "pass",
                 step->pass, "argument", step->argument, "stage", pass_stage_names[step->stage],
                 "symbol", step->symbol ? step->symbol : "", "step", step->id, "side",

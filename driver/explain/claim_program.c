@@ -162,7 +162,7 @@ json_t *claim_program(Ledger *ledger, const Baseline *baseline, const ExplainOpt
   claim_sides(record, contrast, options);
   if (*baseline->restated)
     record_set_context(record, "restated", json_texts(baseline->restated));
-  json_object_update_new(json_object_get(record, "context"), context_of(contrast, options, legs));
+  json_object_update_new(record_whole_context(record), context_of(contrast, options, legs));
   if (!add_failure(ledger, record, &claim, legs, error))
     return NULL;
   if (options->detect_only)
@@ -185,7 +185,7 @@ static bool claim_pair(Ledger *ledger, const Legs *legs, const MechanismPair *pa
   json_t *record = ledger_add(ledger, &claim, error);
   if (!record)
     return false;
-  json_object_update_new(json_object_get(record, "context"),
+  json_object_update_new(record_whole_context(record),
                          json_pack("{ss ss ss ss?}", "tested", name, "direction",
                                    pair->added ? "added" : "removed", "role", role_name(role),
                                    "function",

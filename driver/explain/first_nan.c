@@ -143,7 +143,7 @@ static bool add_record(Ledger *ledger, const Hunt *hunt, GError **error) {
                  hunt->with,
                  false};
   json_t *record = ledger_add(ledger, &claim, error);
-  json_t *context = json_object_get(record, "context");
+  json_t *context = record_whole_context(record);
   json_object_update(context, place);
   json_object_update_new(
       context,

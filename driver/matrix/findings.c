@@ -55,7 +55,7 @@ static json_t *record_classes(const json_t *records) {
                               "total", 0, "unresolved", 0);
   json_t *record = NULL;
   FOR_EACH_ROW (record, records) {
-    const json_t *context = json_object_get(record, "context");
+    const json_t *context = record_whole_context(record);
     if (is(context, "subject", "finer") || is(context, "subject", "finer-pair"))
       continue;
     add_to(classes, json_get_text(record, "baseline"), 1);

@@ -115,7 +115,7 @@ static json_t *finer_labels(const json_t *records) {
   json_t *labels = json_object();
   for (size_t i = 0; i < json_array_size(records); i++) {
     json_t *record = json_array_get(records, i);
-    const json_t *context = json_object_get(record, "context");
+    const json_t *context = record_whole_context(record);
     const char *subject = json_get_text(context, "subject");
     if (!subject || !g_str_has_prefix(subject, "finer"))
       continue;

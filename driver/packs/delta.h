@@ -5,7 +5,7 @@
 #include "support/base.h"
 
 typedef enum {
-  DELTA_WORDS = 'w', /* for text: the ends of the words that differ, line against line */
+  DELTA_WORDS = 'w',  /* for text: the ends of the words that differ, line against line */
   DELTA_PLANES = 'p', /* for arrays: the bytes by their place in an element, XOR the base's */
   DELTA_PRINTED = 'v' /* for text, against the values file of its run: see printed.h */
 } DeltaMethod;

@@ -145,8 +145,7 @@ static bool write_part(FILE *file, ZSTD_CCtx *compressor, const GByteArray *part
   return true;
 }
 
-static bool write_blocks(FILE *file, GBytes *bytes, Base base,
-                         GError **error) {
+static bool write_blocks(FILE *file, GBytes *bytes, Base base, GError **error) {
   g_autoptr(ZSTD_CCtx) compressor = ZSTD_createCCtx();
   ZSTD_CCtx_setParameter(compressor, ZSTD_c_compressionLevel, LEVEL);
   ZSTD_CCtx_setParameter(compressor, ZSTD_c_checksumFlag, 1);

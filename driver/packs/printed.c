@@ -1,5 +1,5 @@
-/* `control` has a count of bytes that `data` holds as they are. Unless the block ends there, a count
- * of values to pass over follows, and the next one's style. And so on. */
+/* `control` has a count of bytes that `data` holds as they are. Unless the block ends there, a
+ * count of values to pass over follows, and the next one's style. And so on. */
 #include "packs/printed.h"
 
 #include "compare/values_file.h"
@@ -131,8 +131,8 @@ bool printed_decode(Delta *delta, const DeltaParts *parts, guint8 *block, size_t
         next_count == parts->control->len)
       return false;
     char text[LONGEST_WORD + 1];
-    length = print(value_at(delta, delta->position + passed), parts->control->data[next_count++],
-                   text);
+    length =
+        print(value_at(delta, delta->position + passed), parts->control->data[next_count++], text);
     if (length > (size_t)(end - block))
       return false;
     block = mempcpy(block, text, length);

@@ -46,7 +46,7 @@ const json_t *pass_record_to_name(const json_t *passes) {
 bool pass_claim_of(const json_t *records, const json_t *culprit, PassClaim *claim) {
   g_autoptr(json_t) passes = pass_records_of(records, culprit, "pass");
   const json_t *record = json_array_get(passes, 0);
-  const json_t *context = json_object_get(record, "context");
+  const json_t *context = record_whole_context(record);
   *claim = (PassClaim){json_get_text(context, "pass"), json_get_text(context, "argument"),
                        pass_stage_named(json_get_text(context, "stage")),
                        json_get_text(context, "side")};

@@ -39,8 +39,12 @@ void record_set_evidence(json_t *record, const char *key, json_t *value) {
   json_object_set_new(json_object_get(record, "evidence"), key, value);
 }
 
+json_t *record_whole_context(const json_t *record) {
+  return json_object_get(record, "context");
+}
+
 json_t *record_context(const json_t *record, const char *key) {
-  return json_object_get(json_object_get(record, "context"), key);
+  return json_object_get(record_whole_context(record), key);
 }
 
 json_t *record_numerics(const json_t *record, const char *key) {

@@ -19,6 +19,7 @@ void record_set_context(json_t *record, const char *key, json_t *value);
 void record_set_evidence(json_t *record, const char *key, json_t *value);
 
 /* Borrowed, or NULL. */
+json_t *record_whole_context(const json_t *record);
 json_t *record_context(const json_t *record, const char *key);
 json_t *record_numerics(const json_t *record, const char *key);
 json_t *record_evidence(const json_t *record, const char *key);

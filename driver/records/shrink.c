@@ -16,7 +16,7 @@ typedef struct {
 typedef struct {
   char *folder;
   bool is_cited, is_packed, is_dropped;
-  GArray *files; /* of LargeFile, in the folder or its twin */
+  GArray *files;      /* of LargeFile, in the folder or its twin */
   guint values_files; /* they come first, as they may be the bases of the others */
   guint64 output_bytes;
 } StoredRun;
@@ -57,7 +57,8 @@ static Visit note_file(const char *path, const char *relative, const struct stat
   if (status->st_size >= LARGE_FILE_BYTES) {
     file.path = g_strdup(path);
     file.relative = g_strdup(relative);
-    g_array_insert_val(run->files, is_values_file(relative) ? run->values_files++ : run->files->len, file);
+    g_array_insert_val(run->files, is_values_file(relative) ? run->values_files++ : run->files->len,
+                       file);
   }
   return VISIT_NEXT;
 }
@@ -125,7 +126,8 @@ static GArray *candidates_for(Packer *packer, const LargeFile *file) {
 static bool write_pack(const char *pack, const StoredRun *run, const LargeFile *file,
                        const GArray *alike, GError **error) {
   g_autoptr(GArray) candidates = g_array_copy((GArray *)alike);
-  for (guint i = 0; !is_values_file(file->relative) && i < MIN(run->values_files, MOST_CANDIDATES); i++) {
+  for (guint i = 0; !is_values_file(file->relative) && i < MIN(run->values_files, MOST_CANDIDATES);
+       i++) {
     const LargeFile *values = &g_array_index(run->files, LargeFile, i);
     g_array_append_vals(candidates, &(PlainFile){values->path, values->digest}, 1);
   }

@@ -80,7 +80,7 @@ static void add_run_line(GString *text, const char *command) {
 /* The bad way's tools are found in the PATH, and another compiler's by their folder. */
 static void add_directives(GString *text, const Witness *witness, int way) {
   const Tools *tools = witness->ways[way].tools;
-  bool is_own = g_str_equal(tools->folder, witness->ways[BAD].tools->folder);
+  bool is_own = g_str_equal(tools->compiler->folder, witness->ways[BAD].tools->compiler->folder);
   Spelling spelling = {"\001s", "\001t.o", NULL, is_own ? "" : NULL};
   g_autofree char *prefix =
       way == BAD ? g_strdup("CHECK") : g_ascii_strup(label_of(witness, way), -1);
@@ -115,7 +115,7 @@ static char *text_of_test(const Reduction *reduction, const Test *test) {
 }
 
 static char *text_of_configuration(const char *name, const Tools *tools) {
-  g_autofree char *folder = g_strescape(tools->folder, NULL);
+  g_autofree char *folder = g_strescape(tools->compiler->folder, NULL);
   return g_strdup_printf(
       "# lit -Dtools=FOLDER runs the test with another LLVM's programs.\n"
       "import os\n"

@@ -47,7 +47,8 @@ static bool run_llvm_reduce(Shrinking *work, const char *passes, GError **error)
     return true;
   g_autofree char *input = g_build_filename(work->folder, "input.ll", NULL);
   g_autofree char *output = g_build_filename(work->folder, "reduced.ll", NULL);
-  g_autofree char *program = g_build_filename(witness->reader->folder, "llvm-reduce", NULL);
+  g_autofree char *program =
+      g_build_filename(witness->reader->compiler->folder, "llvm-reduce", NULL);
   g_autofree char *self = install_path("bin/bmoa");
   g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "TMPDIR", work->folder, TRUE);
   char *command[] = {program,

@@ -8,10 +8,6 @@
 
 enum { LISTED_NAMES = 8 };
 
-static const json_t *context_of(const json_t *record) {
-  return json_object_get(record, "context");
-}
-
 /* Borrowed from the records. */
 static const json_t *program_of(const json_t *records) {
   g_autoptr(json_t) programs = records_about(records, "program");
@@ -25,12 +21,12 @@ static void say_why_none(const json_t *program, const json_t *culprits, const ch
   const json_t *first = json_array_get(culprits, 0);
   if (!record_deviates(program))
     fail(error, "%s has no culprit: no output deviates", directory);
-  else if (g_strcmp0(json_get_text(context_of(program), "depth"), "mechanism") == 0)
+  else if (g_strcmp0(json_get_text(record_whole_context(program), "depth"), "mechanism") == 0)
     fail(error, "%s has no culprit, as it was made with --depth mechanism; explain again without",
          directory);
-  else if (json_get_text(context_of(first), "symbol"))
+  else if (json_get_text(record_whole_context(first), "symbol"))
     fail(error, "the sides differ in '%s' even when both are strict (%s), so no pass is at fault",
-         json_get_text(context_of(first), "function"), json_get_text(first, "mechanism"));
+         json_get_text(record_whole_context(first), "function"), json_get_text(first, "mechanism"));
   else
     fail(error, "%s names no function as a culprit (the cause is %s), so there is none to reduce",
          directory, *causes ? causes : "unknown");
@@ -65,7 +61,7 @@ json_t *subject_records(const json_t *records, const char *directory, const char
 }
 
 Subject subject_of(const json_t *records, const json_t *record) {
-  const json_t *context = context_of(record);
+  const json_t *context = record_whole_context(record);
   Subject subject = {records,
                      record,
                      json_get_text(context, "function"),

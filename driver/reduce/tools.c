@@ -73,8 +73,6 @@ Tools *tools_new(const Workpiece *piece, GError **error) {
     g_autofree char *path = compiler_tool(tools->compiler, needed[i], error);
     if (!path)
       return NULL;
-    if (!tools->folder)
-      tools->folder = g_path_get_dirname(path);
   }
   tools->plugin = install_plugin(tools->compiler->major, error);
   const char *jobs = tools->plugin ? compile_job_of(piece->store, piece->unit, error) : NULL;
@@ -87,7 +85,6 @@ Tools *tools_new(const Workpiece *piece, GError **error) {
 }
 
 void tools_free(Tools *tools) {
-  g_free(tools->folder);
   g_free(tools->plugin);
   g_free(tools->pipeline);
   g_free(tools->opt_flags);
@@ -97,7 +94,7 @@ void tools_free(Tools *tools) {
 }
 
 const char *tools_program(const Tools *tools, const char *name) {
-  g_autofree char *path = g_build_filename(tools->folder, name, NULL);
+  g_autofree char *path = g_build_filename(tools->compiler->folder, name, NULL);
   g_autofree char *quoted = shell_join((char *[]){path, NULL});
   return g_intern_string(quoted);
 }

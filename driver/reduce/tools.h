@@ -7,7 +7,7 @@
  * starts with a space. */
 typedef struct {
   const Compiler *compiler;
-  char *folder, *plugin;
+  char *plugin;
   char *pipeline; /* such as "default<O2>" */
   int back_end_level;
   char *opt_flags, *llc_flags, *jitlink_flags;

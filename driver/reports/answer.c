@@ -22,7 +22,7 @@ static json_t *answer_of_gate(const json_t *records, const json_t *gate) {
   json_t *findings = json_array();
   for (size_t i = 0; i < json_array_size(found); i++) {
     const json_t *record = json_array_get(found, i);
-    json_t *finding = json_copy(json_object_get(record, "context"));
+    json_t *finding = json_copy(record_whole_context(record));
     json_object_update(finding, json_object_get(record, "evidence"));
     json_array_append_new(findings, finding);
   }

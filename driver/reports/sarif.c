@@ -105,7 +105,7 @@ static void add_rewrites(SarifLog *log, const json_t *record) {
 
 /* What the terminal says of its pass goes into the message, as a paragraph of its own. */
 static void add_culprit(SarifLog *log, const json_t *record, const char *pass) {
-  const json_t *context = json_object_get(record, "context");
+  const json_t *context = record_whole_context(record);
   const json_t *lines = json_object_get(context, "lines");
   g_autofree char *cause = cause_in_words(record);
   g_autofree char *effect = effect_in_words(record, cause, json_get_text(context, "function"));
@@ -178,7 +178,7 @@ static void add_explanation(SarifLog *log, const Answer *answer) {
 }
 
 static void add_snapshot_finding(SarifLog *log, const json_t *record) {
-  const json_t *context = json_object_get(record, "context");
+  const json_t *context = record_whole_context(record);
   const json_t *lines = json_object_get(context, "lines");
   Rule rule =
       rule_among(snapshot_rules, G_N_ELEMENTS(snapshot_rules), json_get_text(context, "kind"));

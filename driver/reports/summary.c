@@ -14,10 +14,6 @@ static G_GNUC_NULL_TERMINATED json_t *pick(json_t *to, const json_t *from, ...) 
   return to;
 }
 
-static const json_t *context_of(const json_t *record) {
-  return json_object_get(record, "context");
-}
-
 static void add_passes(json_t *culprit, const json_t *records, const json_t *record) {
   g_autoptr(json_t) passes = pass_records_of(records, record, "pass");
   g_autoptr(json_t) crossings = pass_records_of(records, record, "crossing");
@@ -25,8 +21,8 @@ static void add_passes(json_t *culprit, const json_t *records, const json_t *rec
   g_autoptr(json_t) stages = json_array();
   for (size_t i = 0; i < json_array_size(passes); i++) {
     const json_t *pass = json_array_get(passes, i);
-    json_t *pair = pick(json_object(), context_of(pass), "role", "pass", "argument", "stage",
-                        "symbol", "side", "change", NULL);
+    json_t *pair = pick(json_object(), record_whole_context(pass), "role", "pass", "argument",
+                        "stage", "symbol", "side", "change", NULL);
     json_object_set_new(pair, "named", json_boolean(pass == pass_record_to_name(passes)));
     json_object_set(pair, "record", json_object_get(pass, "id"));
     json_array_append_new(pairs, pair);
@@ -34,7 +30,7 @@ static void add_passes(json_t *culprit, const json_t *records, const json_t *rec
   for (size_t i = 0; i < json_array_size(crossings); i++)
     if (record_deviates(json_array_get(crossings, i)))
       json_array_append(stages, record_context(json_array_get(crossings, i), "stage"));
-  pick(culprit, context_of(record), "pass", "pass_unknown", NULL);
+  pick(culprit, record_whole_context(record), "pass", "pass_unknown", NULL);
   if (record_context(record, "pass"))
     json_object_set(culprit, "pass_pairs", pairs);
   if (json_array_size(crossings))
@@ -47,8 +43,8 @@ static json_t *culprits_of(const json_t *records) {
   for (size_t i = 0; i < json_array_size(found); i++) {
     const json_t *record = json_array_get(found, i);
     json_t *culprit =
-        pick(json_object(), context_of(record), "function", "file", "lines", "lines_searched",
-             "side", "holds_inlined", "lines_elsewhere", "mechanisms", "symbol",
+        pick(json_object(), record_whole_context(record), "function", "file", "lines",
+             "lines_searched", "side", "holds_inlined", "lines_elsewhere", "mechanisms", "symbol",
              "instantiated_from", "callers", "divergence", "folded_call", NULL);
     pick(culprit, record_evidence(record, "corroborating"), "passes", "rewrites", NULL);
     add_passes(culprit, records, record);
@@ -103,7 +99,7 @@ static json_t *roles_of(const json_t *records) {
   g_autoptr(json_t) pairs = records_about(records, "mechanism");
   json_t *roles = json_object();
   for (size_t i = 0; i < json_array_size(pairs); i++) {
-    const json_t *context = context_of(json_array_get(pairs, i));
+    const json_t *context = record_whole_context(json_array_get(pairs, i));
     if (g_strcmp0(json_get_text(context, "role"), "none") != 0)
       json_object_set(roles, json_get_text(context, "tested"), json_object_get(context, "role"));
   }
@@ -114,9 +110,10 @@ static json_t *remedies_of(const json_t *records, const char *subject) {
   g_autoptr(json_t) found = records_about(records, subject);
   json_t *remedies = json_array();
   for (size_t i = 0; i < json_array_size(found); i++)
-    json_array_append_new(remedies, pick(json_object(), context_of(json_array_get(found, i)),
-                                         "compile_flags", "link_flags", "only_files", "policy",
-                                         "reach", "speed", "edits", "gives", "side", NULL));
+    json_array_append_new(remedies,
+                          pick(json_object(), record_whole_context(json_array_get(found, i)),
+                               "compile_flags", "link_flags", "only_files", "policy", "reach",
+                               "speed", "edits", "gives", "side", NULL));
   return remedies;
 }
 
@@ -129,7 +126,7 @@ static void add_severity(json_t *summary, const json_t *program) {
   json_object_update_new(summary, json_pack("{ss sb ss? s[O*]}", "goal", "bits", "misses_goal",
                                             record_deviates(program), "severity",
                                             leading ? severity : NULL, "worst", leading));
-  pick(summary, context_of(program), "goal", "failure", "changed_tests", NULL);
+  pick(summary, record_whole_context(program), "goal", "failure", "changed_tests", NULL);
   pick(summary, json_object_get(program, "numerics"), "misses_goal", "severity", "worst",
        "suggested_tolerance", NULL);
   json_object_set_new(summary, "headline", headline_of(summary, program));
@@ -140,8 +137,8 @@ static json_t *amplifiers_of(const json_t *records) {
   json_t *amplifiers = json_array();
   for (size_t i = 0; i < json_array_size(found); i++) {
     const json_t *record = json_array_get(found, i);
-    json_t *amplifier = pick(json_object(), context_of(record), "function", "file", "line", "kind",
-                             "digits_lost", "inside", "output", NULL);
+    json_t *amplifier = pick(json_object(), record_whole_context(record), "function", "file",
+                             "line", "kind", "digits_lost", "inside", "output", NULL);
     json_object_set(amplifier, "record", json_object_get(record, "id"));
     json_array_append_new(amplifiers, amplifier);
   }
@@ -159,7 +156,7 @@ json_t *summary_of(const json_t *records) {
   json_t *summary = json_pack("{si sb}", "schema", RECORD_SCHEMA, "deviates",
                               json_get_int(numerics, "deviating"));
   pick(summary, program, "baseline", "mechanism", "outcome", NULL);
-  pick(summary, context_of(program), "sides", "alike", "restated", "mechanisms", "files",
+  pick(summary, record_whole_context(program), "sides", "alike", "restated", "mechanisms", "files",
        "complete", "undecided", "causes", "unexplained", "no_reference", "cost", NULL);
   pick(summary, numerics, "compared", "deviating", "counts", "mismatches", "first_mismatch",
        "arrays", "shadow", NULL);
@@ -177,8 +174,8 @@ json_t *summary_of(const json_t *records) {
   g_autoptr(json_t) origins = records_about(records, "first-nan");
   if (json_array_size(origins)) {
     json_t *origin = json_object();
-    pick(origin, context_of(json_array_get(origins, 0)), "value", "side", "output", "shown_by",
-         "function", "file", "line", NULL);
+    pick(origin, record_whole_context(json_array_get(origins, 0)), "value", "side", "output",
+         "shown_by", "function", "file", "line", NULL);
     json_object_set_new(summary, "first_nan", origin);
   }
   add_severity(summary, program);

@@ -67,7 +67,7 @@ static void print_where(FILE *stream, const json_t *record, const json_t *execut
     styled(stream, STYLE_FAINT, " in rank %d", json_get_int(divergence, "rank"));
   if (json_get_int(divergence, "thread"))
     styled(stream, STYLE_FAINT, " in thread %d", json_get_int(divergence, "thread"));
-  if (!is_at(execution, json_object_get(record, "context")))
+  if (!is_at(execution, record_whole_context(record)))
     styled(stream, STYLE_FAINT, " at %s:%d", shown_text(execution, "file"),
            json_get_int(execution, "line"));
   styled(stream, STYLE_FAINT, ")\n");
@@ -107,7 +107,7 @@ static void print_both(FILE *stream, const json_t *record, const char *lead, con
 
 /* From the operation up to the culprit's line; or if it stands there, that function's callers. */
 static void print_callers(FILE *stream, const json_t *record, const json_t *execution) {
-  const json_t *context = json_object_get(record, "context");
+  const json_t *context = record_whole_context(record);
   const json_t *callers = json_object_get(execution, "callers");
   size_t inside = 0;
   for (const json_t *place = execution; !is_at(place, context) && inside < json_array_size(callers);

@@ -38,7 +38,7 @@ static void add_record(json_t *records, const Gate *gate, json_t *finding) {
   static const char *const evidence[] = {"counts", "settings", "diff", "witness"};
   json_t *record = record_append(records, "across-compiler", "snapshot",
                                  json_get_text(finding, "mechanism"), "unknown", json_object());
-  json_t *context = json_object_get(record, "context");
+  json_t *context = record_whole_context(record);
   json_object_update(context, finding);
   json_object_del(context, "mechanism");
   record_set_context(record, "root", json_text(gate->sources->root));

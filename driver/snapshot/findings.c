@@ -3,6 +3,7 @@
 #include "snapshot/change.h"
 #include "snapshot/drift.h"
 #include "snapshot/take.h"
+#include "support/process.h"
 
 #include <sys/wait.h>
 
@@ -83,13 +84,11 @@ static char *unified_diff(const Gate *gate, const Pair *pair, GError **error) {
   g_autofree char *old_label = g_strconcat("--label=snapshot/", pair->fresh->name, NULL);
   g_autofree char *new_label = g_strconcat("--label=current/", pair->fresh->name, NULL);
   char *argv[] = {"diff", "--unified", old_label, new_label, before, after, NULL};
-  g_autofree char *output = NULL;
-  int status = 0;
-  if (!after || !g_spawn_sync(NULL, argv, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, &output, NULL,
-                              &status, error))
+  g_auto(Ended) diff = {0};
+  if (!after || !run_program(NULL, argv, NULL, &diff, error))
     return NULL;
-  if (WIFEXITED(status) && WEXITSTATUS(status) < STATUS_TROUBLE)
-    return g_steal_pointer(&output);
+  if (WIFEXITED(diff.status) && WEXITSTATUS(diff.status) < STATUS_TROUBLE)
+    return g_steal_pointer(&diff.output);
   fail(error, "diff failed on the snapshots of %s", pair->fresh->name);
   return NULL;
 }

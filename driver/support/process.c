@@ -9,6 +9,17 @@ static void die_with_parent(gpointer unused G_GNUC_UNUSED) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
 }
 
+void ended_clear(Ended *ended) {
+  g_free(ended->output);
+  g_free(ended->messages);
+}
+
+bool run_program(char **environment, char *const *argv, const char *directory, Ended *ended,
+                 GError **error) {
+  return g_spawn_sync(directory, (char **)argv, environment, G_SPAWN_SEARCH_PATH, die_with_parent,
+                      NULL, &ended->output, &ended->messages, &ended->status, error);
+}
+
 bool run_tool(char *const *argv, const char *directory, char **output, char **messages,
               GError **error) {
   return run_tool_in(NULL, argv, directory, output, messages, error);
@@ -16,20 +27,17 @@ bool run_tool(char *const *argv, const char *directory, char **output, char **me
 
 bool run_tool_in(char **environment, char *const *argv, const char *directory, char **output,
                  char **messages, GError **error) {
-  g_autofree char *out = NULL;
-  g_autofree char *err = NULL;
-  int status = 0;
-  if (!g_spawn_sync(directory, (char **)argv, environment, G_SPAWN_SEARCH_PATH, die_with_parent,
-                    NULL, &out, &err, &status, error))
+  g_auto(Ended) ended = {0};
+  if (!run_program(environment, argv, directory, &ended, error))
     return false;
-  if (!g_spawn_check_wait_status(status, NULL)) {
+  if (!g_spawn_check_wait_status(ended.status, NULL)) {
     g_autofree char *command = shell_join(argv);
-    return fail_as(error, ERROR_TOOL, TOOL_FAILED "%s\n%s", command, g_strchomp(err));
+    return fail_as(error, ERROR_TOOL, TOOL_FAILED "%s\n%s", command, g_strchomp(ended.messages));
   }
   if (output)
-    *output = g_steal_pointer(&out);
+    *output = g_steal_pointer(&ended.output);
   if (messages)
-    *messages = g_steal_pointer(&err);
+    *messages = g_steal_pointer(&ended.messages);
   return true;
 }
 

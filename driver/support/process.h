@@ -3,6 +3,18 @@
 
 #include "support/base.h"
 
+typedef struct {
+  int status;              /* as waitpid has it */
+  char *output, *messages; /* NULL if it was not started */
+} Ended;
+
+void ended_clear(Ended *ended);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Ended, ended_clear)
+
+/* Fails only if the program cannot be started. NULL stands for our `environment` or `directory`. */
+bool run_program(char **environment, char *const *argv, const char *directory, Ended *ended,
+                 GError **error);
+
 /* Runs a tool such as a compiler to its end, in `directory` (NULL: ours). If it fails, the error
  * quotes the command and its messages. `output` and `messages` (both optional) receive its stdout
  * and stderr. */

@@ -123,9 +123,9 @@ static bool choose_screened(const Side *side, unsigned unit, const void *data,
   return true;
 }
 
-/* Programs that allocate in each step can spend a third of their time giving memory back and getting
- * it again. So glibc starts with the thresholds that it would at most grow to. That changes what
- * unset memory holds, which only the screen can afford: its control run would tell. */
+/* Programs that allocate in each step can spend a third of their time giving memory back and
+ * getting it again. So glibc starts with the thresholds that it would at most grow to. That changes
+ * what unset memory holds, which only the screen can afford: its control run would tell. */
 static Pair *run(Screen *screen, const char *digits, GError **error) {
   g_autofree char *setting = g_strconcat(BMOA_ENV_SCREEN "=", digits, NULL);
   char *environment[] = {setting, "MALLOC_MMAP_THRESHOLD_=33554432",

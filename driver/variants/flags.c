@@ -214,15 +214,14 @@ bool flags_enabled_in_links(Store *store, const Build *build, const LinkEdit *ed
 /* Clang ends a warning with its group: [-Wname], or [-Werror,-Wname] and a failure. */
 static void *ask_for_warnings(void *data, GError **error G_GNUC_UNUSED) {
   char **directory_and_command = data;
-  g_autofree char *messages = NULL;
-  g_spawn_sync(directory_and_command[0], directory_and_command + 1, NULL,
-               G_SPAWN_STDOUT_TO_DEV_NULL, NULL, NULL, NULL, &messages, NULL, NULL);
+  g_auto(Ended) ended = {0};
+  run_program(NULL, directory_and_command + 1, directory_and_command[0], &ended, NULL);
   g_autoptr(GRegex) group =
       g_regex_new("[\\[,]-W(overriding-[\\w-]+)]$", G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
   g_autoptr(GMatchInfo) match = NULL;
   GPtrArray *silencers = g_ptr_array_new_with_free_func(g_free);
-  for (g_regex_match(group, messages ? messages : "", 0, &match); g_match_info_matches(match);
-       g_match_info_next(match, NULL)) {
+  for (g_regex_match(group, ended.messages ? ended.messages : "", 0, &match);
+       g_match_info_matches(match); g_match_info_next(match, NULL)) {
     g_autofree char *silencer = g_match_info_expand_references(match, "-Wno-\\1", NULL);
     if (!g_ptr_array_find_with_equal_func(silencers, silencer, g_str_equal, NULL))
       g_ptr_array_add(silencers, g_steal_pointer(&silencer));

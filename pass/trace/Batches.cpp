@@ -210,8 +210,8 @@ private:
     for (BasicBlock *Exit : C.Exits) {
       Builder.SetInsertPoint(Exit->getTerminator());
       if (!C.Digests)
-        Builder.SetInsertPoint(SplitBlockAndInsertIfThen(Builder.CreateNot(IsIdle),
-                                                         Builder.GetInsertPoint(), false));
+        Builder.SetInsertPoint(
+            SplitBlockAndInsertIfThen(Builder.CreateNot(IsIdle), Builder.GetInsertPoint(), false));
       for (const auto &[Number, Counters] : Passes) {
         Value *Change = Builder.getInt64(0);
         for (Value *Counter : Counters)

@@ -77,7 +77,8 @@ void Tracer::store(Value *V, size_t Offset) {
 }
 
 Value *Tracer::siteOf(unsigned Number) {
-  return Builder.CreateLoad(Builder.getInt32Ty(), field(&OfModule.Sites, Number * sizeof(uint32_t)));
+  return Builder.CreateLoad(Builder.getInt32Ty(),
+                            field(&OfModule.Sites, Number * sizeof(uint32_t)));
 }
 
 Value *Tracer::areIdle(ArrayRef<unsigned> Numbers) {
