@@ -223,6 +223,30 @@ bool comparator_same(const Comparator *comparator, const Observation *a, const O
   return same;
 }
 
+bool change_is_unseen_value(const Change *change) {
+  return change->difference.mismatch == MISMATCH_MISSING &&
+         (!change->match->base || change->match->base->site.line);
+}
+
+/* Each Fortran runtime prints a number with other digits, but those numbers are observed. */
+static bool continue_if_layout(const Change *change, void *has_fortran) {
+  if (change->match)
+    return change->tolerated || (*(bool *)has_fortran && change_is_unseen_value(change));
+  return change->tolerated ||
+         (change->kind == CHANGE_TEXT &&
+          (*(bool *)has_fortran || !change->text || change->text->kind != TEXT_NUMBER));
+}
+
+bool comparator_same_but_for_layout(const Comparator *comparator, const Observation *a,
+                                    const Observation *b) {
+  g_autoptr(Alignment) alignment = alignment_new(a, b);
+  bool has_fortran = false;
+  for (guint i = 0; i < alignment->matches->len; i++)
+    has_fortran |= match_series(alignment->matches->pdata[i])->site.line > 0;
+  return walk_changes(&(Walk){comparator, alignment, comparator->tolerance, continue_if_layout,
+                              .context = &has_fortran});
+}
+
 static bool widen_distance(const Change *change, void *context) {
   Distance *distance = context;
   if (!change->tolerated) {

@@ -63,6 +63,8 @@ bool walk_allows(const Walk *walk, Sample sample);
  * file ends early. */
 size_t next_changed_byte(const Walk *walk, const FilePair *pair, size_t offset);
 
+/* For one with a `match`: two Fortran runtimes do not show quite the same values. */
+bool change_is_unseen_value(const Change *change);
 /* What has no relative size counts as a change of the whole. */
 long double change_relative_size(const Change *change);
 /* "name", "name[element]", "name:line", "name:line#column" or "name@byte". */

@@ -117,6 +117,7 @@ bool comparator_check_compared(const Comparator *comparator, const Observation *
                    !g_hash_table_size(comparator->variation.texts);
   return survey.steady || status_is_result || is_silent ||
          fail(error, "nothing was compared: every output varies from run to run. Fix the "
-                     "program's seeds, name results with --return or bmoa.h, or compare only the "
+                     "program's seeds or any read of memory that was never set, name results with "
+                     "--return or bmoa.h, or compare only the "
                      "exit status with --only 'exit status'");
 }

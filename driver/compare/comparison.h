@@ -44,6 +44,10 @@ bool comparator_learn_types(Comparator *comparator, const Observation *reference
 /* Whether no output differs by more than the tolerance. */
 bool comparator_same(const Comparator *comparator, const Observation *a, const Observation *b);
 
+/* The same for runs of two compilers' builds, whose runtimes may lay out text otherwise. */
+bool comparator_same_but_for_layout(const Comparator *comparator, const Observation *a,
+                                    const Observation *b);
+
 /* Whether the runs ended otherwise, and that is neither left out nor set aside. */
 bool comparator_ends_differ(const Comparator *comparator, const Observation *a,
                             const Observation *b);

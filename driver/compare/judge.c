@@ -19,15 +19,12 @@ static void match_by_id(Alignment *alignment) {
   }
 }
 
-/* Values come first. Text is left out, as each Fortran runtime has its own layout. Nor do the two
- * show quite the same values. */
+/* Values come first. Text is left out, as each Fortran runtime has its own layout. */
 static bool continue_while_values_agree(const Change *change, void *differs) {
   if (!change->match)
     return false;
-  bool is_unseen = change->difference.mismatch == MISMATCH_MISSING &&
-                   (!change->match->base || change->match->base->site.line);
-  *(bool *)differs = !is_unseen;
-  return is_unseen;
+  *(bool *)differs = !change_is_unseen_value(change);
+  return !*(bool *)differs;
 }
 
 static bool stand_in_differs(const Judge *judge) {

@@ -66,6 +66,28 @@ static Origin origin_of(const TracedPair *pair, const Replays *replays, const En
   return origin;
 }
 
+/* Undefined behaviour that reaches only outputs on which the sides agree is not why they differ. */
+static bool reaches_difference(const TracedPair *pair, const Trial *zeroed, const Trial *other) {
+  Trial *const *sides = pair->contrast->runs;
+  g_autoptr(json_t) between = runs_describe(pair, sides[BASELINE], sides[CANDIDATE]);
+  g_autoptr(json_t) filled = runs_describe(pair, zeroed, other);
+  const json_t *differing = json_object_get(between, "outputs");
+  const json_t *moved = json_object_get(filled, "outputs");
+  for (size_t i = 0; i < json_array_size(moved); i++)
+    for (size_t j = 0; j < json_array_size(differing); j++)
+      if (json_equal(json_object_get(json_array_get(moved, i), "id"),
+                     json_object_get(json_array_get(differing, j), "id")))
+        return true;
+  return json_array_size(moved) &&
+         MAX(json_array_size(moved), json_array_size(differing)) >= MAX_LISTED_OUTPUTS;
+}
+
+static bool entry_matters(const TracedPair *pair, const Entry *entry) {
+  return entry->matters &&
+         (!is_of_one_build(pair) || !entry->runs[BASELINE] ||
+          reaches_difference(pair, entry->runs[BASELINE], entry->runs[CANDIDATE]));
+}
+
 /* A site without a cause, which a later replay covers, is mostly a part of what that one shows.
  * It stands in for the later site only if that has no cause either. */
 static bool diagnose_entries(Divergence *divergence, const TracedPair *pair, const Replays *replays,
@@ -73,18 +95,18 @@ static bool diagnose_entries(Divergence *divergence, const TracedPair *pair, con
   g_autoptr(GPtrArray) earlier = g_ptr_array_new();
   Origin covered = {0};
   FOR_EACH (const Entry, entry, replays->entries) {
+    bool matters = entry_matters(pair, entry);
     Origin origin = origin_of(pair, replays, entry);
     bool is_as_found = replays->replays->pdata[earlier->len] == entry->replay ||
                        mismatch_is_self_evident(pair->sites, &origin.first);
-    if (entry->matters &&
-        !((is_as_found || replay_find_again(pair, earlier, &origin.first, error)) &&
-          diagnose(pair, earlier, &origin.first, &origin.diagnosis, error)))
+    if (matters && !((is_as_found || replay_find_again(pair, earlier, &origin.first, error)) &&
+                     diagnose(pair, earlier, &origin.first, &origin.diagnosis, error)))
       return false;
-    if (entry->matters && !entry->is_needed && !origin.diagnosis.sign) {
+    if (matters && !entry->is_needed && !origin.diagnosis.sign) {
       covered = covered.first.site ? covered : origin;
       continue;
     }
-    if (entry->matters)
+    if (matters)
       add_origin(divergence, pair, origin.diagnosis.sign || !covered.first.site ? origin : covered);
     g_ptr_array_add(earlier, (gpointer)entry->replay);
   }
@@ -110,27 +132,13 @@ static bool survey(TracedPair *pair, Traces *surveys, GError **error) {
   return order_run_both(order, surveys, error);
 }
 
-/* Undefined behaviour that reaches only outputs on which the sides agree is not why they differ. */
-static bool reaches_difference(const TracedPair *pair) {
-  Trial *const *sides = pair->contrast->runs;
-  g_autoptr(json_t) between = runs_describe(pair, sides[BASELINE], sides[CANDIDATE]);
-  g_autoptr(json_t) filled = traces_describe(pair, pair->surveys);
-  const json_t *differing = json_object_get(between, "outputs");
-  const json_t *moved = json_object_get(filled, "outputs");
-  for (size_t i = 0; i < json_array_size(moved); i++)
-    for (size_t j = 0; j < json_array_size(differing); j++)
-      if (json_equal(json_object_get(json_array_get(moved, i), "id"),
-                     json_object_get(json_array_get(differing, j), "id")))
-        return true;
-  return json_array_size(moved) >= MAX_LISTED_OUTPUTS;
-}
-
 /* Runs can also differ by chance, above all those with threads. */
 static bool follow_fill(const TracedPair *pair, bool *follow, GError **error) {
   const Traces *surveys = pair->surveys;
   const Trial *zeroed = surveys->of[BASELINE]->trial;
   unsigned repeats = observation_is_concurrent(zeroed->observation) ? REPEATS_WITH_THREADS : 1;
-  *follow = zeroed->status.end != RUN_TIMED_OUT && reaches_difference(pair);
+  *follow = zeroed->status.end != RUN_TIMED_OUT &&
+            reaches_difference(pair, zeroed, surveys->of[CANDIDATE]->trial);
   g_autoptr(Order) order = order_new(pair, NULL);
   for (order->repeat = 1; *follow && order->repeat <= repeats; order->repeat++) {
     g_auto(Traces) again = {0};
@@ -170,14 +178,13 @@ static bool find_undefined(Divergence *divergence, const TracedPair *sides, Side
   return true;
 }
 
-/* A stand-in's runtime may lay out text otherwise. */
 static bool is_faithful(const TracedPair *pair, SideIndex side) {
   const Trial *traced = pair->surveys->of[side]->trial;
   const Trial *own = pair->contrast->runs[side];
-  if (!pair->builds[side]->stand_in)
-    return !contrast_runs_differ(pair->contrast, own, traced);
-  g_autoptr(json_t) description = runs_describe(pair, own, traced);
-  return only_words_differ(description, false);
+  return pair->builds[side]->stand_in
+             ? comparator_same_but_for_layout(pair->contrast->goal.comparator, own->observation,
+                                              traced->observation)
+             : !contrast_runs_differ(pair->contrast, own, traced);
 }
 
 static char *why_unfaithful(const Traced *traced, SideIndex side) {
@@ -237,8 +244,19 @@ static bool compare_math_calls(Divergence *divergence, TracedPair *pair, GError 
   return found != NULL;
 }
 
-static bool trace_sides(Divergence *divergence, TracedPair pair, const char *math_policy,
+static bool compare_fills(Divergence *divergence, TracedPair *pair, GError **error) {
+  bool has_two = pair->contrast->sides[BASELINE] != pair->contrast->sides[CANDIDATE];
+  return find_undefined(divergence, pair, CANDIDATE, error) &&
+         (divergence->is_undefined || !has_two ||
+          find_undefined(divergence, pair, BASELINE, error));
+}
+
+typedef bool Comparison(Divergence *divergence, TracedPair *pair, GError **error);
+
+static bool trace_sides(Divergence *divergence, TracedPair pair, Comparison *compare,
                         GError **error) {
+  const char *math_policy =
+      compare == compare_math_calls ? edit_strict_policy(&(Workpiece){0}) : NULL;
   progress_step("building both sides with a trace");
   const Contrast *contrast = pair.contrast;
   g_autoptr(Traced) changed = traced_build(contrast->sides[CANDIDATE], contrast->runs[CANDIDATE],
@@ -254,7 +272,7 @@ static bool trace_sides(Divergence *divergence, TracedPair pair, const char *mat
   pair.sites = divergence->sites;
   pair.builds[BASELINE] = base;
   pair.builds[CANDIDATE] = changed;
-  return (math_policy ? compare_math_calls : compare_sides)(divergence, &pair, error);
+  return compare(divergence, &pair, error);
 }
 
 static void origin_clear(gpointer data) {
@@ -265,13 +283,13 @@ static void origin_clear(gpointer data) {
   }
 }
 
-static Divergence *search(TracedPair pair, const char *math_policy, GError **error) {
+static Divergence *search(TracedPair pair, Comparison *compare, GError **error) {
   g_autoptr(Divergence) divergence = g_new0(Divergence, 1);
   divergence->sites = sites_new();
   divergence->origins = g_array_new(FALSE, FALSE, sizeof(Origin));
   g_array_set_clear_func(divergence->origins, origin_clear);
   g_autoptr(GError) failure = NULL;
-  if (!trace_sides(divergence, pair, math_policy, &failure)) {
+  if (!trace_sides(divergence, pair, compare, &failure)) {
     if (error_is(failure, ERROR_DISK_FULL)) {
       g_propagate_error(error, g_steal_pointer(&failure));
       return NULL;
@@ -285,13 +303,21 @@ static Divergence *search(TracedPair pair, const char *math_policy, GError **err
 }
 
 Divergence *divergence_find(const Contrast *strict, gint64 deadline, GError **error) {
-  return search((TracedPair){.contrast = strict, .deadline = deadline}, NULL, error);
+  return search((TracedPair){.contrast = strict, .deadline = deadline}, compare_sides, error);
+}
+
+static Divergence *search_whole(Contrast strict, const Contrast *whole, Comparison *compare,
+                                GError **error) {
+  memcpy((void *)strict.runs, (const void *)whole->runs, sizeof strict.runs);
+  return search((TracedPair){.contrast = &strict}, compare, error);
 }
 
 Divergence *divergence_of_folding(const Contrast *strict, const Contrast *whole, GError **error) {
-  Contrast folding = *strict;
-  memcpy((void *)folding.runs, (const void *)whole->runs, sizeof folding.runs);
-  return search((TracedPair){.contrast = &folding}, edit_strict_policy(&(Workpiece){0}), error);
+  return search_whole(*strict, whole, compare_math_calls, error);
+}
+
+Divergence *divergence_of_undefined(const Contrast *strict, const Contrast *whole, GError **error) {
+  return search_whole(*strict, whole, compare_fills, error);
 }
 
 bool divergence_is_explained(const Divergence *divergence) {

@@ -29,6 +29,8 @@ Divergence *divergence_find(const Contrast *strict, gint64 deadline, GError **er
 /* The math calls that differ between the sides of `whole` because the compiler evaluates them. It
  * does not ask whether they matter: the switch of that mechanism does. */
 Divergence *divergence_of_folding(const Contrast *strict, const Contrast *whole, GError **error);
+/* Whether undefined behaviour reaches an output in which the runs of `whole` differ, and where. */
+Divergence *divergence_of_undefined(const Contrast *strict, const Contrast *whole, GError **error);
 /* Whether a known cause accounts for all of the difference. */
 bool divergence_is_explained(const Divergence *divergence);
 /* `divergence` may be NULL. */

@@ -158,14 +158,3 @@ json_t *runs_describe(const TracedPair *pair, const Trial *base, const Trial *ch
   return comparator_describe(pair->contrast->goal.comparator, base->observation,
                              changed->observation, NULL, 0);
 }
-
-bool only_words_differ(const json_t *description, bool or_integers) {
-  const json_t *outputs = json_object_get(description, "outputs");
-  for (size_t i = 0; i < json_array_size(outputs); i++) {
-    const json_t *output = json_array_get(outputs, i);
-    if (g_strcmp0(json_get_text(output, "kind"), "text") != 0 &&
-        !(or_integers && bmoa_is_integer(type_from_name(json_get_text(output, "type")))))
-      return false;
-  }
-  return json_get_int(description, "deviating") == (int)json_array_size(outputs);
-}

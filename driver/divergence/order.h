@@ -96,5 +96,3 @@ json_t *runs_describe(const TracedPair *pair, const Trial *base, const Trial *ch
 static inline json_t *traces_describe(const TracedPair *pair, const Traces *traces) {
   return runs_describe(pair, traces->of[BASELINE]->trial, traces->of[CANDIDATE]->trial);
 }
-/* Whether all that differs in such a description is text, or also integers. */
-bool only_words_differ(const json_t *description, bool or_integers);

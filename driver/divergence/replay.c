@@ -161,11 +161,22 @@ static const char *obstacle_to(const Search *search) {
   return replays->len == MAX_REPLAYS ? "there are too many sites to replay" : NULL;
 }
 
+static bool only_text_and_integers_differ(const json_t *description) {
+  const json_t *outputs = json_object_get(description, "outputs");
+  for (size_t i = 0; i < json_array_size(outputs); i++) {
+    const json_t *output = json_array_get(outputs, i);
+    if (g_strcmp0(json_get_text(output, "kind"), "text") != 0 &&
+        !bmoa_is_integer(type_from_name(json_get_text(output, "type"))))
+      return false;
+  }
+  return json_get_int(description, "deviating") == (int)json_array_size(outputs);
+}
+
 static bool agree_in_numbers(const Search *search) {
   Traces surveys = latest_surveys(search);
   g_autoptr(json_t) description = traces_describe(search->pair, &surveys);
   g_autoptr(json_t) before = traces_describe(search->pair, search->pair->surveys);
-  return only_words_differ(description, true) &&
+  return only_text_and_integers_differ(description) &&
          json_get_int(description, "deviating") < json_get_int(before, "deviating");
 }
 

@@ -180,8 +180,7 @@ static bool claim_partial_fix(Ledger *ledger, const Legs *legs, const Leg *leg, 
 }
 
 static bool claim_fix(Ledger *ledger, const Baseline *baseline, const ExplainOptions *options,
-                      const Legs *legs, char **policy, GError **error) {
-  const Leg *leg = array_start(legs->outer);
+                      const Legs *legs, const Leg *leg, char **policy, GError **error) {
   const Attribution *attribution = leg->attribution;
   const Contrast *contrast = &baseline->contrast;
   const Remedy *fix = attribution_best_remedy(attribution);
@@ -207,10 +206,10 @@ static bool claim_fix(Ledger *ledger, const Baseline *baseline, const ExplainOpt
 
 bool claim_remedies(Ledger *ledger, const Baseline *baseline, const ExplainOptions *options,
                     const Legs *legs, char **policy, GError **error) {
-  FOR_EACH (const Leg, leg, legs->outer)
+  FOR_EACH (const Leg, leg, legs->outer->len ? legs->outer : legs->undefined)
     if (!(leg->attribution->broad->contrast.is_partial
               ? claim_partial_fix(ledger, legs, leg, error)
-              : claim_fix(ledger, baseline, options, legs, policy, error)))
+              : claim_fix(ledger, baseline, options, legs, leg, policy, error)))
       return false;
   return true;
 }

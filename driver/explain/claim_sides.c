@@ -41,6 +41,10 @@ void claim_sides(json_t *program, const Contrast *contrast, const ExplainOptions
     record_set_context(program, "baseline_run", json_text(options->baseline_run));
   if (options->baseline_build)
     record_set_context(program, "baseline_build", json_text(options->baseline_build));
+  if (!contrast->sides[BASELINE]->strict && !options->baseline_run &&
+      g_str_equal(contrast->runs[BASELINE]->linked->digest,
+                  contrast->runs[CANDIDATE]->linked->digest))
+    record_set_context(program, "same_program", json_true());
   if (contrast->sides[BASELINE]->strict)
     record_set_context(program, "kept_by_strict",
                        flags_of(contrast->sides[BASELINE], kept_by_strict, false));

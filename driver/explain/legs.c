@@ -208,15 +208,52 @@ static bool explain_middle(const Work *work, GError **error) {
   return legs->middle_files != NULL;
 }
 
+/* Lanes alone change no result of a program that is well defined, unless a pragma allows it. */
+static bool may_be_undefined(const Leg *leg) {
+  const Attribution *attribution = leg->attribution;
+  return attribution_is_complete(attribution) &&
+         (attribution_contradiction(attribution) ||
+          !(attribution_causes(attribution->pairs->results) & ~BMOA_ONLY(BMOA_VECTORIZATION)));
+}
+
+/* Strict builds may agree on what is undefined, and a switch then only picks among its outcomes. */
+static bool look_for_undefined(Legs *legs, GError **error) {
+  bool is_in_doubt = false;
+  FOR_EACH (const Leg, leg, legs->outer)
+    is_in_doubt |= may_be_undefined(leg);
+  if (is_in_doubt && !legs->divergence) {
+    legs->divergence = divergence_of_undefined(&legs->middle, legs->whole, error);
+    if (!legs->divergence)
+      return false;
+    if (!legs->divergence->is_undefined)
+      g_clear_pointer(&legs->divergence, divergence_free);
+  }
+  if (!legs->divergence || !legs->divergence->is_undefined)
+    return true;
+  if (legs->divergence->reads_unset_memory)
+    g_array_set_size(legs->outer, 0);
+  for (guint i = legs->outer->len; i-- > 0;) {
+    Leg *leg = &g_array_index(legs->outer, Leg, i);
+    if (!may_be_undefined(leg))
+      continue;
+    g_array_prepend_vals(legs->undefined, leg, 1);
+    leg->attribution = NULL;
+    g_array_remove_index(legs->outer, i);
+  }
+  return true;
+}
+
 static void leg_clear(gpointer leg) {
-  attribution_free(((Leg *)leg)->attribution);
+  g_clear_pointer(&((Leg *)leg)->attribution, attribution_free);
 }
 
 Legs *legs_explain(const Contrast *whole, const ExplainOptions *options, GError **error) {
   g_autoptr(Legs) legs = g_new0(Legs, 1);
   legs->whole = whole;
   legs->outer = g_array_new(FALSE, FALSE, sizeof(Leg));
+  legs->undefined = g_array_new(FALSE, FALSE, sizeof(Leg));
   g_array_set_clear_func(legs->outer, leg_clear);
+  g_array_set_clear_func(legs->undefined, leg_clear);
   if (!go_through_strict(legs, error))
     return NULL;
   Work work = {legs, options, g_get_monotonic_time()};
@@ -227,6 +264,8 @@ Legs *legs_explain(const Contrast *whole, const ExplainOptions *options, GError 
       !explain_outer_legs(&work, error))
     return NULL;
   drop_what_is_alike(legs);
+  if (!options->label_only && !look_for_undefined(legs, error))
+    return NULL;
   FOR_EACH (const Leg, leg, legs->outer) {
     PairResults own = leg->attribution->pairs->results;
     legs->pairs.removed |= own.removed;
@@ -244,6 +283,7 @@ Legs *legs_explain(const Contrast *whole, const ExplainOptions *options, GError 
 
 void legs_free(Legs *legs) {
   g_array_unref(legs->outer);
+  g_array_unref(legs->undefined);
   divergence_free(legs->divergence);
   divergence_free(legs->folded);
   g_clear_pointer(&legs->middle_files, g_array_unref);

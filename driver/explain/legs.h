@@ -22,13 +22,15 @@ typedef struct {
   const Contrast *whole;
   /* For each side, its strict build and itself. A side that is strict already has no sides here. */
   Contrast ends[SIDE_COUNT];
-  GArray *outer;        /* of Leg */
+  GArray *outer; /* of Leg */
+  /* Of Leg: those that only pick among the outcomes of an invalid conversion. Their fixes hold. */
+  GArray *undefined;
   PairResults pairs;    /* of all those */
   BmoaMechanisms alike; /* they change both sides' outputs, in the same way */
 
   Contrast middle;
   bool middle_differs;
-  Divergence *divergence;    /* if it does; otherwise NULL */
+  Divergence *divergence;    /* if it does, or undefined behaviour parts an outer leg; or NULL */
   Divergence *folded;        /* if constant-folding is a cause in an outer leg; otherwise NULL */
   Suspects *middle_suspects; /* or NULL */
   GArray *middle_files;      /* of FileCulprit, or NULL */

@@ -173,9 +173,17 @@ static void append_place(GString *text, const json_t *culprit) {
     g_string_append_printf(text, ", as called by %.150s", callers);
 }
 
+static const json_t *leading_culprit(const json_t *summary) {
+  const json_t *culprits = json_object_get(summary, "culprits");
+  for (size_t i = 0; i < json_array_size(culprits); i++)
+    if (json_get_text(json_object_get(json_array_get(culprits, i), "divergence"), "sanitizer"))
+      return json_array_get(culprits, i);
+  return json_array_get(culprits, 0);
+}
+
 static char *cause_of(const json_t *summary, const json_t *program) {
   const json_t *roles = json_object_get(summary, "roles");
-  const json_t *culprit = first_of(summary, "culprits");
+  const json_t *culprit = leading_culprit(summary);
   size_t count = json_array_size(json_object_get(summary, "culprits"));
   bool has_function = json_get_text(culprit, "function");
   g_autofree char *words = has_function ? culprit_in_words(culprit, roles)
@@ -257,8 +265,13 @@ static char *cure_of(const json_t *summary) {
   const json_t *fix = json_object_get(summary, "fix");
   GString *text = g_string_new("cure: ");
   g_autofree char *tolerance = tolerance_in_words(summary);
-  if (has(summary, "severity", "noise") && *tolerance) {
-    g_string_append_printf(text, "accept it with %s", tolerance);
+  const CauseInfo *gravest = gravest_cause(summary);
+  bool hides_undefined = gravest->sanitizer && json_is_object(fix);
+  if (hides_undefined || (has(summary, "severity", "noise") && *tolerance)) {
+    if (hides_undefined)
+      g_string_append(text, gravest->advice);
+    else
+      g_string_append_printf(text, "accept it with %s", tolerance);
     if (json_is_object(fix)) {
       g_string_append(text, "; or, for equal bits, ");
       append_remedy(text, summary);
@@ -279,8 +292,8 @@ static char *cure_of(const json_t *summary) {
     else
       g_string_append(text, has(summary, "goal", "pass") ? "; the exit status then agrees"
                                                          : "; the results then agree");
-  } else if (gravest_cause(summary)->advice && !first_of(summary, "side_fixes")) {
-    g_string_append_printf(text, "none was verified; %s", gravest_cause(summary)->advice);
+  } else if (gravest->advice && (gravest->sanitizer || !first_of(summary, "side_fixes"))) {
+    g_string_append_printf(text, "none was verified; %s", gravest->advice);
   } else {
     g_string_append(text, first_of(summary, "side_fixes")
                               ? "none for the whole difference; the flags below remove a part"

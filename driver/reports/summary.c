@@ -37,6 +37,18 @@ static void add_passes(json_t *culprit, const json_t *records, const json_t *rec
     json_object_set(culprit, "stages", stages);
 }
 
+/* The first divergence cannot always try its culprits one by one. */
+static bool shares_runs(const json_t *culprits, const json_t *record) {
+  for (size_t i = 0; record_context(record, "divergence") && i < json_array_size(culprits); i++) {
+    const json_t *other = json_array_get(culprits, i);
+    if (other != record &&
+        json_equal(record_evidence(other, "base"), record_evidence(record, "base")) &&
+        json_equal(record_evidence(other, "changed"), record_evidence(record, "changed")))
+      return true;
+  }
+  return false;
+}
+
 static json_t *culprits_of(const json_t *records) {
   g_autoptr(json_t) found = culprit_records(records);
   json_t *culprits = json_array();
@@ -51,6 +63,8 @@ static json_t *culprits_of(const json_t *records) {
     pick(culprit, record, "outcome", "mechanism", NULL);
     pick(culprit, json_object_get(record, "numerics"), "deviating", "largest_relative", "severity",
          NULL);
+    if (shares_runs(found, record))
+      json_object_set_new(culprit, "shares_size", json_true());
     if (culprit_worst_output(record))
       json_object_set(culprit, "size", (json_t *)culprit_worst_output(record));
     json_object_set(culprit, "record", json_object_get(record, "id"));

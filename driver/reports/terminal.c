@@ -182,6 +182,9 @@ static void print_notes_on_sides(FILE *stream, const json_t *summary, const json
   g_autofree char *restated = list_in_words(record_context(program, "restated"), NULL, SHOWN_NAMES);
   if (*restated)
     note(stream, "set aside, as they restate the run commands: %s", restated);
+  if (record_context(program, "same_program"))
+    note(stream, "both sides built the very same program; a flag of the build stays in force "
+                 "unless the baseline undoes it");
   if (untried)
     note(stream, "%s", untried);
   if (*kept && !deviates)

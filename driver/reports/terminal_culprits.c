@@ -56,7 +56,11 @@ static void print_heading(FILE *stream, const json_t *culprit, const json_t *sum
     styled(stream, STYLE_FAINT, " (rewritten lines, not searched)");
   const json_t *size = fails_test ? NULL : json_object_get(culprit, "size");
   g_autofree char *effect = size ? size_in_words(size) : NULL;
-  styled(stream, STYLE_PLAIN, "%s%s\n", effect ? "; " : "", effect ? effect : "");
+  styled(stream, STYLE_PLAIN, "%s%s\n",
+         !effect                                   ? ""
+         : json_object_get(culprit, "shares_size") ? "; with the others, "
+                                                   : "; ",
+         effect ? effect : "");
 }
 
 static void print_source_line(FILE *stream, const json_t *source, int number) {

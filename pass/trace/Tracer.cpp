@@ -106,8 +106,11 @@ Value *Tracer::digestOf(Value *Result, bool IsUnsigned) {
         Builder.CreateXor(Product, Builder.CreateLShr(Product, 32)),
         Builder.CreateTrunc(Builder.CreateLShr(Bits, Offset), Builder.getInt64Ty()));
   }
-  if (Width > 32)
-    Sum = Builder.CreateAnd(Builder.CreateAdd(Sum, Builder.CreateLShr(Sum, 32)), UINT32_MAX);
+  if (Width > 32) {
+    Value *High = Builder.CreateMul(Builder.CreateLShr(Sum, 32),
+                                    Builder.getInt64(static_cast<uint32_t>(BMOA_DIGEST_FACTOR)));
+    Sum = Builder.CreateAnd(Builder.CreateAdd(Sum, High), UINT32_MAX);
+  }
   return Builder.CreateMul(Sum, Sum);
 }
 

@@ -39,10 +39,11 @@ static inline uint64_t bmoa_digest_step(uint64_t sum, uint64_t word) {
   uint64_t product = sum * BMOA_DIGEST_FACTOR;
   return (product ^ (product >> 32)) + word;
 }
-/* In a sum of squares, an ulp up here and one down there do not cancel. All vector units can
- * multiply 32 bits by 32. */
+/* In a sum of squares, an ulp up here and one down there do not cancel. Without the factor, they
+ * would between the halves of a word, as would INT_MIN and INT_MAX. All vector units can multiply
+ * 32 bits by 32. */
 static inline uint64_t bmoa_digest_end(uint64_t sum) {
-  uint64_t folded = (uint32_t)(sum + (sum >> 32));
+  uint64_t folded = (uint32_t)(sum + ((sum >> 32) * (uint32_t)BMOA_DIGEST_FACTOR));
   return folded * folded;
 }
 

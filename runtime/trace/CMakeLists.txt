@@ -1,5 +1,5 @@
 # libbmoa-trace. The shared library gives a program and its libraries one runtime, and stands in for
-# two functions of libc. The archive serves -static.
+# libc's allocators and pthread_create. The archive serves -static.
 set(sources events.c files.c streams.c tape.c watch.c)
 add_library(bmoa-trace SHARED ${sources} interpose.c)
 add_library(bmoa-trace-static STATIC ${sources})
