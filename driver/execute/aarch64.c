@@ -60,6 +60,19 @@ static void read_condition(Meaning *meaning, const char *mnemonic, const char *o
   meaning->is_ordering = *meaning->condition && !is_among(meaning->condition, " eq ne vs vc ");
 }
 
+static Roundings roundings_of(const char *mnemonic) {
+  static const char *const mnemonics[DIRECTIONS] = {[TO_EVEN] =
+                                                        " frintn frintx frinti fcvtns fcvtnu ",
+                                                    [DOWNWARDS] = " frintm fcvtms fcvtmu ",
+                                                    [UPWARDS] = " frintp fcvtps fcvtpu ",
+                                                    [TO_ZERO] = " frintz fcvtzs fcvtzu ",
+                                                    [TO_AWAY] = " frinta fcvtas fcvtau "};
+  for (Direction direction = 0; *mnemonic == 'f' && direction < DIRECTIONS; direction++)
+    if (is_among(mnemonic, mnemonics[direction]))
+      return roundings_to_integer(direction);
+  return 0;
+}
+
 static Meaning meaning_of(const char *mnemonic, const char *operands) {
   Meaning meaning = {
       .flow = is_among(mnemonic, " b br ")                ? FLOW_JUMP
@@ -77,6 +90,7 @@ static Meaning meaning_of(const char *mnemonic, const char *operands) {
                    : strstr(operands, "tprel") || strstr(operands, ":tls") ? END_FOREIGN_CODE
                                                                            : END_RETURNED};
   meaning.is_fused = is_among(mnemonic, " fmla fmls fmadd fmsub fnmadd fnmsub ");
+  meaning.roundings = roundings_of(mnemonic);
   read_condition(&meaning, mnemonic, operands);
   read_comparison(&meaning, mnemonic, operands);
   if (is_among(mnemonic,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "abi/call.h"
+#include "execute/roundings.h"
 #include "variants/facts.h"
 
 typedef struct Isa Isa;
@@ -27,6 +28,7 @@ typedef struct {
   bool is_unobservable; /* a comparison that no probe can read */
   uint32_t comparison;  /* the shape of its probe, if it compares lanes; else 0 */
   uint32_t result;      /* the shape of a probe that logs what it rounds; or 0 */
+  Roundings roundings;
   CallEnd forbidden;
 } Meaning;
 

@@ -10,6 +10,7 @@ enum { MOST_INPUT_CONSTANTS = 48, HALF_WORD_BITS = 32 };
 /* One block on its own. */
 typedef struct {
   guint64 digest;
+  Roundings roundings;
   Immediates immediates;
 } Part;
 
@@ -115,12 +116,14 @@ static const Part *part_of(CodeReader *reader, const Block *block) {
   part->digest = block->is_import   ? hash_bytes(0, block->symbol, strlen(block->symbol))
                  : block->is_zeroed ? block->size
                                     : 0;
+  part->roundings = block->is_import ? roundings_of_routine(block->symbol) : 0;
   guint place = 0;
   FOR_EACH (const guint, index, block->lines) {
     const AssemblyLine *line = assembly_line(reader->assembly, *index);
     if (line->kind == LINE_LABEL || line->prepares_failure)
       continue;
     part->digest = hash_line(reader->assembly, part->digest, line);
+    part->roundings |= line->meaning.roundings;
     if (line->kind == LINE_INSTRUCTION)
       reader->assembly->isa->read_immediates(line, &part->immediates);
     else if (!block->size)
@@ -142,8 +145,7 @@ static void add_new(GArray *to, const GArray *from) {
   }
 }
 
-/* Whether such a routine is called, inlined or narrowed to float changes no result. */
-static bool is_exactly_defined(const char *routine) {
+bool routine_is_exactly_defined(const char *routine) {
   return g_str_has_suffix(routine, "_chk") ||
          is_among(
              routine,
@@ -166,8 +168,9 @@ Code code_of(CodeReader *reader, const GPtrArray *closure) {
     for (guint j = 0; j < block->uses->len; j++)
       code.digest = hash_number(
           code.digest, GPOINTER_TO_UINT(g_hash_table_lookup(places, block->uses->pdata[j])));
-    if (block->is_import && !is_exactly_defined(block->symbol))
+    if (block->is_import && !routine_is_exactly_defined(block->symbol))
       code.routines += part->digest;
+    code.roundings = roundings_join(code.roundings, part->roundings);
     add_new(code.reals, part->immediates.reals);
     add_new(code.integers, part->immediates.integers);
     FOR_EACH (const guint64, word, part->immediates.words)

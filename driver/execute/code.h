@@ -6,7 +6,8 @@
 /* Of the function with all that it calls and reads in its file. */
 typedef struct {
   guint64 digest;
-  guint64 routines;  /* a digest of the names that it imports */
+  guint64 routines; /* a digest of the names that it imports */
+  Roundings roundings;
   GArray *reals;     /* of double: worth trying as inputs */
   GArray *integers;  /* of gint64: the same */
   GArray *constants; /* of guint32, sorted: a digest of each constant and table */
@@ -20,6 +21,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(CodeReader, code_reader_free)
 /* `closure` is of references_closure. */
 Code code_of(CodeReader *reader, const GPtrArray *closure);
 void code_clear(Code *code);
+
+/* Whether it changes no result if the routine is called, inlined or narrowed to float. */
+bool routine_is_exactly_defined(const char *routine);
 
 /* The instructions of all functions, as machine_functions_of_listing reads them. */
 char *code_listing(const Assembly *assembly);

@@ -6,6 +6,7 @@ enum { XMM_BYTES = 16, FIRST_EVEX_REGISTER = 16, LONG_IMMEDIATE = 1 << 16 };
 typedef enum {
   IS_FLOATING,
   IS_ROUNDING,
+  MAKES_INTEGER,
   IS_REAL_COMPARISON,
   IS_INTEGER_COMPARISON,
   IS_CONDITIONAL,
@@ -22,6 +23,7 @@ static const char *const pattern_texts[PATTERNS] = {
          "permil)\\w*[ps][sdh][xyz]?$|v?cvt|f(add|sub|mul|div|sqrt|u?com|abs|chs)"),
     [IS_ROUNDING] = ("v?(?:h?add|h?sub|mul|div|sqrt|dp|rcp|rsqrt|round|rndscale|f[n]?m(?:add|sub)|"
                      "cvt[ps]d2)\\w*?([ps])([sd])[xy]?$"),
+    [MAKES_INTEGER] = "v?(cvtt?[ps][sdh]2u?([sp]i|[dq]q|w)|round|rndscale)",
     [IS_REAL_COMPARISON] = "v?(cmp\\w*|min|max)([ps])([sdh])$",
     [IS_INTEGER_COMPARISON] = "v?p(cmp\\w*?|min|max)([su]?)([bwdq])$",
     [IS_CONDITIONAL] = "(?:j|set|f?cmov)(n?(?:[abgl]e?|[ceopsz]))[wlq]?$",
@@ -102,6 +104,8 @@ static Meaning meaning_of_mnemonic(const char *mnemonic) {
   if (is_among(mnemonic, " syscall sysenter int "))
     meaning.forbidden = END_SYSTEM_CALL;
   meaning.is_fused = g_str_has_prefix(mnemonic, "vfm") || g_str_has_prefix(mnemonic, "vfnm");
+  if (matches(MAKES_INTEGER, mnemonic))
+    meaning.roundings = roundings_to_integer(strstr(mnemonic, "cvtt") ? TO_ZERO : TO_EVEN);
   read_shapes(mnemonic, &meaning);
   return meaning;
 }
@@ -138,6 +142,18 @@ static void refine_comparison(Meaning *meaning, const char *operands) {
   meaning->comparison = shape;
 }
 
+/* An instruction may name its direction, in an immediate or between braces. */
+static Roundings refine_roundings(Roundings usual, const char *operands) {
+  enum { AS_USUAL = 4 };
+  static const char letters[] = "nduz"; /* as Direction and the immediate number them */
+  const char *braces = strstr(operands, "{r");
+  const char *letter = braces && braces[2] ? strchr(letters, braces[2]) : NULL;
+  long mode = letter             ? letter - letters
+              : *operands == '$' ? strtol(operands + 1, NULL, 0)
+                                 : AS_USUAL;
+  return mode & AS_USUAL ? usual : roundings_to_integer((Direction)(mode % AS_USUAL));
+}
+
 static Meaning meaning_of(const char *mnemonic, const char *operands) {
   static GMutex mutex;
   static GHashTable *known;
@@ -153,6 +169,8 @@ static Meaning meaning_of(const char *mnemonic, const char *operands) {
   const char *last = strrchr(operands, ',');
   if (meaning.comparison)
     refine_comparison(&meaning, operands);
+  if (meaning.roundings)
+    meaning.roundings = refine_roundings(meaning.roundings, operands);
   meaning.result = last ? with_lanes(meaning.result, last) : 0;
   /* A register is cleared by an exclusive or with itself, which GCC does for integers too. */
   if (meaning.is_floating && strstr(mnemonic, "xor") && last && *operands == '%')

@@ -9,9 +9,9 @@ const char *const count_names[COUNT_KINDS] = {"fma",         "fmuladd",   "contr
                                               "machine-fma", "estimates", "vector"};
 
 const char *const note_names[NOTE_KINDS] = {
-    "linkage",   "assumes",     "machine-code",   "source-code",  "exact",    "precisions",
-    "constants", "lines",       "linked-code",    "linked-files", "unlinked", "not-run",
-    "inputs",    "input-reals", "input-integers", "coverage"};
+    "linkage",   "assumes",   "machine-code", "source-code",    "exact",        "precisions",
+    "roundings", "constants", "lines",        "linked-code",    "linked-files", "unlinked",
+    "not-run",   "inputs",    "input-reals",  "input-integers", "coverage"};
 
 Snapshot *snapshot_new(void) {
   Snapshot snapshot = {.settings = json_object(),

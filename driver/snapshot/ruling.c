@@ -52,6 +52,11 @@ static bool constants_changed(const Pair *pair) {
          has_own_constant(pair->fresh, pair->stored, UNEVEN_REAL);
 }
 
+static bool note_changed(const Pair *pair, Note note) {
+  return pair->stored->notes[note] && pair->fresh->notes[note] &&
+         !snapshots_share(pair->stored, pair->fresh, note);
+}
+
 static Ruling not_covered(const Gate *gate, const Pair *pair) {
   const json_t *missed = json_object_get(pair->fresh->run, "missed");
   const char *file = json_get_text(missed, "file");
@@ -81,11 +86,14 @@ static Ruling judge_coverage(const Gate *gate, const Pair *pair) {
   if (!has_same_source && constants_changed(pair))
     return because(RULING_UNCONFIRMED, pair, "a constant or table changed, and no input shows it");
   /* Rounding twice differs from rounding once on very few values. */
-  if (!has_same_source && pair->stored->notes[NOTE_PRECISIONS] &&
-      pair->fresh->notes[NOTE_PRECISIONS] &&
-      !snapshots_share(pair->stored, pair->fresh, NOTE_PRECISIONS))
+  if (!has_same_source && note_changed(pair, NOTE_PRECISIONS))
     return because(RULING_UNCONFIRMED, pair,
                    "it rounds to another precision, and no input shows it");
+  /* So do lrint and lround, or sinf and sin. */
+  if (!has_same_source && note_changed(pair, NOTE_ROUNDINGS))
+    return because(
+        RULING_UNCONFIRMED, pair,
+        "it rounds to integers otherwise or calls other math routines, and no input shows it");
   return because(RULING_HARMLESS, pair, "the same bits on %d inputs that cover it", tried);
 }
 
