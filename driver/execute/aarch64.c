@@ -90,7 +90,9 @@ static Meaning meaning_of(const char *mnemonic, const char *operands) {
                    : strstr(operands, "tprel") || strstr(operands, ":tls") ? END_FOREIGN_CODE
                                                                            : END_RETURNED};
   meaning.is_fused = is_among(mnemonic, " fmla fmls fmadd fmsub fnmadd fnmsub ");
-  meaning.roundings = roundings_of(mnemonic);
+  meaning.roundings = meaning.is_fused || is_among(mnemonic, " fadd faddp fsub ")
+                          ? ROUNDS_SUMS
+                          : roundings_of(mnemonic);
   read_condition(&meaning, mnemonic, operands);
   read_comparison(&meaning, mnemonic, operands);
   if (is_among(mnemonic,

@@ -21,10 +21,10 @@ Roundings roundings_of_routine(const char *symbol) {
     if (g_regex_match_simple(integer_routines[direction], symbol, G_REGEX_RAW, 0))
       return roundings_to_integer(direction);
   return is_among(symbol, math_routines) && !routine_is_exactly_defined(symbol)
-             ? hash_bytes(0, symbol, strlen(symbol)) << DIRECTIONS
+             ? hash_bytes(0, symbol, strlen(symbol)) * FIRST_ROUTINE_BIT
              : 0;
 }
 
 Roundings roundings_join(Roundings a, Roundings b) {
-  return (a ^ b) | (a & b & (roundings_to_integer(DIRECTIONS) - 1));
+  return (a ^ b) | (a & b & (FIRST_ROUTINE_BIT - 1));
 }

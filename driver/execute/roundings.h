@@ -5,9 +5,12 @@
 
 typedef enum { TO_EVEN, DOWNWARDS, UPWARDS, TO_ZERO, TO_AWAY, DIRECTIONS } Direction;
 
-/* A set: a bit for each Direction in which a number becomes an integer, and above those a digest of
- * the math routines that are called. */
+/* A set: a bit for each Direction in which a number becomes an integer, then these two. */
 typedef guint64 Roundings;
+enum {
+  ROUNDS_SUMS = 1 << DIRECTIONS,       /* a sum of integers in floats is exact until it is huge */
+  FIRST_ROUTINE_BIT = ROUNDS_SUMS << 1 /* from here on, a digest of the math routines */
+};
 
 static inline Roundings roundings_to_integer(Direction direction) {
   return 1U << direction;

@@ -106,6 +106,8 @@ static Meaning meaning_of_mnemonic(const char *mnemonic) {
   meaning.is_fused = g_str_has_prefix(mnemonic, "vfm") || g_str_has_prefix(mnemonic, "vfnm");
   if (matches(MAKES_INTEGER, mnemonic))
     meaning.roundings = roundings_to_integer(strstr(mnemonic, "cvtt") ? TO_ZERO : TO_EVEN);
+  if (meaning.is_floating && (strstr(mnemonic, "add") || strstr(mnemonic, "sub")))
+    meaning.roundings = ROUNDS_SUMS;
   read_shapes(mnemonic, &meaning);
   return meaning;
 }
@@ -169,7 +171,7 @@ static Meaning meaning_of(const char *mnemonic, const char *operands) {
   const char *last = strrchr(operands, ',');
   if (meaning.comparison)
     refine_comparison(&meaning, operands);
-  if (meaning.roundings)
+  if (meaning.roundings && meaning.roundings != ROUNDS_SUMS)
     meaning.roundings = refine_roundings(meaning.roundings, operands);
   meaning.result = last ? with_lanes(meaning.result, last) : 0;
   /* A register is cleared by an exclusive or with itself, which GCC does for integers too. */

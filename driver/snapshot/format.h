@@ -25,7 +25,7 @@ typedef enum {
   NOTE_SOURCE_CODE,  /* the same of the front end's code */
   NOTE_EXACT,        /* if that leaves the compiler no choice: a digest of the routines it calls */
   NOTE_PRECISIONS,   /* that it rounds to */
-  NOTE_ROUNDINGS,    /* its Roundings, if it has any */
+  NOTE_ROUNDINGS,    /* its Roundings */
   NOTE_CONSTANTS,    /* digests */
   NOTE_LINES,        /* digests of the text of its lines */
   NOTE_LINKED_CODE,  /* a digest of what it reaches in other files */

@@ -91,9 +91,8 @@ static Ruling judge_coverage(const Gate *gate, const Pair *pair) {
                    "it rounds to another precision, and no input shows it");
   /* So do lrint and lround, or sinf and sin. */
   if (!has_same_source && note_changed(pair, NOTE_ROUNDINGS))
-    return because(
-        RULING_UNCONFIRMED, pair,
-        "it rounds to integers otherwise or calls other math routines, and no input shows it");
+    return because(RULING_UNCONFIRMED, pair,
+                   "it rounds in another way or calls other math routines, and no input shows it");
   return because(RULING_HARMLESS, pair, "the same bits on %d inputs that cover it", tried);
 }
 

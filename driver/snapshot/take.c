@@ -104,9 +104,8 @@ static json_t *notes_of(Store *store, const Routine *routine, const json_t *summ
   set_note(notes, NOTE_PRECISIONS,
            g_strdup((const char *[]){NULL, "float", "double",
                                      "float double"}[routine->precisions / sizeof(float) % 4]));
-  if (routine->code.roundings)
-    set_note(notes, NOTE_ROUNDINGS,
-             g_strdup_printf("%" G_GINT64_MODIFIER "x", routine->code.roundings));
+  set_note(notes, NOTE_ROUNDINGS,
+           g_strdup_printf("%" G_GINT64_MODIFIER "x", routine->code.roundings));
   set_note(notes, NOTE_CONSTANTS, numbers_format(routine->code.constants));
   set_note(notes, NOTE_LINES, numbers_format(lines));
   return notes;
