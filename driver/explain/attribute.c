@@ -42,6 +42,7 @@ static Remedy *narrow_to_fix(Culprits *culprits, const Broad *broad, MechanismPa
   g_autoptr(Remedy) fix = NULL;
   if (!details_find(culprits, broad, broad->screen ? broad->screen : broad->builds, with_lines,
                     pairs, error) ||
+      (culprits->complete && !culprits_drop_needless(culprits, broad, error)) ||
       !replace(&fix, try_fix(broad, culprits, error)))
     return NULL;
   if (!broad->screen || !culprits->complete)

@@ -267,22 +267,33 @@ bool culprits_complete(Culprits *culprits, const Broad *broad, GError **error) {
   return needs != NULL;
 }
 
-bool culprits_confirm(Culprits *culprits, const Broad *broad, bool *dropped, GError **error) {
+static bool try_without_each(Culprits *culprits, const Broad *broad, bool keeps_pairs,
+                             bool *dropped, GError **error) {
   for (guint i = culprits->list->len <= MAX_CONFIRMED ? culprits->list->len : 0; i-- > 0;) {
     Culprit *culprit = &g_array_index(culprits->list, Culprit, i);
     if (!culprit->pair || !culprit->pair->screened)
       continue;
     g_autoptr(Plan) others = culprits_plan(culprits, culprit);
-    Pair *pair = prober_try(broad->builds, others, NULL, error);
+    g_autoptr(Pair) pair = prober_try(broad->builds, others, NULL, error);
     if (!pair)
       return false;
-    pair_unref(culprit->pair);
-    culprit->pair = pair;
+    if (keeps_pairs) {
+      pair_unref(culprit->pair);
+      culprit->pair = pair_ref(pair);
+    }
     *dropped |= pair->effect == 0;
     if (pair->effect == 0)
       g_array_remove_index(culprits->list, i);
   }
   return true;
+}
+
+bool culprits_drop_needless(Culprits *culprits, const Broad *broad, GError **error) {
+  return try_without_each(culprits, broad, false, &(bool){false}, error);
+}
+
+bool culprits_confirm(Culprits *culprits, const Broad *broad, bool *dropped, GError **error) {
+  return try_without_each(culprits, broad, true, dropped, error);
 }
 
 Plan *culprits_plan(const Culprits *culprits, const Culprit *except) {

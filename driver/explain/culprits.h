@@ -38,6 +38,8 @@ bool culprits_complete(Culprits *culprits, const Broad *broad, GError **error);
 Plan *culprits_next_guess(const Culprits *culprits, const Broad *broad);
 /* Gives each of a few culprits a pair of real builds, and drops those whose pair is equal. */
 bool culprits_confirm(Culprits *culprits, const Broad *broad, bool *dropped, GError **error);
+/* The same builds, before it is known that the culprits suffice: they can only drop some. */
+bool culprits_drop_needless(Culprits *culprits, const Broad *broad, GError **error);
 void culprits_free(Culprits *culprits);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Culprits, culprits_free)
 
