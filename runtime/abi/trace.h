@@ -109,9 +109,10 @@ typedef struct {
   uint64_t chained; /* executions that took the previous one's result */
   uint64_t latest;  /* orders the sites of a thread by their last execution */
   uint64_t previous_result;
-  uint64_t exact_calls; /* of those that were watched */
-  uint64_t values;      /* the runtime's: where it has mapped a BmoaTape */
-  uint64_t tape_fault;  /* the first BmoaTapeFault, or 0 */
+  uint64_t exact_calls;              /* of those that were watched */
+  uint64_t values;                   /* the runtime's: where it has mapped a BmoaTape */
+  uint64_t borrows_tape, tape_shift; /* the tape is another thread's, and so many entries ahead */
+  uint64_t tape_fault;               /* the first BmoaTapeFault, or 0 */
 } BmoaTally;
 
 static inline uint64_t bmoa_count(const BmoaTally *tally) {

@@ -217,7 +217,7 @@ uint64_t bmoa_position(BmoaTraceThread *thread) {
   return position;
 }
 
-BmoaTape *bmoa_open_tape(uint32_t site, size_t size) {
+BmoaTape *bmoa_open_tape(uint32_t site, size_t size, uint64_t *is_borrowed) {
   const BmoaSiteOrder *order = bmoa_site_order(site);
   bool records = order->flags & BMOA_ORDER_RECORD;
   const char *folder = records ? process.folder : (const char *)bmoa_order + order->tape_folder;
@@ -231,5 +231,6 @@ BmoaTape *bmoa_open_tape(uint32_t site, size_t size) {
   BmoaTape *tape = bmoa_map_to_read(path);
   /* A thread or rank that the other side lacks gets what the first one had. */
   append_number(name, bmoa_stream(0, process.number, 0));
+  *is_borrowed = !tape;
   return tape ? tape : bmoa_map_to_read(path);
 }

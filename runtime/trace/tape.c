@@ -46,14 +46,40 @@ static uint64_t offset_of(const BmoaSiteOrder *order, uint64_t index) {
          ((index - full) * bmoa_short_entry_bytes(order->result_bytes / order->lane_bytes));
 }
 
+/* Whether the upper halves of the first lanes are neighbours. Zeros would be so by chance. */
+static bool is_near(const BmoaSiteOrder *order, const uint8_t *recorded, const uint8_t *result) {
+  size_t half = order->lane_bytes / 2;
+  uint64_t one = 0;
+  uint64_t other = 0;
+  memcpy(&one, recorded + half, half);
+  memcpy(&other, result + half, half);
+  return other && one - other + 1 <= 2;
+}
+
+/* The first thread may also have run the site on its own, as before a parallel region. Returns how
+ * many such entries lie between `index` and one that fits the result. */
+static uint64_t entries_to_pass(const BmoaSiteOrder *order, const BmoaTape *tape, uint64_t index,
+                                const uint8_t *result) {
+  enum { MOST_PASSED = 256 };
+  for (uint64_t at = index;
+       at < index + MOST_PASSED && at < tape->count && at < order->full_entries; at++)
+    if (is_near(order, (const uint8_t *)tape + offset_of(order, at) + sizeof(uint64_t), result))
+      return at - index;
+  return 0;
+}
+
 void bmoa_use_tape(BmoaTraceThread *thread, uint32_t site, uint64_t index) {
   const BmoaSiteOrder *order = bmoa_site_order(site);
   BmoaTally *tally = bmoa_tally(thread, site);
   if (index == 0)
-    tally->values =
-        (uintptr_t)bmoa_open_tape(site, offset_of(order, order->tape.end - order->tape.start));
+    tally->values = (uintptr_t)bmoa_open_tape(
+        site, offset_of(order, order->tape.end - order->tape.start), &tally->borrows_tape);
   BmoaTape *tape = (BmoaTape *)(uintptr_t)tally->values;
   bool records = order->flags & BMOA_ORDER_RECORD;
+  if (tape && tally->borrows_tape) {
+    tally->tape_shift += entries_to_pass(order, tape, index + tally->tape_shift, thread->result);
+    index += tally->tape_shift;
+  }
   if (!tape || (!records && index >= tape->count))
     return;
   uint8_t *entry = (uint8_t *)tape + offset_of(order, index);

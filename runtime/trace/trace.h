@@ -46,8 +46,9 @@ void bmoa_log_event(BmoaTraceThread *thread, const void *event, size_t size);
 /* Notes the tallies of all of the process's threads, or with `marks_each` of the calling one. */
 void bmoa_mark_threads(void);
 uint64_t bmoa_position(BmoaTraceThread *thread);
-/* The site's tape of the calling thread: a new one, or the one to replay. NULL if there is none. */
-BmoaTape *bmoa_open_tape(uint32_t site, size_t size);
+/* The site's tape of the calling thread: a new one, or the one to replay, which may be another
+ * thread's. NULL if there is none. */
+BmoaTape *bmoa_open_tape(uint32_t site, size_t size, uint64_t *is_borrowed);
 
 /* tape.c */
 /* Records the thread's result, or replaces it. `index` counts from the start of the site's tape. */
