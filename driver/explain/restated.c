@@ -9,9 +9,9 @@ static GArray *try_third_command(const Contrast *contrast, const ExplainOptions 
   g_autoptr(Runner) runner = runner_with(side->engine->runner, options->run, command, error);
   g_autoptr(Engine) engine =
       runner ? engine_derive(side->engine, side->engine->build, runner, error) : NULL;
-  g_autoptr(Trial) third =
-      engine ? engine_try(engine, &(TrialRequest){side->objects, .link = &side->link}, error)
-             : NULL;
+  /* The other commands say little of its time: one more thread than there are cores may spin. */
+  TrialRequest request = {side->objects, &side->link, .timeout = options->timeout};
+  g_autoptr(Trial) third = engine ? engine_try(engine, &request, error) : NULL;
   g_auto(GStrv) words = run_words_of(options->run, command);
   return third ? run_words_find(contrast->goal.comparator, contrast->runs[CANDIDATE]->observation,
                                 third->observation, words, &(bool){false})
