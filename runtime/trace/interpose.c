@@ -22,7 +22,7 @@ enum { LARGEST_CACHED_BLOCK = 2048 };
 /* What lies past the size that was asked for is filled too, as realloc may hand it out. */
 static void *filled_from(size_t start, void *block) {
   size_t end = malloc_usable_size(block);
-  if (end > start && (start || end <= LARGEST_CACHED_BLOCK))
+  if (block && end > start && (start || end <= LARGEST_CACHED_BLOCK))
     memset((char *)block + start, __bmoa_trace_fill, end - start);
   return block;
 }
