@@ -150,8 +150,9 @@ typedef struct {
 } CallOrder;
 
 /* From the first number on, three inputs in eight are odd in one way. From the second on, they are
- * small and mostly of special values, which change a result only in rare combinations. */
-enum { CALL_ORDINARY_INPUTS = 192, CALL_BULK_INPUTS = 10000 };
+ * small and mostly of special values, which change a result only in rare combinations. From the
+ * third on, they are so long that a sum of bytes outgrows a float's mantissa. */
+enum { CALL_ORDINARY_INPUTS = 192, CALL_BULK_INPUTS = 10000, CALL_LONG_INPUTS = 20000 };
 typedef enum { ODD_NOT, ODD_INTEGER, ODD_OVERLAP, ODD_SHAPE, ODD_KINDS } CallOddity;
 
 static inline CallOddity call_oddity(uint32_t input) {

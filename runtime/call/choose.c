@@ -17,6 +17,7 @@ enum {
   ODD_INPUTS = 24,      /* of each kind */
   WANTED_HITS = 4,      /* one hit may be hidden by what follows it */
   MOST_FAILURES = 1024, /* with no success */
+  FEW_RESULTS = 64,     /* a long input with more is no sum */
   CHEAP = 60000         /* an input that is kept even when the budget is spent */
 };
 /* In steps: of the search, of the ordinary inputs that it keeps, and of all that it keeps. */
@@ -58,6 +59,8 @@ static bool adds_variety(const Search *search, const Outcome *outcome) {
 
 static bool is_wanted(const Search *search, const Outcome *outcome, unsigned fewest_hits) {
   CallOddity oddity = outcome->input.oddity;
+  if (outcome->input.number >= CALL_LONG_INPUTS)
+    return outcome->values <= FEW_RESULTS;
   if (outcome->input.number >= CALL_BULK_INPUTS || fewest_hits == 0 ||
       (fewest_hits < WANTED_HITS && search->kept_cost < KEPT_BUDGET))
     return true;
@@ -90,28 +93,29 @@ static bool is_data(Search *search, const Outcome *odd) {
   return !ordinary.end && ordinary.digest != odd->digest && ordinary.steps == odd->steps;
 }
 
-static void consider(Search *search, uint32_t number) {
+/* False if the function fails on it. */
+static bool consider(Search *search, uint32_t number) {
   Input input = input_of(search->order, number);
   if (input.oddity == ODD_OVERLAP && !input.copy)
-    return;
+    return true;
   Outcome outcome = try_input(search, input);
   /* Code that cannot work in place still has a path for overlap, and that is then accounted for. */
   if (outcome.end && outcome.end != END_NOT_IN_PLACE) {
     note_failure(search, &outcome);
-    return;
+    return false;
   }
   unsigned fewest_hits = WANTED_HITS;
   flags_visit(search->order, find_fewest_hits, &fewest_hits);
   if (!is_wanted(search, &outcome, fewest_hits) ||
       (input.oddity == ODD_INTEGER && fewest_hits && !is_data(search, &outcome)))
-    return;
+    return true;
   /* What depends on memory that nothing wrote is no behaviour. */
   input.poison = 1;
   Outcome again = try_input(search, input);
   if (again.end != outcome.end || again.digest != outcome.digest) {
     outcome.end = END_UNSTABLE;
     note_failure(search, &outcome);
-    return;
+    return false;
   }
   flags_visit(search->order, count_hit, NULL);
   outcome_print(&outcome);
@@ -121,6 +125,27 @@ static void consider(Search *search, uint32_t number) {
   search->odd[input.oddity]++;
   search->kept_cost += outcome.cost;
   search->last_gain = fewest_hits ? search->last_gain : number;
+  return true;
+}
+
+static bool has_field(const Order *order, CallKind kind, unsigned most_bytes) {
+  for (uint32_t i = 0; i < order->head->fields; i++)
+    if (order->fields[i].kind == kind && order->fields[i].size <= most_bytes)
+      return true;
+  return false;
+}
+
+/* A short sum of small integers is exact in floats, in any order. */
+static void consider_long_inputs(Search *search) {
+  if (!search->kept || !has_field(search->order, KIND_INTEGER, sizeof(uint16_t)) ||
+      !has_field(search->order, KIND_REAL, sizeof(double)))
+    return;
+  for (unsigned shape = 0; shape < LONG_SHAPES; shape++) {
+    uint32_t number = CALL_LONG_INPUTS + shape * LONG_SIZES;
+    uint32_t end = number + LONG_SIZES;
+    while (number < end && !consider(search, number))
+      number++;
+  }
 }
 
 static void forget_hits(const Order *order) {
@@ -153,6 +178,7 @@ void task_choose(const Order *order) {
   int64_t end_of_bulk = search.spent + BULK_BUDGET;
   for (uint32_t i = 0; search.kept && i < BULK_INPUTS && search.spent < end_of_bulk; i++)
     consider(&search, CALL_BULK_INPUTS + i);
+  consider_long_inputs(&search);
   /* The commonest failure, or the one that is not the function's own. */
   CallEnd worst = END_FAULT;
   for (CallEnd end = END_FAULT; end < END_KINDS; end++)

@@ -47,10 +47,21 @@ static uint64_t swept_count(const Input *input) {
                                        : draw(input, SALT_COUNT, 0) % (turn % 4 ? 40 : 300);
 }
 
+/* The first shape makes all counts long, and each of the others a third of them. The sizes suit
+ * loops of one, two and three dimensions. */
+static uint64_t long_count(const Input *input, uint64_t identity) {
+  static const uint32_t sizes[LONG_SIZES] = {262151, 65543, 16411, 521, 263, 67};
+  unsigned turn = input->number - CALL_LONG_INPUTS;
+  unsigned shape = turn / LONG_SIZES;
+  return !shape || identity % (LONG_SHAPES - 1) == shape - 1 ? sizes[turn % LONG_SIZES] : 1;
+}
+
 /* Half of the inputs give all counts one value, but for the later elements of an array. The others
  * mix sizes with what may be modes. */
 static uint64_t ordinary_count(const Input *input, uint64_t identity) {
   static const uint8_t depths[] = {8, 8, 10, 12, 16, 16, 32, 64};
+  if (input->number >= CALL_LONG_INPUTS)
+    return long_count(input, identity);
   const Order *order = input->order;
   uint64_t random = draw(input, SALT_COUNT, identity + 1);
   unsigned share = random % 20;
@@ -130,6 +141,8 @@ static Style style_of(const Input *input, uint64_t identity) {
       STYLE_ZEROS,      STYLE_FEW,       STYLE_FEW,       STYLE_TINY,
       STYLE_SPECIAL,    STYLE_WIDE,      STYLE_EXTREME,   STYLE_CONSTANTS,
       STYLE_CANCELLING, STYLE_MIDPOINTS, STYLE_MIDPOINTS, STYLE_MIDPOINTS};
+  if (input->number >= CALL_LONG_INPUTS)
+    return STYLE_PIXELS;
   bool is_mixed = draw(input, SALT_MIXED, 0) % 3 == 0;
   uint64_t random = draw(input, SALT_STYLE, is_mixed ? identity + 1 : 0);
   if (input->number >= CALL_BULK_INPUTS)

@@ -12,6 +12,9 @@ static inline uint64_t region_address(unsigned region) {
   return ARENA + region * REGION_BYTES + REGION_BYTES / 2;
 }
 
+/* Long inputs are numbered by shape, and within a shape from the longest down. */
+enum { LONG_SHAPES = 4, LONG_SIZES = 6 };
+
 Input input_of(const Order *order, uint32_t number);
 /* Whether global variables are seeded too, and do not start as the file defines them. */
 bool input_seeds_globals(const Input *input);
