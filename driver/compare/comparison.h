@@ -119,6 +119,11 @@ double comparator_digits_lost(const Comparator *comparator, const Observation *b
                               const Observation *changed, const Reference *references,
                               size_t reference_count);
 
+/* Whether a real output deviates, and the references do not show that to be noise. */
+bool comparator_exceeds_rounding(const Comparator *comparator, const Observation *base,
+                                 const Observation *changed, const Reference *references,
+                                 size_t reference_count);
+
 enum { MAX_LISTED_OUTPUTS = 1000 };
 
 /* Compares `changed` with `base`. `references` are any checks, then any stable one, then shadows of

@@ -73,6 +73,7 @@ typedef struct {
   Visitor visitor; /* given by the caller */
   unsigned needs;
   double digits_lost;
+  bool exceeds_rounding;
 } Gist;
 
 static json_t *describe(const Comparator *comparator, const Observation *base,
@@ -97,6 +98,7 @@ static json_t *describe(const Comparator *comparator, const Observation *base,
   observation_release_pages(changed);
   gist->needs = summary.needs;
   gist->digits_lost = (double)summary.digits_lost;
+  gist->exceeds_rounding = summary.exceeds_rounding;
   return summary_finish(&summary, walk.compared);
 }
 
@@ -120,6 +122,14 @@ double comparator_digits_lost(const Comparator *comparator, const Observation *b
   Gist gist = {0};
   json_decref(describe(comparator, base, changed, references, reference_count, &gist));
   return gist.digits_lost;
+}
+
+bool comparator_exceeds_rounding(const Comparator *comparator, const Observation *base,
+                                 const Observation *changed, const Reference *references,
+                                 size_t reference_count) {
+  Gist gist = {0};
+  json_decref(describe(comparator, base, changed, references, reference_count, &gist));
+  return gist.exceeds_rounding;
 }
 
 void comparator_visit(const Comparator *comparator, const Observation *base,

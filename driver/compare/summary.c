@@ -142,6 +142,11 @@ static json_t *errors_to_json(const Errors *errors, int side) {
                    measure_to_json(sqrtl(errors->squares[side] / (long double)errors->count)));
 }
 
+static bool is_real(const Change *change) {
+  return change->kind == CHANGE_VALUE && change->difference.mismatch != MISMATCH_MISSING &&
+         !bmoa_is_integer(change->values[0].type);
+}
+
 static void gauge_output(Summary *summary) {
   const Gauge *gauge = &summary->gauge;
   const JudgedChange *leading = &summary->leading;
@@ -150,6 +155,8 @@ static void gauge_output(Summary *summary) {
   summary->digits_lost = MAX(summary->digits_lost, gauge_digits_lost(gauge));
   summary->loss_in_doubt |= gauge_is_in_doubt(gauge);
   summary->needs |= gauge_needs(gauge, summary->judge->references, summary->judge->count);
+  summary->exceeds_rounding |=
+      is_real(&leading->change) && (severity != SEVERITY_NOISE || !leading->verdict.settled);
   if (severity == SEVERITY_NOISE)
     sizes_widen(&summary->noise, gauge->tolerance);
   long double rank = -prominence_of(leading, severity);

@@ -38,6 +38,7 @@ typedef struct {
   Sizes noise;         /* the tolerance that it needs */
   long double digits_lost;
   bool loss_in_doubt, ends_differ;
+  bool exceeds_rounding; /* see comparator_exceeds_rounding */
   /* The output in hand. */
   size_t element_counts[OUTCOME_COUNT];
   long double growth;

@@ -38,6 +38,15 @@ static bool is_undefined(const Round *round) {
   return round->legs && round->legs->divergence && round->legs->divergence->is_undefined;
 }
 
+static bool exceeds_rounding(const Round *round) {
+  Trial *const *runs = round->baseline->contrast.runs;
+  const GArray *references = round->references->list;
+  return references->len &&
+         comparator_exceeds_rounding(round->baseline->comparator, runs[BASELINE]->observation,
+                                     runs[CANDIDATE]->observation, array_start(references),
+                                     references->len);
+}
+
 /* The references come last, so that the cure does not wait for them. But digits are counted against
  * them, and a tolerance applies to a binary file only once a reference has shown what it holds. */
 static bool analyse(Round *round, Engine *engine, Engine *other, const ExplainOptions *options,
@@ -62,17 +71,20 @@ static bool analyse(Round *round, Engine *engine, Engine *other, const ExplainOp
     if (!round->legs)
       return false;
   }
-  /* No result of undefined behaviour is more accurate than another. */
   if (!round->references)
     round->references = is_undefined(round) ? references_new()
                                             : baseline_references(round->baseline, options, error);
-  else if (is_undefined(round))
+  if (!round->references ||
+      (round->legs && !legs_conclude(round->legs, options,
+                                     !options->label_only && exceeds_rounding(round), error)))
+    return false;
+  /* No result of undefined behaviour is more accurate than another. */
+  if (is_undefined(round)) {
     references_drop(round->references);
-  if (is_undefined(round))
     comparator_set_undefined(round->baseline->comparator);
+  }
   ledger_use_references(round->ledger, round->references);
-  return round->references &&
-         ledger_use_comparator(round->ledger, round->baseline->comparator, error);
+  return ledger_use_comparator(round->ledger, round->baseline->comparator, error);
 }
 
 typedef struct {

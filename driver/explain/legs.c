@@ -217,8 +217,7 @@ static bool may_be_undefined(const Leg *leg) {
 }
 
 /* Strict builds may agree on what is undefined, and a switch then only picks among its outcomes. */
-static bool look_for_undefined(Legs *legs, GError **error) {
-  bool is_in_doubt = false;
+static bool look_for_undefined(Legs *legs, bool is_in_doubt, GError **error) {
   FOR_EACH (const Leg, leg, legs->outer)
     is_in_doubt |= may_be_undefined(leg);
   if (is_in_doubt && !legs->divergence) {
@@ -264,21 +263,25 @@ Legs *legs_explain(const Contrast *whole, const ExplainOptions *options, GError 
       !explain_outer_legs(&work, error))
     return NULL;
   drop_what_is_alike(legs);
-  if (!options->label_only && !look_for_undefined(legs, error))
-    return NULL;
+  return options->label_only || look_for_undefined(legs, false, error) ? g_steal_pointer(&legs)
+                                                                       : NULL;
+}
+
+bool legs_conclude(Legs *legs, const ExplainOptions *options, bool exceeds_rounding,
+                   GError **error) {
+  if (exceeds_rounding && !look_for_undefined(legs, true, error))
+    return false;
   FOR_EACH (const Leg, leg, legs->outer) {
     PairResults own = leg->attribution->pairs->results;
     legs->pairs.removed |= own.removed;
     legs->pairs.added |= own.added;
     legs->pairs.removal_tried |= own.removal_tried;
   }
-  if (options->depth > DEPTH_MECHANISM &&
-      (attribution_supported(legs->pairs) & BMOA_ONLY(BMOA_CONSTANT_FOLDING))) {
-    legs->folded = divergence_of_folding(&legs->middle, whole, error);
-    if (!legs->folded)
-      return NULL;
-  }
-  return g_steal_pointer(&legs);
+  if (options->depth == DEPTH_MECHANISM ||
+      !(attribution_supported(legs->pairs) & BMOA_ONLY(BMOA_CONSTANT_FOLDING)))
+    return true;
+  legs->folded = divergence_of_folding(&legs->middle, legs->whole, error);
+  return legs->folded != NULL;
 }
 
 void legs_free(Legs *legs) {

@@ -40,6 +40,9 @@ typedef struct {
 
 /* Borrows `whole`, whose runs differ. */
 Legs *legs_explain(const Contrast *whole, const ExplainOptions *options, GError **error);
+/* Fills in `pairs` and `folded`. A deviation that exceeds rounding may be undefined behaviour. */
+bool legs_conclude(Legs *legs, const ExplainOptions *options, bool exceeds_rounding,
+                   GError **error);
 void legs_free(Legs *legs);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Legs, legs_free)
 
