@@ -108,28 +108,30 @@ json_t *comparator_describe(const Comparator *comparator, const Observation *bas
   return describe(comparator, base, changed, references, reference_count, &(Gist){0});
 }
 
+static Gist gist_of(const Comparator *comparator, const Observation *base,
+                    const Observation *changed, const Reference *references,
+                    size_t reference_count) {
+  Gist gist = {0};
+  json_decref(describe(comparator, base, changed, references, reference_count, &gist));
+  return gist;
+}
+
 unsigned comparator_needs(const Comparator *comparator, const Observation *base,
                           const Observation *changed, const Reference *references,
                           size_t reference_count) {
-  Gist gist = {0};
-  json_decref(describe(comparator, base, changed, references, reference_count, &gist));
-  return gist.needs;
+  return gist_of(comparator, base, changed, references, reference_count).needs;
 }
 
 double comparator_digits_lost(const Comparator *comparator, const Observation *base,
                               const Observation *changed, const Reference *references,
                               size_t reference_count) {
-  Gist gist = {0};
-  json_decref(describe(comparator, base, changed, references, reference_count, &gist));
-  return gist.digits_lost;
+  return gist_of(comparator, base, changed, references, reference_count).digits_lost;
 }
 
 bool comparator_exceeds_rounding(const Comparator *comparator, const Observation *base,
                                  const Observation *changed, const Reference *references,
                                  size_t reference_count) {
-  Gist gist = {0};
-  json_decref(describe(comparator, base, changed, references, reference_count, &gist));
-  return gist.exceeds_rounding;
+  return gist_of(comparator, base, changed, references, reference_count).exceeds_rounding;
 }
 
 void comparator_visit(const Comparator *comparator, const Observation *base,
