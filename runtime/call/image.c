@@ -22,6 +22,7 @@ bool image_load(const uint8_t *file) {
   for (const Elf64_Phdr *segment = segments; segment < segments + header->e_phnum; segment++)
     if (segment->p_type == PT_LOAD && segment->p_filesz)
       end = segment->p_vaddr + segment->p_filesz;
+  memory_set_code_end(end);
   if (!map_at(CALL_STATE, end))
     return false;
   for (const Elf64_Phdr *segment = segments; segment < segments + header->e_phnum; segment++)

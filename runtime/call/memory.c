@@ -19,6 +19,7 @@ static uint8_t originals[MOST_PAGES][CALL_PAGE];
 static unsigned page_count, page_limit, faults;
 static const CallTable *tables;
 static size_t table_count;
+static uint64_t code_end;
 static const Input *input;
 
 static struct Block {
@@ -29,6 +30,10 @@ static unsigned block_count;
 void memory_set_tables(const CallTable *all, size_t count) {
   tables = all;
   table_count = count;
+}
+
+void memory_set_code_end(uint64_t end) {
+  code_end = end;
 }
 
 static void fill_table(const Page *page) {
@@ -148,13 +153,32 @@ bool memory_has_page(unsigned region, int64_t offset) {
   return false;
 }
 
-static uint64_t comparable(const CallField *field, const uint8_t *bytes) {
+/* The same in every build: 1 for code, 1 + the offset for a table, and 0 for what is no address in
+ * the image. Only the first page of a table counts, or a large one would take in many numbers. */
+static uint64_t place_in_image(const uint8_t *bytes) {
+  uint64_t address = 0;
+  memcpy(&address, bytes, sizeof address);
+  if (address <= CALL_IMAGE || address > UINT32_MAX)
+    return 0;
+  for (const CallTable *table = tables; table < tables + table_count; table++)
+    if (address - table->address <= (table->size < CALL_PAGE ? table->size : CALL_PAGE))
+      return 1 + address - table->address;
+  return address < code_end;
+}
+
+static uint64_t comparable(const CallField *field, const uint8_t *page, int64_t at) {
+  const uint8_t *bytes = page + at;
   uint64_t bits = 0;
   if (field->size == sizeof(float))
     memcpy(&bits, bytes, sizeof(float));
   else
     memcpy(&bits, bytes, field->size);
-  if (field->kind == KIND_POINTER || field->kind == KIND_END) /* the image differs by compiler */
+  bool is_pointer = field->kind == KIND_POINTER || field->kind == KIND_END;
+  bool may_point = is_pointer || (field->kind == KIND_UNTYPED && at % sizeof(uint64_t) == 0);
+  uint64_t place = may_point ? place_in_image(bytes) : 0;
+  if (place)
+    return place;
+  if (is_pointer)
     return bits - ARENA < CALL_MOST_REGIONS * REGION_BYTES ? bits : bits != 0;
   if (field->kind == KIND_BOOL)
     return bits & 1;
@@ -178,18 +202,19 @@ static void compare_run(const CallField *field, int64_t at, uint32_t count, void
   enum { CHUNK = 32 };
   const Comparison *comparison = data;
   const Page *page = &pages[comparison->index];
+  const uint8_t *now = page->bytes;
+  const uint8_t *before = originals[comparison->index];
   bool is_result = page->region == REGION_RESULT;
   for (uint32_t i = 0; i < count; i++) {
     int64_t offset = at + (int64_t)i * field->stride;
-    const uint8_t *now = page->bytes + (offset - page->offset);
-    const uint8_t *before = originals[comparison->index] + (offset - page->offset);
+    int64_t in_page = offset - page->offset;
     if (!is_result && i % CHUNK == 0 && i + CHUNK <= count &&
-        memcmp(now, before, (CHUNK - 1) * field->stride + field->size) == 0) {
+        memcmp(now + in_page, before + in_page, (CHUNK - 1) * field->stride + field->size) == 0) {
       i += CHUNK - 1;
       continue;
     }
-    uint64_t bits = comparable(field, now);
-    if (is_result || bits != comparable(field, before))
+    uint64_t bits = comparable(field, now, in_page);
+    if (is_result || bits != comparable(field, before, in_page))
       comparison->visit(page->region, offset, bits, comparison->data);
   }
 }
@@ -217,7 +242,7 @@ static void peek_run(const CallField *field, int64_t at, uint32_t count, void *d
   int64_t distance = peek->offset - at;
   if (distance >= 0 && distance % field->stride == 0 && distance / field->stride < count)
     peek->visit(pages->region, peek->offset,
-                comparable(field, pages->bytes + (peek->offset - pages->offset)), peek->data);
+                comparable(field, pages->bytes, peek->offset - pages->offset), peek->data);
 }
 
 void memory_visit_original(unsigned region, int64_t offset, ValueVisitor visit, void *data) {

@@ -5,6 +5,8 @@
 #include "call/order.h"
 
 void memory_set_tables(const CallTable *all, size_t count);
+/* Code lies from CALL_IMAGE up to this address. */
+void memory_set_code_end(uint64_t end);
 /* Gives every page the contents that it has in `next`, which must outlive the call. */
 void memory_start(const Input *next, unsigned most_pages);
 /* Afterwards, the pages that are there are those that were touched. */
